@@ -1,0 +1,49 @@
+import ipaddress
+import os
+import socket
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+_SERVICES = ("SATCHEL_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "BRAVE_", "TAVILY_", "FIRECRAWL_", "OPENALEX_")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test sees the keys, settings or conversations of whoever runs it."""
+    for name in list(os.environ):
+        if name.startswith(_SERVICES) or name == "NO_COLOR" or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SATCHEL_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(request, monkeypatch):
+    if request.node.get_closest_marker("real_model"):
+        return
+    resolve, connect = socket.getaddrinfo, socket.socket.connect
+
+    def checked_resolve(host, *arguments, **options):
+        name = host.decode() if isinstance(host, bytes) else host
+        if name not in (None, "localhost"):
+            try:
+                ipaddress.ip_address(name)
+            except ValueError:
+                pytest.fail(f"a test tried to look up {name}")
+        return resolve(host, *arguments, **options)
+
+    def checked_connect(self, address):
+        is_ip = self.family in (socket.AF_INET, socket.AF_INET6)
+        if is_ip and address[0] != "localhost" and not ipaddress.ip_address(address[0]).is_loopback:
+            pytest.fail(f"a test tried to reach {address[0]}")
+        return connect(self, address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", checked_resolve)
+    monkeypatch.setattr(socket.socket, "connect", checked_connect)
