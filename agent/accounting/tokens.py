@@ -1,0 +1,51 @@
+"""Counts text with tiktoken and the shipped `o200k_base` vocabulary, so that nothing is downloaded."""
+
+import gzip
+import threading
+from binascii import a2b_base64
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tiktoken import Encoding
+
+_VOCABULARY = Path(__file__).with_name("o200k_base.tiktoken.gz")
+# How o200k_base splits text before merging: part of the encoding's definition, like the vocabulary.
+_LEAD = r"[^\r\n\p{L}\p{N}]?"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_SUFFIX = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_PATTERN = (
+    rf"{_LEAD}{_UPPER}*{_LOWER}+{_SUFFIX}|{_LEAD}{_UPPER}+{_LOWER}*{_SUFFIX}"
+    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+# tiktoken panics on a very long run of one character; pieces of this size never do.
+_PIECE = 20_000
+_loading = threading.Lock()
+
+
+@cache
+def _load() -> "Encoding":
+    from tiktoken import Encoding
+
+    with gzip.open(_VOCABULARY) as lines:
+        ranks = {a2b_base64(token): int(rank) for token, rank in map(bytes.split, lines)}
+    return Encoding("o200k_base", pat_str=_PATTERN, mergeable_ranks=ranks, special_tokens={})
+
+
+def count(text: str) -> int:
+    """The `o200k_base` tokens in `text`. The first call loads the vocabulary: keep it off the UI loop."""
+    if not text:
+        return 0
+    with _loading:
+        encoding = _load()
+    return sum(len(encoding.encode_ordinary(text[at : at + _PIECE])) for at in range(0, len(text), _PIECE))
+
+
+def clip(text: str, limit: int) -> str:
+    """A start of `text` that counts at most `limit` tokens, and nearly that many."""
+    text = text[: max(limit, 0) * 12]  # prose never averages this many characters a token
+    while (tokens := count(text)) > limit and text:
+        text = text[: len(text) * limit // (tokens + 1)]
+    return text

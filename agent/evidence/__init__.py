@@ -1,0 +1,1 @@
+"""Finding the sentences that matter in stored text, with no model call."""

@@ -1,0 +1,1 @@
+"""Folding old turns into the stored summary."""

@@ -1,0 +1,1 @@
+"""One adapter for each model API. SDK types stay in here."""

@@ -1,0 +1,72 @@
+"""What the loop needs from a model API."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from agent.errors import SatchelError
+from agent.messages import AssistantMessage
+from agent.request import Request, Usage
+
+
+@dataclass(frozen=True, slots=True)
+class TextDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ThinkingDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """The last event of a stream that ended properly. It never holds a tool call that was cut off."""
+
+    message: AssistantMessage
+    stop: Literal["complete", "max_tokens", "refusal"]
+    usage: Usage | None
+
+
+StreamEvent = TextDelta | ThinkingDelta | Completion
+
+Fault = Literal[
+    "transient",  # rate limit, overload, a broken connection, a stream that ended early: retry
+    "overflow",  # too large for the model: tighten and retry
+    "reasoning",  # replayed thinking was rejected: strip it and retry
+    "fatal",  # a bad key, an unknown model, a spent quota: retrying is futile
+]
+
+
+class ProviderError(SatchelError):
+    def __init__(
+        self,
+        fault: Fault,
+        cause: str,
+        remedy: str = "",
+        *,
+        retry_after: float | None = None,
+        limit: int | None = None,
+    ) -> None:
+        super().__init__(cause, remedy)
+        self.fault = fault
+        self.retry_after = retry_after  # seconds, if the server said
+        self.limit = limit  # the tokens that the server would accept, if an overflow error said
+
+
+@dataclass(frozen=True, slots=True)
+class ServerFacts:
+    """What a server says of the model that it runs."""
+
+    window: int | None = None
+    drops_tools: bool = False  # its chat template leaves the tools out
+
+
+class Provider(Protocol):
+    def stream(self, request: Request) -> AsyncGenerator[StreamEvent, None]:
+        """Deltas, then one Completion; or raises ProviderError. Never retries or sleeps by itself."""
+
+    async def facts(self) -> ServerFacts:
+        """Asks the server, briefly. Never raises: what cannot be learned stays unknown."""
+
+    async def aclose(self) -> None: ...
