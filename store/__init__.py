@@ -1,0 +1,1 @@
+"""SQLite storage: the log, its full-text index, import and export."""

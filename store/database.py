@@ -1,0 +1,152 @@
+"""Opens a SQLite file safely: private, in WAL mode, migrated, and with its failures explained."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import aiosqlite
+
+from agent.errors import SatchelError
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+LOCK_PATIENCE = 120.0  # seconds
+_LOCK_POLL = 0.5
+_PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON")
+
+
+class StoreError(SatchelError):
+    pass
+
+
+class Database:
+    def __init__(self, path: Path, connection: aiosqlite.Connection, on_wait: Callable[[str], None]) -> None:
+        self.path = path
+        self.on_wait = on_wait
+        self._connection = connection
+        self._in_use = asyncio.Lock()
+
+    @classmethod
+    async def open(
+        cls, path: Path, migrations: Path = MIGRATIONS, on_wait: Callable[[str], None] = lambda message: None
+    ) -> Self:
+        """`migrations` holds numbered SQL files; `on_wait` is told when another program holds the lock."""
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)  # SQLite gives the WAL files the same mode
+            connection = await aiosqlite.connect(path, timeout=_LOCK_POLL, isolation_level=None)
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError(
+                f"Cannot open {path}: {error}.",
+                "Check its permissions, or set SATCHEL_HOME to another folder.",
+            ) from error
+        database = cls(path, connection, on_wait)
+        try:
+            await database._migrate(sorted(migrations.glob("*.sql")))
+        except BaseException:
+            await connection.close()
+            raise
+        return database
+
+    async def close(self) -> None:
+        await self._connection.close()
+
+    async def rows(self, sql: str, parameters: Iterable[Any] = ()) -> list[Any]:
+        async with self._exclusively():
+            return await self._patiently(sql, tuple(parameters))
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[aiosqlite.Connection]:
+        """All of the block's writes are stored, or none. Within it, read through the connection too."""
+        async with self._exclusively():
+            try:
+                await self._patiently("BEGIN IMMEDIATE")
+                yield self._connection
+                await self._connection.commit()
+            except BaseException:
+                await self._connection.rollback()
+                raise
+
+    @asynccontextmanager
+    async def _exclusively(self) -> AsyncIterator[None]:
+        async with self._in_use:
+            try:
+                yield
+            except sqlite3.Error as error:
+                raise self._explain(error) from error
+
+    async def _patiently(self, sql: str, parameters: tuple[Any, ...] = ()) -> list[Any]:
+        """Waits out another program's lock in short spells, so that the wait can be announced and cancelled."""
+        deadline, told = time.monotonic() + LOCK_PATIENCE, False
+        while True:
+            try:
+                return list(await self._connection.execute_fetchall(sql, parameters))
+            except sqlite3.Error as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+            if not told:
+                told = True
+                self.on_wait(f"Waiting for another program to unlock {self.path.name}.")
+            await asyncio.sleep(0.05)
+
+    async def _migrate(self, scripts: list[Path]) -> None:
+        # Reading comes first, so that a file which is not ours, or is newer, is never written to.
+        [(version, tables)] = await self.rows(
+            "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
+        )
+        if version > len(scripts):
+            raise StoreError(
+                f"{self.path} is from a newer Satchel (format {version}; this one reads {len(scripts)}).",
+                "Upgrade Satchel, or set SATCHEL_HOME to another folder. The file was left as it is.",
+            )
+        if version == 0 and tables:
+            raise StoreError(
+                f"{self.path} belongs to another program.",
+                "Move it, or set SATCHEL_HOME to another folder. The file was left as it is.",
+            )
+        for pragma in _PRAGMAS:
+            await self.rows(f"PRAGMA {pragma}")
+        if version == len(scripts):
+            return
+        async with self.transaction() as connection:
+            # Read again under the lock: another instance may have migrated meanwhile.
+            [(version,)] = await connection.execute_fetchall("PRAGMA user_version")
+            for script in scripts[version:]:
+                for statement in _statements(script):
+                    await connection.execute(statement)
+            await connection.execute(f"PRAGMA user_version = {len(scripts)}")
+
+    def _explain(self, error: sqlite3.Error) -> StoreError:
+        match _code(error):
+            case sqlite3.SQLITE_BUSY:
+                return StoreError(
+                    f"{self.path} stayed locked.", "Close the program that holds it, and try again."
+                )
+            case sqlite3.SQLITE_FULL:
+                return StoreError(
+                    f"The disk that holds {self.path} is full.", "Free some space, and try again."
+                )
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                return StoreError(
+                    f"{self.path} is damaged, or is not a database ({error}).",
+                    "It was left as it is. Restore a backup, or move it aside to start afresh.",
+                )
+        return StoreError(f"Cannot use {self.path}: {error}.", "Check the disk's free space and permissions.")
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _statements(script: Path) -> Iterator[str]:
+    """One at a time, because `executescript` would commit the transaction that makes a migration atomic."""
+    statement = ""
+    for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

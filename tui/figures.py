@@ -1,0 +1,32 @@
+"""How numbers are written, everywhere. An estimate starts with `~`; a billed figure does not."""
+
+from collections.abc import Iterable
+
+
+def compact(tokens: int) -> str:
+    if tokens < 1_000:
+        return str(tokens)
+    if tokens < 999_500:
+        return f"{tokens / 1_000:.3g}k"
+    return f"{tokens / 1_000_000:.3g}M"
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
+    if 0 < cost < 0.00005:
+        return "<$0.0001"
+    return f"${cost:.4f}" if 0 < cost < 0.01 else f"${cost:.3f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
+
+
+def share(part: float, whole: float) -> str:
+    fraction = part / whole if whole else 0
+    return f"{fraction:.1%}" if 0 < fraction < 0.01 else f"{fraction:.0%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def joined(parts: Iterable[str]) -> str:
+    return " · ".join(part for part in parts if part)
