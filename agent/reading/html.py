@@ -1,0 +1,34 @@
+"""The main text of a web page, as Markdown."""
+
+import re
+
+import trafilatura
+
+from agent.reading.document import Document, NeedsBrowser
+
+_SCRIPT = re.compile(r"<(no)?script\b", re.I)
+_ASKS_FOR_SCRIPTS = re.compile(
+    r"(enable|turn on|requires?|without|activate)\W+(\w+\W+){0,2}(javascript|js)\b"
+    r"|javascript\W+(\w+\W+){0,3}(enabled|disabled|required)|^\W*loading\b[^.]{0,30}\W*$",
+    re.I,
+)
+_LONGEST_NOTICE = 400  # characters; a longer text that mentions JavaScript is about it
+
+
+def read_html(markup: str) -> Document:
+    # Trafilatura takes a bare fragment for something other than HTML.
+    tree = trafilatura.load_html(markup)
+    if tree is None:
+        tree = trafilatura.load_html(f"<html><body>{markup}</body></html>")
+    if tree is None:
+        return Document("", "")
+    # The extensive search makes a date out of any year on the page, such as the copyright's.
+    about = trafilatura.extract_metadata(tree, extensive=False)
+    text = trafilatura.extract(tree, output_format="markdown", include_comments=False) or ""
+    if _SCRIPT.search(markup) and _is_placeholder(text):
+        raise NeedsBrowser("The page needs JavaScript to show its text.")
+    return Document(about.title or "", text, about.date or "")
+
+
+def _is_placeholder(text: str) -> bool:
+    return not text.strip() or (len(text) <= _LONGEST_NOTICE and bool(_ASKS_FOR_SCRIPTS.search(text)))
