@@ -1,0 +1,86 @@
+"""Finds the weights that `local[:REPO|FILE]` names, and downloads them if they are not here yet."""
+
+import asyncio
+import importlib
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from agent.errors import SatchelError
+from agent.local.errors import Unavailable
+from agent.local.header import read_header
+from agent.local.progress import Progress, paced
+from agent.paths import cache_folder
+
+__all__ = ["BASIC", "DEFAULT", "Progress", "Weights", "obtain"]
+
+_REPO = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class KnownModel:
+    repo: str
+    label: str
+    download_bytes: int
+
+
+# Apache-2.0, trained for tool calls, and it answers without thinking first, which is slow on a CPU.
+DEFAULT = KnownModel("ibm-granite/granite-4.1-3b-GGUF", "Granite 4.1 3B", 2_099_501_664)
+BASIC = KnownModel("HuggingFaceTB/SmolLM2-1.7B-Instruct", "SmolLM2 1.7B (basic)", 3_422_777_952)
+
+_BASIC_IN_USE = (
+    f"{BASIC.label} is in use: expect weaker answers. "
+    f"To try {DEFAULT.label} again, run once with --model local:{DEFAULT.repo}"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    path: Path
+    label: str
+    note: str = ""  # what the user must be told
+
+
+async def obtain(name: str, progress: Callable[[Progress], None]) -> Weights:
+    """`name` is what follows `local:`. Weights that are already here are used without the network."""
+    name = name.strip()
+    if not name:
+        return await _default_or_basic(progress)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
+    if _REPO.fullmatch(name) and not name.lower().endswith(".gguf") and not path.is_file():
+        return await _from_hub(name, progress)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's own raises for a name that is too long)
+        raise SatchelError(
+            f"{name} is neither a file nor the name of a Hugging Face repository.",
+            "Use --model local:OWNER/NAME or --model local:PATH.gguf.",
+        )
+    await asyncio.to_thread(read_header, path)
+    return Weights(path.absolute(), path.stem)
+
+
+async def _default_or_basic(progress: Callable[[Progress], None]) -> Weights:
+    if _path(BASIC.repo).exists() and not _path(DEFAULT.repo).exists():
+        return Weights(_path(BASIC.repo), BASIC.label, f"{DEFAULT.label} is not downloaded. {_BASIC_IN_USE}")
+    try:
+        return await _from_hub(DEFAULT.repo, progress)
+    except Unavailable as error:
+        failure = f"{DEFAULT.label} could not be downloaded."
+        basic = await _from_hub(
+            BASIC.repo, lambda now: progress(replace(now, label=f"{failure} {now.label}"))
+        )
+        return replace(basic, note=f"{failure} {error.cause} {_BASIC_IN_USE}")
+
+
+async def _from_hub(repo: str, progress: Callable[[Progress], None]) -> Weights:
+    labels = {known.repo.lower(): known.label for known in (DEFAULT, BASIC)}
+    weights = Weights(_path(repo), labels.get(repo.lower(), repo.partition("/")[2]))
+    if not weights.path.exists():
+        installer = await asyncio.to_thread(importlib.import_module, "agent.local.install")
+        await installer.install(repo, weights.path, lambda verb: paced(f"{verb} {weights.label}", progress))
+    return weights
+
+
+def _path(repo: str) -> Path:
+    return cache_folder() / "models" / repo.lower() / "model.gguf"
