@@ -1,0 +1,1 @@
+"""Reads request bodies and logs in the forms of the three APIs."""
