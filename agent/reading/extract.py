@@ -1,6 +1,7 @@
 """Bytes to text. The bytes decide the format, since content types and file names often lie."""
 
 import re
+import warnings
 from pathlib import PurePath
 
 from agent.reading.document import Document
@@ -17,6 +18,9 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufffe\uffff]")
 _HEADING = re.compile(r"\s*(?:---\n.*?\n---\s*)?# +([^\n]+)", re.S)
 _SAMPLE = 4096
 _LONGEST_TITLE = 200
+
+# Importing trafilatura warns, over the screen, about a proxy library for a downloader that is not used.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 
 def extract(data: bytes, *, content_type: str = "", name: str = "") -> Document:

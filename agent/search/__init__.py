@@ -1,0 +1,1 @@
+"""The services behind `web_search`."""

@@ -1,0 +1,95 @@
+"""`fetch_page`: the text at a URL."""
+
+import asyncio
+import re
+from collections.abc import Collection
+from functools import partial
+from typing import TYPE_CHECKING, Protocol
+
+from agent.messages import Json, ToolSchema
+from agent.reading.addresses import AddressGuard
+from agent.reading.child import run_in_child
+from agent.reading.document import Document, NeedsBrowser
+from agent.reading.extract import extract, is_pdf
+from agent.tools.base import Findings, Source, ToolError
+
+if TYPE_CHECKING:
+    from agent.reading.download import Download, Downloader
+
+_DEADLINE_SECONDS = 45
+_QUICK_TO_READ = 500_000  # bytes
+_LACKS_SCHEME = re.compile(r"([\w-]+(\.[\w-]+)+|localhost)(:\d+)?([/?#]|$)")
+
+
+class Scraper(Protocol):
+    """A service that opens a page in a browser of its own."""
+
+    name: str
+
+    async def scrape(self, url: str) -> Document: ...
+
+
+class FetchPage:
+    schema = ToolSchema(
+        "fetch_page",
+        "Read the web page or PDF at a URL.",
+        {
+            "type": "object",
+            "properties": {
+                "url": {"type": "string"},
+                "query": {"type": "string", "description": "What to look for in it"},
+            },
+            "required": ["url"],
+        },
+    )
+
+    def __init__(self, allowed_hosts: Collection[str] = (), scraper: Scraper | None = None) -> None:
+        self._guard = AddressGuard(allowed_hosts)
+        self._scraper = scraper
+
+    async def run(self, arguments: Json) -> Findings:
+        url = arguments["url"].strip()
+        if _LACKS_SCHEME.match(url):
+            url = f"https://{url}"
+        try:
+            async with asyncio.timeout(_DEADLINE_SECONDS):
+                return await self._fetch(url)
+        except TimeoutError:
+            raise ToolError(f"Could not read {url}: It took over {_DEADLINE_SECONDS} seconds.") from None
+        except ToolError as error:
+            raise ToolError(f"Could not read {url}: {error}") from error
+
+    async def _fetch(self, url: str) -> Findings:
+        downloader = await asyncio.to_thread(self._new_downloader)
+        try:
+            download = await downloader.get(url)
+            return _findings(await _read(download), url, download.url)
+        except NeedsBrowser as obstacle:
+            if self._scraper is None or downloader.met_private_host:
+                raise
+            try:
+                document = await self._scraper.scrape(url)
+            except ToolError as error:
+                raise ToolError(f"{obstacle} {self._scraper.name} failed too: {error}") from error
+            return _findings(
+                document, url, url, note=f"{obstacle} Read through {self._scraper.name} instead."
+            )
+
+    def _new_downloader(self) -> "Downloader":
+        from agent.reading.download import Downloader
+
+        return Downloader(self._guard)
+
+
+async def _read(download: "Download") -> Document:
+    """What could outlast the deadline, or crash a native parser, is worth the start of a process."""
+    work = partial(extract, download.data, content_type=download.content_type)
+    is_risky = len(download.data) > _QUICK_TO_READ or is_pdf(download.data)
+    return await (run_in_child(work) if is_risky else asyncio.to_thread(work))
+
+
+def _findings(document: Document, requested: str, final: str, note: str = "") -> Findings:
+    fields = {"Title": document.title, "URL": final, "Date": document.date, "Note": note}
+    header = "\n".join(f"{label}: {value}" for label, value in fields.items() if value)
+    sources = tuple(Source(url, document.title) for url in dict.fromkeys((final, requested)))
+    return Findings(f"{header}\n\n{document.text}", sources)

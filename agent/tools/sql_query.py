@@ -1,0 +1,41 @@
+"""`sql_query`: read-only questions to the user's SQLite file."""
+
+import asyncio
+import sqlite3
+from functools import partial
+from pathlib import Path
+
+from agent.errors import SatchelError
+from agent.messages import Json, ToolSchema
+from agent.reading.child import run_in_child
+from agent.reading.database import MOST_ROWS, describe, query
+from agent.tools.base import Findings, ToolError
+
+_DEADLINE_SECONDS = 10
+
+
+class SqlQuery:
+    def __init__(self, path: Path) -> None:
+        """Blocks, to read the names of the tables and their columns."""
+        self._path = path.expanduser().resolve()
+        if not self._path.is_file():
+            raise SatchelError(f"There is no file at {path}.", "Give --sql the path of a SQLite database.")
+        try:
+            tables = describe(self._path)
+        except (sqlite3.Error, OSError) as error:
+            raise SatchelError(
+                f"{path} cannot be read as a SQLite database: {error}.",
+                "Give --sql a SQLite file that you can read and that no other program has locked.",
+            ) from error
+        self.schema = ToolSchema(
+            "sql_query",
+            f"Run one SELECT on the user's SQLite database. Returns up to {MOST_ROWS} rows. Tables:\n{tables}",
+            {"type": "object", "properties": {"sql": {"type": "string"}}, "required": ["sql"]},
+        )
+
+    async def run(self, arguments: Json) -> Findings:
+        try:
+            async with asyncio.timeout(_DEADLINE_SECONDS):
+                return Findings(await run_in_child(partial(query, self._path, arguments["sql"])))
+        except TimeoutError:
+            raise ToolError(f"The query was stopped after {_DEADLINE_SECONDS} seconds.") from None

@@ -1,0 +1,52 @@
+"""`web_search`: asks one service after another until one has results, and says which ones had none."""
+
+from collections.abc import Sequence
+
+from agent.messages import Json, ToolSchema
+from agent.search.hits import listed
+from agent.search.service import Service
+from agent.tools.base import Findings, Source, ToolError
+
+_LONGEST_QUERY = 400  # Brave's limit
+_WEB = "web"
+
+
+class WebSearch:
+    def __init__(self, services: Sequence[Service], catalogues: Sequence[Service] = ()) -> None:
+        self.service_names = tuple(service.name for service in services)
+        self._chains = {_WEB: services} | {catalogue.name: (catalogue, *services) for catalogue in catalogues}
+        self.schema = ToolSchema(
+            "web_search",
+            "Search the web. Returns titles, URLs and snippets.",
+            {
+                "type": "object",
+                "properties": {
+                    "query": {"type": "string"},
+                    "source": {"type": "string", "enum": list(self._chains)},
+                },
+                "required": ["query"],
+            },
+        )
+
+    async def run(self, arguments: Json) -> Findings:
+        query = " ".join(arguments["query"].split())
+        if not 0 < len(query) <= _LONGEST_QUERY:
+            raise ToolError(f"The query must have 1 to {_LONGEST_QUERY} characters.")
+        setbacks = []
+        has_failed = False
+        for service in self._chains[arguments.get("source") or _WEB]:
+            try:
+                hits = await service.search(query)
+            except ToolError as error:
+                setbacks.append(f"{service.name} failed: {error}")
+                has_failed = True
+                continue
+            if hits:
+                note = f"{' '.join(setbacks)} These results are from {service.name}.\n\n" if setbacks else ""
+                return Findings(
+                    note + listed(hits), tuple(Source(hit.url, hit.title, read=False) for hit in hits)
+                )
+            setbacks.append(f"{service.name} found nothing.")
+        if has_failed:
+            raise ToolError(f"{' '.join(setbacks)} This does not show that there is nothing to find.")
+        return Findings(f"No results: {' '.join(setbacks)} Try fewer or other words.")
