@@ -1,0 +1,63 @@
+"""Lays out stored text for a tool's result: ranked passages, or one stretch from an offset on."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agent.accounting.tokens import clip, count
+from agent.evidence.passages import Pages, Span, last_break, passage_at
+from agent.evidence.ranking import narrow
+from agent.tools.base import ToolError
+
+_SMALLEST = 30  # tokens
+
+
+class Shelved(NamedTuple):
+    """A stored text."""
+
+    name: str  # what the model calls it to read on
+    about: str
+    text: str
+
+
+def lay_out(hits: Iterable[tuple[Shelved, int]], query: str, limit: int) -> tuple[str, list[Shelved]]:
+    """As many of the passages at those starts as fit, best first, and the texts that they come from."""
+    blocks: list[str] = []
+    shown: set[str] = set()
+    pages: dict[Shelved, Pages] = {}
+    room = limit
+    for shelved, start in hits:
+        span = passage_at(shelved.text, start)
+        if span.of(shelved.text) in shown:  # the same page, fetched twice
+            continue
+        shown.add(span.of(shelved.text))
+        numbering = pages.get(shelved) or Pages(shelved.text)
+        about = "" if shelved in pages or not shelved.about else f": {shelved.about}"
+        overhead = count(f"[{shelved.name}{numbering.label(span)}, offset {span.end}{about}]") + 2
+        if room - overhead < _SMALLEST and blocks:
+            break
+        span = narrow(shelved.text, span, query, max(room - overhead, _SMALLEST))
+        blocks.append(
+            f"[{shelved.name}{numbering.label(span)}, offset {span.start}{about}]\n{span.of(shelved.text)}"
+        )
+        pages[shelved] = numbering
+        room -= count(blocks[-1]) + 1
+    return clip("\n\n".join(blocks), limit), list(pages)
+
+
+def read_on(shelved: Shelved, offset: int, limit: int) -> str:
+    """The text from `offset`, ending with the offset from which to continue."""
+    text = shelved.text
+    if not 0 <= offset < max(len(text), 1):
+        raise ToolError(f"Offset {offset} is outside {shelved.name}, which has {len(text)} characters.")
+    page = Pages(text).label(Span(offset, offset + 1))
+    head = f"[{shelved.name}{page}, offset {offset}{': ' * bool(shelved.about)}{shelved.about}]"
+    room = max(limit - count(head) - count(_continuation(len(text), len(text))) - 4, _SMALLEST)
+    end = offset + len(clip(text[offset : offset + room * 12], room))
+    if end == len(text):
+        return f"{head}\n{text[offset:]}\n[End.]"
+    end = last_break(text, end - (end - offset) // 5, end)
+    return f"{head}\n{text[offset:end]}\n{_continuation(end, len(text))}"
+
+
+def _continuation(offset: int, length: int) -> str:
+    return f"[Continues at offset {offset} of {length}.]"

@@ -1,0 +1,97 @@
+"""Cuts a text into passages and sentences, as offsets, so that whatever is quoted stays verbatim."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# In UTF-8 bytes, which follow tokens across scripts far better than characters do.
+_SHORTEST, _USUAL, _LONGEST = 160, 600, 800
+_LONGEST_SENTENCE = 400  # characters
+_VISIBLE = re.compile(r"\S")
+_PAGE = re.compile(r"\[Page (?<![^\n]\[Page )(\d{1,6})\]\r?$", re.MULTILINE)
+_NEW_PAGE = re.compile(r"\n(?=\[Page \d+\])")
+_NEW_BLOCK = re.compile(r"\n(?=[ \t\r]*\n|#{1,6} )")
+_SENTENCE_END = re.compile(
+    r"""[.!?](?<!\b[A-Z]\.)(?<!\bal\.)(?<!\b[DM]r\.)(?<!\n\d\.)["'”’)\]*]*(?=\s++[^a-z])"""
+    r"""|[。！？؟।][”」』]?|\n(?=[ \t\r]*(?:[\n|#>•"{]|[-*] |\d+[.)] |\[Page ))"""
+)
+_BREAKS = (_SENTENCE_END, re.compile(r"\n"), re.compile(r"\s"), re.compile(r"[,;，、；]"))
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+
+def passages(text: str) -> Iterator[Span]:
+    """Paragraphs, with short ones joined and long ones divided. None runs over the end of a PDF page."""
+    at = 0
+    while visible := _VISIBLE.search(text, at):
+        span = passage_at(text, visible.start())
+        yield span
+        at = span.end
+
+
+def passage_at(text: str, start: int) -> Span:
+    """The passage that starts there. It depends on nothing earlier, so an index stores only the start."""
+    window = text[start : start + _LONGEST]
+    width = len(window.encode(errors="replace")) / len(window) if window else 1
+    shortest, usual, longest = (int(size / width) for size in (_SHORTEST, _USUAL, _LONGEST))
+    window = window[:longest]
+    if found := _NEW_PAGE.search(window):
+        window = window[: found.start()]
+    if found := _NEW_BLOCK.search(window, shortest):
+        window = window[: found.start()]
+    elif len(window) == longest and start + longest < len(text):
+        window = window[: last_break(window, shortest, usual)]
+    return Span(start, start + len(window.rstrip()))
+
+
+def last_break(text: str, earliest: int, latest: int) -> int:
+    """The most natural place to stop within those bounds."""
+    for pattern in _BREAKS:
+        if ends := [found.end() for found in pattern.finditer(text, earliest, latest)]:
+            return ends[-1]
+    return latest
+
+
+def sentences(text: str, within: Span) -> list[Span]:
+    """Sentences, list items and table rows. What has no punctuation, such as JSON, comes in pieces."""
+    spans, at = [], within.start
+    while visible := _VISIBLE.search(text, at, within.end):
+        start = visible.start()
+        latest = min(start + _LONGEST_SENTENCE, within.end)
+        if found := _SENTENCE_END.search(text, start + 3, latest):
+            at = found.end()
+        else:
+            at = latest if latest == within.end else last_break(text, start + 100, latest)
+        spans.append(Span(start, start + len(text[start:at].rstrip())))
+    return spans
+
+
+def sentence_around(text: str, inner: Span) -> Span:
+    """The sentence, or the sentences, that hold `inner`."""
+    nearby = Span(max(inner.start - _LONGEST_SENTENCE, 0), min(inner.end + _LONGEST_SENTENCE, len(text)))
+    held = [each for each in sentences(text, nearby) if each.end > inner.start and each.start < inner.end]
+    return Span(held[0].start, held[-1].end) if held else inner
+
+
+class Pages:
+    """The page numbers of a PDF's text. Other texts have none."""
+
+    def __init__(self, text: str) -> None:
+        self._marks = [(found.start(), int(found[1])) for found in _PAGE.finditer(text)]
+
+    def label(self, span: Span) -> str:
+        """Such as ", page 3" or ", pages 3-5", to follow an offset."""
+        if not self._marks:
+            return ""
+        first, last = self._at(span.start), self._at(span.end - 1)
+        return f", page {first}" if first == last else f", pages {first}-{last}"
+
+    def _at(self, offset: int) -> int:
+        return self._marks[max(bisect_right(self._marks, offset, key=lambda mark: mark[0]) - 1, 0)][1]

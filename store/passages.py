@@ -1,0 +1,81 @@
+"""The full-text index of conversations, which `recall` and the list of conversations search."""
+
+import math
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+import aiosqlite
+
+from agent.entries import Entry, Question, Reply, Result
+from agent.evidence.origin import RECALL
+from agent.evidence.terms import pairs, query_terms, split_words
+from store import fulltext
+from store.database import Database
+
+_MOST_WORDS = 12
+
+
+class Prepared(NamedTuple):
+    position: int
+    packed: bytes
+
+
+def prepare(position: int, entry: Entry) -> list[Prepared]:
+    """The blocking half of indexing an entry."""
+    match entry:
+        case Question():
+            text = entry.text
+        case Reply():
+            text = entry.message.text
+        case Result() if entry.call.name != RECALL:
+            text = entry.text
+        case _:
+            return []
+    return [Prepared(position, packed) for packed in fulltext.analyse(text)]
+
+
+async def insert(connection: aiosqlite.Connection, conversation: int, prepared: Iterable[Prepared]) -> None:
+    for position, packed in prepared:
+        await fulltext.add(connection, conversation, position, packed)
+
+
+async def forget(connection: aiosqlite.Connection, conversation: int) -> None:
+    await fulltext.remove(connection, conversation)
+    # Until its segments are merged, FTS5 keeps the deleted words in the file.
+    await connection.execute("INSERT INTO passage (passage) VALUES ('optimize')")
+
+
+class Passages:
+    """The index of one conversation, whose key is None until it is first stored."""
+
+    def __init__(self, database: Database, conversation: Callable[[], int | None]) -> None:
+        self._database = database
+        self._conversation = conversation
+
+    async def search(self, query: str, positions: Collection[int], most: int) -> list[tuple[int, int]]:
+        if (conversation := self._conversation()) is None:
+            return []
+        # Written out, because there may be more positions than SQLite allows parameters.
+        listed = ", ".join(f"{position:d}" for position in positions)
+        rows = await self._database.rows(
+            fulltext.ranked(f"owner = {conversation:d} AND part IN ({listed})"),
+            (fulltext.any_of(query_terms(query)), most),
+        )
+        return [(position, start) for _, position, start, _ in rows]
+
+
+async def matching_conversations(database: Database, text: str) -> list[int]:
+    """The keys of the conversations that hold every word, best first. The last word may be unfinished."""
+    words, runs = split_words(text[:500])
+    queries = [f'"{word}"' for word in words[:-1]] + [f'"{word}"*' for word in words[-1:]]
+    queries += [" AND ".join(f'"{pair}"*' for pair in pairs(run)) for run in runs]
+    scores: dict[int, float] | None = None
+    for query in queries[:_MOST_WORDS]:
+        rows = await database.rows(
+            f"SELECT owner, count(*) FROM passage CROSS JOIN passage_batch"
+            f" ON key = passage.rowid >> {fulltext.OFFSET_BITS} WHERE passage MATCH ? GROUP BY owner",
+            (query,),
+        )
+        so_far = {key: 0.0 for key, _ in rows} if scores is None else scores
+        scores = {key: so_far[key] + math.log1p(times) for key, times in rows if key in so_far}
+    return [key for _, key in sorted(((score, key) for key, score in (scores or {}).items()), reverse=True)]
