@@ -1,0 +1,297 @@
+"""The transcript: draws a log and the reply on its way, and reports what the reader chose."""
+
+import asyncio
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from agent.entries import Question, Reply, Steering, TurnEnd, Withdrawal
+from agent.log import Log
+from tui.transcript.blocks import CallBlock, CitationBlock, Gap, QuestionBlock, Target, Thought
+from tui.transcript.document import Block, Place, Row
+from tui.transcript.highlight import load_lexers, take_wanted
+from tui.transcript.inline import Link, web_link
+from tui.transcript.layout import Forms, Layout
+from tui.transcript.scroller import DocumentView
+from tui.transcript.splitter import Splitter
+
+_FRAME = 1 / 15  # seconds
+_Stop = QuestionBlock | CallBlock | CitationBlock
+
+
+class Transcript(DocumentView):
+    COMPONENT_CLASSES: ClassVar[set[str]] = {
+        f"text--{role}"
+        for role in (
+            *("strong", "emphasis", "struck", "heading", "link", "code", "rule"),
+            *("keyword", "name", "warning", "cursor", "question", "code-block"),
+        )
+    }
+    DEFAULT_CSS = """
+    Transcript {
+        & > .text--strong { text-style: bold; }
+        & > .text--emphasis { text-style: italic; }
+        & > .text--struck { text-style: strike; }
+        & > .text--heading { color: $text-primary; text-style: bold; }
+        & > .text--link { color: $text-secondary; text-style: underline; }
+        & > .text--code, & > .text--cursor { color: $text-primary; }
+        & > .text--rule { color: $foreground 25%; }
+        & > .text--keyword { color: $text-accent; }
+        & > .text--name { color: $text-secondary; }
+        & > .text--warning { color: $text-warning; }
+        & > .text--question { background: $foreground 8%; }
+        & > .text--code-block { background: $foreground 4%; }
+    }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", "Previous", id="transcript.previous", show=False),
+        Binding("down", "move(1)", "Next", id="transcript.next", show=False),
+        Binding("shift+up,k", "scroll_up", "Scroll up", id="transcript.scroll_up", show=False),
+        Binding("shift+down,j", "scroll_down", "Scroll down", id="transcript.scroll_down", show=False),
+        Binding("enter", "toggle_row", "Expand", id="transcript.toggle"),
+        Binding("o", "open", "Open", id="transcript.open"),
+        Binding("b", "browse", "Open in browser", id="transcript.browse", show=False),
+        Binding("p", "steer('pin')", "Pin", id="transcript.pin"),
+        Binding("d", "steer('drop')", "Drop", id="transcript.drop"),
+        Binding("c", "copy", "Copy answer", id="transcript.copy"),
+        Binding("f", "fork", "Fork", id="transcript.fork"),
+    ]
+    MAX_TEXT_WIDTH = 120
+
+    @dataclass
+    class ResultChosen(Message):
+        result_id: str
+        start: int = 0
+        end: int = 0
+
+    @dataclass
+    class SteerChosen(Message):
+        turn: int
+        result_id: str | None
+        action: Steering
+
+    @dataclass
+    class CopyChosen(Message):
+        turn: int
+
+    @dataclass
+    class ForkChosen(Message):
+        turn: int
+
+    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self._conversation = Layout(Log())
+        self._document.heights = [0]
+        self._cursor: Target | None = None
+        self._arrived: list[str] = []
+        self._streamed = Splitter()
+        self._thought = ""
+        self._next_frame: asyncio.TimerHandle | None = None
+
+    def show(self, log: Log) -> None:
+        """Starts on another conversation, at its end."""
+        self._conversation, self._cursor, self._at_end = Layout(log), None, True
+        self._document.heights = [0]
+        self._forget_stream()
+        if self.is_attached and self.text_selection:
+            self.screen.clear_selection()
+        self.sync()
+
+    def sync(self) -> None:
+        """Draws the entries appended since the last call."""
+        new = {type(entry) for entry in self._conversation.catch_up()}
+        if new & {Question, Reply, TurnEnd, Withdrawal}:
+            self._forget_stream()
+        self._at_end |= Question in new
+        heights = self._document.heights[: len(self._conversation.turns) + 1]
+        self._document.heights = heights + self._conversation.estimates(len(heights) - 1)
+        self._rebuild()
+
+    def stream(self, text: str) -> None:
+        self._arrived.append(text)
+        self._ask_for_frame()
+
+    def think(self, text: str) -> None:
+        self._thought += text
+        self._ask_for_frame()
+
+    def discard_stream(self) -> None:
+        self._forget_stream()
+        self._rebuild()
+
+    def mark(self, forms: Forms) -> None:
+        """Shows what the model will see of each entry. `forms` is asked only about turns that are in view."""
+        self._conversation.forms = forms
+        self._rebuild()
+
+    def scroll_to_turn(self, number: int) -> None:
+        if 1 <= number <= len(self._conversation.turns):
+            self._cursor = Target(number, self._conversation.turns[number - 1].position)
+            self._go_to(Place(number, 1), rows_above=1)
+
+    @property
+    def cursor_target(self) -> tuple[int, str | None] | None:
+        """The turn under the cursor and, on a tool call or a citation, its result."""
+        match self._under_cursor():
+            case None:
+                return None
+            case CallBlock(target=target, result=result) if result:
+                return target.turn, result.id
+            case CitationBlock(target=target, citation=citation):
+                return target.turn, citation.result_id or None
+            case stop:
+                return stop.target.turn, None
+
+    # Drawing
+
+    def _build(self, section: int) -> Sequence[Block]:
+        blocks = self._conversation.blocks(section)
+        if section < len(self._conversation.turns) or not (blocks or section):
+            return blocks
+        # The streamed chunks stand where the reply's will, so the reader's place survives its arrival.
+        thought = [Thought(" ".join(self._thought.split()))] if self._thought.strip() else []
+        return [*blocks, *(self._streamed.chunks or thought), Gap()]
+
+    def _rebuild(self) -> None:
+        self._document.rebuild()
+        self._draw()
+
+    def _forget_stream(self) -> None:
+        self._arrived, self._streamed, self._thought = [], Splitter(), ""
+
+    def _ask_for_frame(self) -> None:
+        if self._next_frame is None:
+            self._next_frame = asyncio.get_running_loop().call_later(_FRAME, self.call_next, self._frame)
+
+    def _frame(self) -> None:
+        self._next_frame = None
+        self._streamed.feed("".join(self._arrived))
+        self._arrived.clear()
+        if len(self._thought) > 2_000:
+            self._thought = self._thought[-500:]
+        self._document.rebuild(len(self._conversation.turns))
+        self._draw()
+
+    def _draw(self) -> None:
+        super()._draw()
+        if languages := take_wanted():
+            self.run_worker(self._colour(languages))
+
+    async def _colour(self, languages: list[str]) -> None:
+        await asyncio.to_thread(load_lexers, languages)
+        self._document.lay_out_again(self._document.width)
+        self._draw()
+
+    # The cursor
+
+    def _has_cursor(self, row: Row) -> bool:
+        return self.has_focus and isinstance(row.block, _Stop) and row.block.target == self._cursor
+
+    def _stops(self, section: int) -> Iterator[tuple[Place, _Stop]]:
+        for index, block in enumerate(self._document.blocks(section)):
+            if isinstance(block, _Stop):
+                yield Place(section, index), block
+
+    def _under_cursor(self) -> _Stop | None:
+        if self._cursor is None or self._cursor.turn > len(self._conversation.turns):
+            return None
+        return next((stop for _, stop in self._stops(self._cursor.turn) if stop.target == self._cursor), None)
+
+    def _next_stop(self, origin: Place, step: int) -> tuple[Place, _Stop] | None:
+        last = len(self._conversation.turns)
+        for section in range(min(origin.section, last), last + 1 if step > 0 else 0, step):
+            for place, stop in list(self._stops(section))[::step]:
+                if place > origin if step > 0 else place < origin:
+                    return place, stop
+        return None
+
+    def _cursor_in_view(self) -> Place | None:
+        return next((row.place._replace(row=0) for row in self._rows if self._has_cursor(row)), None)
+
+    def watch_has_focus(self, has_focus: bool) -> None:
+        super().watch_has_focus(has_focus)
+        if has_focus and self._rows and not self._cursor_in_view():
+            found = self._next_stop(self._rows[-1].place, -1)
+            self._cursor = found[1].target if found else None
+        self._draw()
+
+    def action_move(self, step: int) -> None:
+        if not self._rows:
+            return
+        top, bottom = self._top, self._rows[-1].place
+        found = self._next_stop(self._cursor_in_view() or (top if step > 0 else bottom), step)
+        if found is None:
+            self._go_to(self._document.end if step > 0 else Place())
+            return
+        self._cursor = found[1].target
+        self._reveal(*found)
+
+    def _reveal(self, place: Place, block: Block) -> None:
+        height = len(self._document.lines(block))
+        if place < self._top:
+            self._go_to(place, rows_above=1)
+        elif place._replace(row=height - 1) > self._rows[-1].place:
+            self._go_to(place, rows_above=max(0, self.size.height - height - 1))
+        else:
+            self._draw()
+
+    # What the reader can choose
+
+    def _clicked(self, row: Row, action: Hashable) -> None:
+        if isinstance(row.block, _Stop):
+            self._cursor = row.block.target
+            self._draw()
+        match action:
+            case Link(url):
+                self.app.open_url(url)
+            case "toggle":
+                self.action_toggle_row()
+            case "open":
+                self.action_open()
+            case "pin":
+                self.action_steer("pin")
+            case "drop":
+                self.action_steer("drop")
+
+    def action_toggle_row(self) -> None:
+        stop = self._under_cursor()
+        if isinstance(stop, CitationBlock):
+            self.action_open()
+        elif stop and stop.expandable(self._document.width):
+            self._conversation.expanded ^= {stop.target}
+            self._at_end = False  # the row stays where it is, and opens downwards
+            self._rebuild()
+            self._reveal(
+                *next(each for each in self._stops(stop.target.turn) if each[1].target == stop.target)
+            )
+
+    def action_open(self) -> None:
+        match self._under_cursor():
+            case CallBlock(result=result) if result:
+                self.post_message(self.ResultChosen(result.id))
+            case CitationBlock(citation=citation) if citation.result_id:
+                self.post_message(self.ResultChosen(citation.result_id, citation.start, citation.end))
+            case CitationBlock():
+                self.action_browse()
+
+    def action_browse(self) -> None:
+        match self._under_cursor():
+            case CitationBlock(citation=citation) if link := web_link(citation.text):
+                self.app.open_url(link.url)
+
+    def action_steer(self, action: Steering) -> None:
+        # A running call or an unknown source has no result, and must not stand for its whole turn.
+        target = self.cursor_target
+        if target and (target[1] or isinstance(self._under_cursor(), QuestionBlock)):
+            self.post_message(self.SteerChosen(*target, action))
+
+    def action_copy(self) -> None:
+        if target := self.cursor_target:
+            self.post_message(self.CopyChosen(target[0]))
+
+    def action_fork(self) -> None:
+        if target := self.cursor_target:
+            self.post_message(self.ForkChosen(target[0]))
