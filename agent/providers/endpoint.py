@@ -1,0 +1,91 @@
+"""Where a model is served, from an address as people type it."""
+
+import os
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from agent.errors import SatchelError
+from agent.providers.keys import KEY_VARIABLES, clean_key, find_key
+from agent.providers.models import split
+
+NO_KEY = "no-key-given"  # the SDKs refuse an empty key, or look for another in the environment
+_HOSTED = {
+    "anthropic": ("ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+    "openai": ("OPENAI_BASE_URL", "https://api.openai.com"),
+}
+_OLLAMA_PORT = 11434
+_EXAMPLE = "http://localhost:8080/v1"
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    provider: str
+    name: str
+    url: str = field(repr=False)  # what precedes `/messages`, `/responses` or `/chat/completions`
+    key: str = field(repr=False)
+
+    @property
+    def model(self) -> str:
+        return f"{self.provider}:{self.name}" if self.name else self.provider
+
+    @property
+    def root(self) -> str:
+        return self.url.removesuffix("/v1")
+
+    @property
+    def host(self) -> str:
+        """Fit to show: without any password."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+    @property
+    def is_loopback(self) -> bool:
+        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
+def locate(model: str, base_url: str | None, api_key: str | None) -> Endpoint:
+    provider, name = split(model)
+    base_url = (base_url or "").strip()
+    url = _api_url(provider, base_url)
+    key = clean_key(api_key or "") or find_key(provider)
+    if not key and provider in _HOSTED and not base_url:
+        raise SatchelError(
+            f"There is no API key for {model}.",
+            f"Set {KEY_VARIABLES[provider]}, or use --model local, which needs none.",
+        )
+    return Endpoint(provider, name, url, key or NO_KEY)
+
+
+def _api_url(provider: str, address: str) -> str:
+    origin = "--base-url"
+    if not address and provider in _HOSTED:
+        origin, service = _HOSTED[provider]
+        address = os.environ.get(origin, "").strip() or service
+    elif not address and provider == "ollama":
+        origin = "OLLAMA_HOST"
+        address = os.environ.get(origin, "").strip() or "127.0.0.1"
+    elif not address:
+        raise SatchelError(
+            f"A {provider} model needs the address of its server.", f"Pass --base-url, such as {_EXAMPLE}."
+        )
+    try:
+        parts = urlsplit(_ollama_url(address) if provider == "ollama" else address)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or " " in address or not address.isprintable() or parts.query:
+        raise SatchelError(
+            f"{origin} is not a plain http:// or https:// address.", f"Write it like {_EXAMPLE}."
+        )
+    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    if not path or provider in ("anthropic", "ollama"):
+        path = path.removesuffix("/v1") + "/v1"
+    return f"{parts.scheme}://{parts.netloc}{path}"
+
+
+def _ollama_url(address: str) -> str:
+    """Ollama takes `host`, `host:port` and `:port`, and people set 0.0.0.0 to make it listen everywhere."""
+    if "://" in address:
+        return address.replace("://0.0.0.0", "://127.0.0.1")
+    parts = urlsplit(f"//{address}")
+    host = "127.0.0.1" if parts.hostname in (None, "0.0.0.0", "::") else str(parts.hostname)
+    return f"http://{f'[{host}]' if ':' in host else host}:{parts.port or _OLLAMA_PORT}{parts.path}"

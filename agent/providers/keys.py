@@ -1,0 +1,52 @@
+"""API keys: from the environment or the system keyring, and never into a message."""
+
+import os
+import re
+
+from agent.errors import SatchelError
+
+KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY", "compat": "SATCHEL_API_KEY"}
+_SERVICE = "satchel"
+
+
+def find_key(provider: str) -> str | None:
+    """May wait on the keyring: keep it off the UI loop."""
+    variable = KEY_VARIABLES.get(provider)
+    if variable is None:
+        return None
+    return clean_key(os.environ.get(variable, ""), variable) or _saved_key(provider)
+
+
+def save_key(provider: str, key: str) -> None:
+    import keyring
+
+    key = clean_key(key)
+    if not key:
+        raise SatchelError("The key is empty.", "Paste it again.")
+    try:
+        keyring.set_password(_SERVICE, provider, key)
+    except Exception:  # each backend has errors of its own, which might quote the key
+        raise SatchelError(
+            "There is no system keyring that can keep the key.",
+            f"Set {KEY_VARIABLES[provider]} in your shell instead.",
+        ) from None
+
+
+def clean_key(key: str, origin: str = "The key") -> str:
+    """Without the invisible characters that pasting leaves around it."""
+    key = re.sub(r"^[\s\ufeff\u200b]+|[\s\ufeff\u200b]+$", "", key)
+    if not re.fullmatch(r"[!-~]*", key):
+        raise SatchelError(
+            f"{origin} holds a space, a line break or a character outside ASCII, so it cannot be sent.",
+            "Copy the key again, whole and on one line.",
+        )
+    return key
+
+
+def _saved_key(provider: str) -> str | None:
+    import keyring
+
+    try:
+        return keyring.get_password(_SERVICE, provider) or None
+    except Exception:  # absent, locked or broken: all mean that no key is saved
+        return None

@@ -1,0 +1,90 @@
+"""Reads a stream from Anthropic's Messages API."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+
+from agent.messages import Json, ToolCall
+from agent.providers.base import ThinkingDelta
+from agent.providers.bodies.portable import arguments_object
+from agent.providers.readers.base import Delta, Reader, ReportedError, Stop, mend
+from agent.request import Usage
+
+_STOPS: dict[str, Stop] = {
+    "max_tokens": "max_tokens",
+    "model_context_window_exceeded": "max_tokens",
+    "refusal": "refusal",
+}
+_GROWING_FIELD = {
+    "text_delta": "text",
+    "thinking_delta": "thinking",
+    "signature_delta": "signature",
+    "input_json_delta": "partial_json",
+}
+
+
+class MessagesReader(Reader):
+    def __init__(self, model: str) -> None:
+        super().__init__(model)
+        self._blocks: dict[int, Json] = {}
+        self._pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)  # by block and field
+        self._counts: Json = {}
+        self._reason: str | None = None
+
+    def read(self, event: Json) -> Iterator[Delta]:
+        match event.get("type"):
+            case "content_block_delta" if field := _GROWING_FIELD.get(event["delta"]["type"]):
+                yield from self._grow(event["index"], field, event["delta"][field])
+            case "content_block_start":
+                block = self._blocks[event["index"]] = event["content_block"]
+                for field in ("text", "thinking", "signature"):
+                    yield from self._grow(event["index"], field, block.get(field))
+            case "message_start":
+                self._count(event["message"].get("usage"))
+            case "message_delta":
+                self._reason = event["delta"].get("stop_reason") or self._reason
+                self._count(event.get("usage"))
+            case "message_stop" if self._reason == "schema_enforcement_failed":
+                raise ReportedError("The model could not write a valid tool call.")
+            case "message_stop" if self._reason:
+                self.stop = _STOPS.get(self._reason, "complete")
+
+    def _grow(self, index: int, field: str, piece: str | None) -> Iterator[Delta]:
+        if not piece:
+            return
+        self._pieces[index, field].append(piece)
+        if field == "text":
+            yield self._say(piece)
+        elif field == "thinking":
+            yield ThinkingDelta(mend(piece))
+
+    def _count(self, usage: Json | None) -> None:
+        """Later figures replace earlier ones, and `input_tokens` leaves the cache out."""
+        self._counts |= {name: value for name, value in (usage or {}).items() if value is not None}
+        cached = self._counts.get("cache_read_input_tokens", 0)
+        written = self._counts.get("cache_creation_input_tokens", 0)
+        if whole := self._counts.get("input_tokens", 0) + cached + written:
+            self._usage = Usage(whole, self._counts.get("output_tokens", 0), cached, written)
+
+    def _whole(self, index: int, field: str) -> str:
+        return "".join(self._pieces[index, field])
+
+    def _call(self, index: int) -> ToolCall:
+        block = self._blocks[index]
+        arguments = self._whole(index, "partial_json") or json.dumps(block.get("input") or {})
+        return ToolCall(block.get("id") or "", block["name"], arguments)
+
+    def _calls(self) -> list[ToolCall]:
+        return [self._call(index) for index, block in self._blocks.items() if block["type"] == "tool_use"]
+
+    def _native(self) -> list[Json]:
+        for index, block in self._blocks.items():
+            if block["type"] == "tool_use":
+                block["input"] = arguments_object(self._call(index))
+            elif block["type"] == "text":
+                block["text"] = self._whole(index, "text")
+            elif block["type"] == "thinking":
+                block |= {field: self._whole(index, field) for field in ("thinking", "signature")}
+                if not block["signature"]:  # as from llama.cpp
+                    return []
+        return list(self._blocks.values())

@@ -1,0 +1,67 @@
+"""Reads a stream from OpenAI's Responses API."""
+
+from collections.abc import Iterator
+
+from agent.messages import Json, ToolCall
+from agent.providers.base import ThinkingDelta
+from agent.providers.bodies.portable import arguments_text, is_blank
+from agent.providers.readers.base import Delta, Reader, ReportedError, mend, openai_usage
+
+
+class ResponsesReader(Reader):
+    def __init__(self, model: str) -> None:
+        super().__init__(model)
+        self._items: list[Json] = []
+        self._refused = False
+
+    def read(self, event: Json) -> Iterator[Delta]:
+        match event.get("type"):
+            case "response.output_text.delta" if event["delta"]:
+                yield self._say(event["delta"])
+            case "response.refusal.delta":
+                self._refused = True
+                yield self._say(event["delta"])
+            case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
+                yield ThinkingDelta(mend(event["delta"]))
+            case "response.reasoning_summary_part.added" if event.get("summary_index"):
+                yield ThinkingDelta("\n\n")
+            case "response.output_item.added" if self._text and event["item"]["type"] == "message":
+                yield self._say("\n\n")  # commentary, then the answer
+            case "response.output_item.done":  # the `.added` copy can be partial
+                self._items.append(event["item"])
+            case "response.completed" | "response.incomplete":
+                self._finish(event["response"], is_whole=event["type"] == "response.completed")
+            case "response.failed":
+                raise ReportedError(event["response"].get("error"))
+            case "error":
+                raise ReportedError(event)
+
+    def _finish(self, response: Json, *, is_whole: bool) -> None:
+        self._usage = openai_usage(response.get("usage"), "input_tokens", "output_tokens")
+        if self._refused or (response.get("incomplete_details") or {}).get("reason") == "content_filter":
+            self.stop = "refusal"
+        elif is_whole and all(item.get("status") != "incomplete" for item in self._items):
+            self.stop = "complete"
+        else:
+            self.stop = "max_tokens"
+
+    def _calls(self) -> list[ToolCall]:
+        return [_call(item) for item in self._items if item["type"] == "function_call"]
+
+    def _native(self) -> list[Json]:
+        if not self._items or self._items[-1]["type"] == "reasoning" or any(map(_is_hollow, self._items)):
+            return []
+        return [
+            item | {"arguments": arguments_text(_call(item))} if item["type"] == "function_call" else item
+            for item in self._items
+        ]
+
+
+def _call(item: Json) -> ToolCall:
+    return ToolCall(item.get("call_id") or "", item["name"], item.get("arguments") or "")
+
+
+def _is_hollow(item: Json) -> bool:
+    if item["type"] == "reasoning":
+        return not item.get("encrypted_content")
+    return item["type"] == "message" and all(is_blank(part.get("text", "")) for part in item["content"])
