@@ -1,0 +1,186 @@
+"""One loopback server that speaks Anthropic Messages, OpenAI Responses and Chat Completions.
+
+with FakeServer([Reply(calls=[Call("fetch_page", {"url": url})]), "The answer."]) as server:
+    provider = connect("compat:any", server.base_url)
+"""
+
+import itertools
+import re
+import threading
+from dataclasses import dataclass, field, replace
+from http.server import ThreadingHTTPServer
+
+from agent.accounting.tokens import count
+from agent.request import Usage
+from tests.fakes import rules
+from tests.fakes.cache import PromptCache
+from tests.fakes.model_handler import ModelHandler
+from tests.fakes.prompt import Block, blocks_of, dialogue
+from tests.fakes.replies import SPENT_QUOTA, Call, HttpError, Raw, Reply, rate_limit
+from tests.fakes.rules import Rejected
+from tests.fakes.signatures import without_unbound
+
+__all__ = ["KEYS", "SPENT_QUOTA", "Call", "FakeServer", "HttpError", "Raw", "Received", "Reply", "rate_limit"]
+
+KEYS = {"anthropic": "fake-anthropic-key", "responses": "fake-openai-key"}
+_HOSTED_MODELS = {
+    "anthropic": r"claude-(\d(-\d)?-)?(haiku|sonnet|opus|fable|mythos)(-\d+)+",
+    "responses": r"(gpt-\d[\d.]*o?|o\d)(-(sol|terra|luna|astra|mini|nano))?",
+}
+_DEFAULT_ANSWER = "Done."
+
+
+@dataclass
+class Received:
+    api: str  # anthropic, responses or chat
+    body: dict
+    headers: dict  # names in lower case
+    blocks: list[Block] = field(repr=False)  # what the model reads: without thinking that was dropped
+    usage: Usage | None = None  # None unless a Reply was streamed
+    rejection: str | None = None
+    abandoned: threading.Event = field(default_factory=threading.Event)  # the client left mid-stream
+
+    @property
+    def model(self):
+        return self.body["model"]
+
+    @property
+    def messages(self):
+        """(role, text) pairs, where the role is user, assistant or tool."""
+        return dialogue(self.blocks)
+
+    @property
+    def instructions(self):
+        return "".join(block.text for block in self.blocks if block.kind == "system")
+
+    @property
+    def tools(self):
+        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
+
+    @property
+    def tools_allowed(self):
+        return bool(self.tools) and self.body.get("tool_choice") not in ("none", {"type": "none"})
+
+
+class FakeServer:
+    """`script` is a list of replies, or a function from a `Received` to one. A spent list answers "Done.".
+
+    A rejected request takes nothing from the script. `flavour` is the kind of compatible server (llama.cpp,
+    vllm, openrouter or ollama): it decides how the window is looked up, and how overflow shows.
+    """
+
+    def __init__(self, script=(), *, window=1_000_000, flavour="llama.cpp"):
+        self.script = script if callable(script) else list(script)
+        self.window = window
+        self.flavour = flavour
+        self.supports_tools = True
+        self.compat_key = None  # set these two to make Chat Completions particular
+        self.compat_models = None
+        self.received = []
+        self.lookups = []
+        self.is_closed = False
+        self._cache = PromptCache()
+        self._lock = threading.Lock()
+
+    def __enter__(self):
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), ModelHandler)
+        self._http.fake, self._http.numbers = self, itertools.count(1)
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        self.base_url = f"{self.url}/v1"
+        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.is_closed = True
+        self._http.shutdown()
+        self._http.server_close()
+
+    def env(self):
+        return {
+            "ANTHROPIC_BASE_URL": self.url,
+            "ANTHROPIC_API_KEY": KEYS["anthropic"],
+            "OPENAI_BASE_URL": self.base_url,
+            "OPENAI_API_KEY": KEYS["responses"],
+        }
+
+    @property
+    def rejections(self):
+        return [received.rejection for received in self.received if received.rejection]
+
+    def advance(self, seconds):
+        """Ages the prompt cache."""
+        self._cache.now += seconds
+
+    def answer(self, api, body, headers):
+        received = Received(api, body, headers, blocks_of(api, body))
+        self.received.append(received)
+        try:
+            self._admit(received)
+        except Rejected as rejected:
+            received.rejection = str(rejected)
+            return received, rejected.error
+        if callable(self.script):
+            reply = self.script(received)
+        else:
+            reply = self.script.pop(0) if self.script else _DEFAULT_ANSWER
+        reply = Reply(reply) if isinstance(reply, str) else reply
+        if isinstance(reply, Reply):
+            if reply.calls and not received.tools_allowed:
+                reply = replace(reply, calls=(), text=reply.text or _DEFAULT_ANSWER)
+            received.usage = self._bill(received, reply)
+        return received, reply
+
+    def look_up(self, path):
+        self.lookups.append(path)
+        name = path.removeprefix("/v1/models/")
+        if re.fullmatch(_HOSTED_MODELS["anthropic"], name):
+            thinking = {"types": {"adaptive": {"supported": rules.thinks_adaptively(name)}}}
+            limits = {"max_input_tokens": self.window, "max_tokens": 128_000}
+            return {"id": name, "capabilities": {"thinking": thinking}} | limits
+        names = self.compat_models or ["fake"]
+        loaded = {each.model if ":" in each.model else f"{each.model}:latest" for each in self.received}
+        return {
+            ("llama.cpp", "/props"): {
+                "default_generation_settings": {"n_ctx": self.window},
+                "chat_template_caps": {"supports_tools": self.supports_tools},
+            },
+            ("vllm", "/v1/models"): {"data": [{"id": name, "max_model_len": self.window} for name in names]},
+            ("openrouter", "/v1/models"): {
+                "data": [{"id": name, "context_length": self.window} for name in names]
+            },
+            ("ollama", "/api/ps"): {
+                "models": [{"name": name, "context_length": self.window} for name in loaded]
+            },
+        }.get((self.flavour, path))
+
+    def _admit(self, received):
+        api, body, model = received.api, received.body, received.model
+        key = received.headers.get("authorization", "").removeprefix("Bearer ")
+        if (wanted := KEYS.get(api, self.compat_key)) and key != wanted:
+            message = "invalid x-api-key" if api == "anthropic" else f"Incorrect API key provided: {key}."
+            raise Rejected(message, 401, None if api == "anthropic" else "invalid_api_key")
+        if not (
+            re.fullmatch(_HOSTED_MODELS[api], model)
+            if api != "chat"
+            else model in (self.compat_models or [model])
+        ):
+            if api == "anthropic":
+                raise Rejected(f"model: {model}", 404)
+            status = 400 if api == "responses" else 404
+            raise Rejected(f"The requested model '{model}' does not exist.", status, "model_not_found")
+        rules.check(api, body, received.headers.get("anthropic-beta", ""))
+        if api == "anthropic":
+            received.blocks = without_unbound(received.blocks)
+        tokens = sum(block.tokens for block in received.blocks)
+        rules.check_size(api, self.flavour, tokens, body.get("max_tokens", 0), self.window)
+
+    def _bill(self, received, reply):
+        with self._lock:
+            usage = self._cache.bill(received.api, received.body, received.blocks)
+        written = (reply.thinking, reply.text, *(f"{call.name} {call.text}" for call in reply.calls))
+        output = sum(map(count, written))
+        if reply.input_tokens is not None:
+            return Usage(reply.input_tokens, output)
+        if self.flavour == "ollama" and received.api == "chat" and usage.input > self.window:
+            return Usage(self.window, output)  # it drops the excess without a word
+        return replace(usage, output=output)
