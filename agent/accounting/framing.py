@@ -83,10 +83,10 @@ _GPT_4_CHAT = Framing(
     per_message=4,
     per_call=4,
     per_output=7,
-    tool_prompt=12,
-    per_parallel_call=8,
-    forced_tool_prompt=10,
-    format_prompt=10,
+    tool_prompt=13,
+    per_parallel_call=7,
+    forced_tool_prompt=9,
+    format_prompt=12,
 )
 _O_SERIES_CHAT = replace(
     _GPT_4_CHAT,
@@ -98,21 +98,20 @@ _O_SERIES_CHAT = replace(
     forced_tool_prompt=0,
 )
 _GPT_5_CHAT = replace(_O_SERIES_CHAT, tool_prompt=95)
-_GPT_4_RESPONSES = replace(_GPT_4_CHAT, per_call=3, tool_prompt=9, per_parallel_call=0, format_prompt=5)
+_GPT_4_RESPONSES = replace(_GPT_4_CHAT, per_call=6, tool_prompt=9, per_parallel_call=0, format_prompt=6)
 _GPT_5_RESPONSES = replace(_O_SERIES_CHAT, tool_prompt=15, format_prompt=5)
 
 _CLAUDE_4 = Framing(
-    per_request=3,
+    per_request=4,
     per_system=1,
     per_message=3,
-    per_call=24,
-    per_output=24,
+    per_call=28,
+    per_output=28,
     tool_prompt=313,
     per_tool=8,
     render=as_json,
     ratio=1.1,
-    forced_tool_prompt=0,
-    format_prompt=135,
+    format_prompt=122,
 )
 _CLAUDE_4_5 = replace(_CLAUDE_4, tool_prompt=497, forced_tool_prompt=92)
 _CLAUDE_4_6 = replace(_CLAUDE_4_5, adaptive_thinking_prompt=17, keeps_old_thinking=True)
@@ -122,9 +121,12 @@ _CLAUDE_4_7 = replace(
     per_request=7,
     ratio=1.35,
     prose_ratio=1.7,
+    per_call=20,
+    per_output=20,
+    per_tool=1,
     tool_prompt=675,
     forced_tool_prompt=125,
-    format_prompt=180,
+    format_prompt=167,
     adaptive_thinking_prompt=0,
 )
 _CLAUDE_OPUS_5 = replace(_CLAUDE_4_7, per_request=2, tool_prompt=286)

@@ -92,13 +92,14 @@ def _look_up(model: str) -> "ModelInfo | None":
 
     # Without a provider, genai-prices goes by the name. `maker/model` is how OpenRouter writes one.
     provider_id = provider if provider != "compat" else "openrouter" if "/" in name else None
-    for candidate in (name, _PRICED_AS.get(re.sub(r"-\d{8}$", "", name))):
-        try:
-            if candidate:
-                return get_snapshot().find_provider_model(candidate, None, provider_id, None)[1]
-        except LookupError:
-            continue
-    return None
+    undated = re.sub(r"-(\d{8}|\d{4}-\d\d-\d\d)$", "", name)
+    try:
+        _, info = get_snapshot().find_provider_model(_PRICED_AS.get(undated, name), None, provider_id, None)
+    except LookupError:
+        return None
+    # Some names are matched by their start, which would price a self-hosted variant as the hosted model.
+    is_guess = info.id not in (undated, _PRICED_AS.get(undated)) and info.is_match(f"{name}-variant")
+    return None if is_guess and provider == "compat" else info
 
 
 @cache

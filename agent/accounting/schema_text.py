@@ -38,7 +38,7 @@ def as_typescript(tool: ToolSchema) -> str:
 
 
 def without_validation(schema: object) -> object:
-    """A structured-output schema, less the keywords that OpenAI enforces without showing them to the model."""
+    """A structured-output schema, less the keywords that OpenAI enforces but never shows the model."""
     if isinstance(schema, list):
         return [without_validation(each) for each in schema]
     if not isinstance(schema, dict):
@@ -56,7 +56,8 @@ def _heading(schema: Json) -> list[str]:
     return _comments(schema.get("title")) + _comments(schema.get("description"))
 
 
-def _type(schema: object) -> str:
+def _type(value: object) -> str:
+    schema: Json = value if isinstance(value, dict) else {}
     match schema:
         case {"enum": [*values]}:
             return " | ".join(json.dumps(value, ensure_ascii=False) for value in values)
