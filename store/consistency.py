@@ -1,0 +1,86 @@
+"""Checks that every reference in a log from outside holds, as the rest of Satchel assumes."""
+
+from agent.entries import (
+    Entry,
+    Question,
+    Rendition,
+    Reply,
+    RequestRecord,
+    Result,
+    Sent,
+    Steer,
+    Summary,
+    TurnEnd,
+    Withdrawal,
+)
+from agent.log import Log
+
+
+class ConsistentLog(Log):
+    """A log that is asked what is wrong with each entry before it is appended."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._result_ids: set[str] = set()  # withdrawn ones too
+        self._last_request_length = 0
+
+    def append(self, entry: Entry) -> None:
+        super().append(entry)
+        if isinstance(entry, Result):
+            self._result_ids.add(entry.id)
+        elif isinstance(entry, RequestRecord) and entry.purpose == "answer":
+            self._last_request_length = sum(
+                1 if isinstance(part, Sent) else part[1] for part in entry.manifest
+            )
+
+    def problem_with(self, entry: Entry) -> str | None:
+        match entry:
+            case Reply() | Result() | TurnEnd() | Withdrawal() if not self.turns:
+                return "comes before any question"
+            case Question() | Reply() | TurnEnd() if waiting := self._unanswered():
+                return f"comes before the result of call {min(waiting)!r}"
+            case Reply(message=message) if len({call.id for call in message.calls}) < len(message.calls):
+                return "repeats a call id"
+            case Result() if entry.call.id not in self._unanswered():
+                return f"answers call {entry.call.id!r}, which is not waiting for a result"
+            case Result() if entry.id in self._result_ids:
+                return f"repeats the result id {entry.id!r}"
+            case Rendition(result_id=wanted) | Steer(result_id=str(wanted)) if wanted not in self.outcomes:
+                return f"refers to result {wanted!r}, which the conversation lacks"
+            case Steer(result_id=None) if not 1 <= entry.turn <= len(self.turns):
+                return f"refers to turn {entry.turn}, which the conversation lacks"
+            case Summary() if entry.through > len(self.turns):
+                return f"summarises turn {entry.through}, which the conversation lacks"
+            case TurnEnd():
+                return self._citation_problem(entry)
+            case RequestRecord(purpose="answer"):
+                return self._manifest_problem(entry)
+        return None
+
+    def _unanswered(self) -> set[str]:
+        if not self.turns or not self.turns[-1].steps:
+            return set()
+        step = self.turns[-1].steps[-1]
+        return {call.id for call in step.reply.message.calls} - {
+            each.result.call.id for each in step.outcomes
+        }
+
+    def _citation_problem(self, end: TurnEnd) -> str | None:
+        for index, citation in enumerate(end.citations):
+            if not citation.result_id:
+                continue
+            outcome = self.outcomes.get(citation.result_id)
+            if outcome is None or not 0 <= citation.start <= citation.end <= len(outcome.result.text):
+                return f"has citations[{index}], whose passage of {citation.result_id!r} does not exist"
+        return None
+
+    def _manifest_problem(self, record: RequestRecord) -> str | None:
+        for index, part in enumerate(record.manifest):
+            if isinstance(part, Sent):
+                body = self.entries[part.position] if 0 <= part.position < len(self.entries) else None
+                holds = isinstance(body, Question | Reply | Result | Rendition | Summary)
+            else:
+                holds = min(part) >= 0 and sum(part) <= self._last_request_length
+            if not holds:
+                return f"has manifest[{index}], which refers to no earlier message"
+        return None

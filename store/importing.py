@@ -1,0 +1,110 @@
+"""Reads a conversation from a file: another agent's log, or Satchel's own export."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent.captured.node import Node
+from agent.captured.transcript import NO_QUESTION, entries_from
+from agent.entries import Entry, Question
+from agent.errors import SatchelError
+from store import archive
+
+MAX_MEGABYTES = 200
+MAX_NESTING = 100
+_TITLE_LENGTH = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    title: str
+    entries: list[Entry]
+    created: float | None
+    sealed: bool  # True for an export, whose entries are complete; a foreign log's turns are still open
+
+
+def read_conversation(path: Path) -> Imported:
+    """Blocks, and counts tokens: keep it off the UI loop."""
+    document = read_json(path)
+    root = Node(document if isinstance(document, dict) else None)
+    try:
+        if root["format"].value == archive.FORMAT:
+            title, created, entries = archive.load(root)
+            return Imported(_storable(title), entries, created, sealed=True)
+        entries = entries_from(document)
+    except SatchelError as error:
+        raise SatchelError(f"{path.name}: {error.cause}", error.remedy) from None
+    return Imported(_storable(_title(root["title"].value, entries)), entries, None, sealed=False)
+
+
+def _title(given: object, entries: list[Entry]) -> str:
+    questions = (entry.text for entry in entries if isinstance(entry, Question))
+    asked = next((text for text in questions if text != NO_QUESTION), NO_QUESTION)
+    text = given if isinstance(given, str) and given.strip() else asked
+    return " ".join(text.strip()[: _TITLE_LENGTH * 4].split())[:_TITLE_LENGTH]
+
+
+def read_json(path: Path) -> object:
+    too_deep = SatchelError(
+        f"{path.name} is nested more than {MAX_NESTING} levels deep.", "Check that it is the right file."
+    )
+    try:
+        document = json.loads(_read_bytes(path))
+    except RecursionError:
+        raise too_deep from None
+    except json.JSONDecodeError as error:
+        raise _not_json(path, error) from None
+    except UnicodeDecodeError as error:
+        raise SatchelError(
+            f"{path.name} is not UTF-8 or UTF-16 text (byte {error.start:,}).", "Save it as UTF-8 JSON."
+        ) from None
+    except ValueError:
+        raise SatchelError(
+            f"{path.name} holds a number of thousands of digits.", "Put it in quotes."
+        ) from None
+    if _nesting(document) > MAX_NESTING:
+        raise too_deep
+    return document
+
+
+def _read_bytes(path: Path) -> bytes:
+    limit = MAX_MEGABYTES * 1_000_000
+    try:
+        if path.stat().st_size <= limit:
+            with path.open("rb") as file:
+                data = file.read(limit + 1)  # a pipe has no size to check beforehand
+            if len(data) <= limit:
+                return data
+    except OSError as error:
+        raise SatchelError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+    raise SatchelError(
+        f"{path.name} is larger than {MAX_MEGABYTES} MB.", "Split it into shorter conversations."
+    )
+
+
+def _not_json(path: Path, error: json.JSONDecodeError) -> SatchelError:
+    if not error.doc.strip():
+        return SatchelError(f"{path.name} is empty.", "Check that it is the right file.")
+    if error.msg == "Extra data" and error.lineno > 1 and error.doc[error.pos] in "{[":
+        return SatchelError(
+            f"{path.name} looks like JSON Lines: a second value starts on line {error.lineno}.",
+            "Save one conversation or request a file. If each line is a message, `jq -s .` joins them.",
+        )
+    return SatchelError(
+        f"{path.name} is not valid JSON at line {error.lineno}, column {error.colno}: "
+        f"{error.msg.removesuffix(' at').removesuffix(' starting')}.",
+        "Correct it and try again.",
+    )
+
+
+def _nesting(document: object) -> int:
+    depth, level = 0, [document]
+    while containers := [each for each in level if isinstance(each, dict | list)]:
+        level = [item for each in containers for item in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+    return depth
+
+
+def _storable(title: str) -> str:
+    """JSON can spell a lone surrogate, which SQLite cannot store."""
+    return title.encode(errors="replace").decode()

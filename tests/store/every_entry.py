@@ -1,0 +1,38 @@
+"""A conversation that holds every kind of entry."""
+
+from agent import entries as e
+from agent.messages import AssistantMessage, Native, ToolCall, ToolSchema
+from agent.request import Composition, Usage
+from agent.tools.base import Source
+
+MODEL = "anthropic:claude-sonnet-5-6"
+CALL = ToolCall("a", "fetch_page", '{"url": "https://a.example"}')
+CITATIONS = (
+    e.Citation("source", "https://a.example", "read", "r1"),
+    e.Citation("figure", "89%", "found", "r1", 0, 3),
+    e.Citation("source", "https://b.example", "never_retrieved"),
+    e.Citation("quotation", "quite *dry*", "not_found"),
+)
+ESTIMATE = Composition(1, 2, 3, 4)
+ENTRIES = [
+    e.Setup("Be brief.", (ToolSchema("fetch_page", "Reads.", {"type": "object", "required": ["url"]}),)),
+    e.Choices(MODEL, "stub"),
+    e.Question("Rain in Zürich?", "2026-01-02"),
+    e.RequestRecord(
+        1, 1, "stub", MODEL, ESTIMATE, Usage(12, 5, 8, 2), 0.00003, sent_at=86_400.5, manifest=(e.Sent(2),)
+    ),
+    e.Reply(
+        AssistantMessage("", (CALL,), Native(MODEL, ({"type": "thinking", "signature": "x", "n": None},)))
+    ),
+    e.Result("r1", CALL, "89% of days 雨\x00\x9b\u202e", (Source("https://a.example", "Rain [2026]"),)),
+    e.RequestRecord(1, 2, "stub", MODEL, ESTIMATE, manifest=((0, 1), e.Sent(4), e.Sent(5, "cut", 3, "…", 2))),
+    e.Reply(AssistantMessage("On **89%** of days.")),
+    e.Rendition("r1", "receipt", "89%"),
+    e.TurnEnd(CITATIONS),
+    e.Steer(1, "r1", "pin"),
+    e.Summary("It rains.", 1, audit=(e.Fact("figure", "89%", "restored"),), cost=0.1),
+    e.ReasoningStripped(),
+    e.Notice("Retrying.", "warning"),
+    e.Question("A withdrawn question"),
+    e.Withdrawal(),
+]
