@@ -1,0 +1,154 @@
+import json
+import os
+import subprocess
+import sys
+
+import keyring
+import pytest
+
+from agent.errors import SatchelError
+from agent.providers.base import ServerFacts
+from agent.providers.endpoint import locate
+from agent.providers.keys import find_key, save_key
+from agent.providers.models import SUGGESTED, cheapest_model, default_model, split
+from tests.agent.providers.talk import CLAUDE, COMPAT, GPT, completion
+
+
+def test_models_are_split_at_the_first_colon():
+    assert split(" Ollama:qwen3:8b ") == ("ollama", "qwen3:8b")
+    assert split("local") == ("local", "")
+    assert split("local:C:\\My models\\a.gguf") == ("local", "C:\\My models\\a.gguf")
+
+
+@pytest.mark.parametrize("model", ["", "openai:", "gemini:pro", "claude-opus-5-6"])
+def test_a_bad_model_names_the_forms(model):
+    with pytest.raises(SatchelError, match="ollama:NAME") as raised:
+        split(model)
+    assert (f"anthropic:{model}?" in raised.value.remedy) == model.startswith("claude")
+
+
+def test_the_cheapest_model_is_from_the_same_provider():
+    assert cheapest_model("ollama:llama") == "ollama:llama"
+    for provider, models in SUGGESTED.items():
+        assert cheapest_model(default_model(provider)) in models[1:]
+
+
+def test_a_pasted_key_is_trimmed_and_a_broken_one_is_not_echoed(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "\u200b sk-secret\r\n")
+    assert find_key("openai") == "sk-secret"
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret\nmore…")
+    with pytest.raises(SatchelError, match="OPENAI_API_KEY") as raised:
+        find_key("openai")
+    assert "secret" not in str(raised.value)
+
+
+def test_without_a_keyring_the_variable_is_named():
+    assert find_key("anthropic") is None
+    with pytest.raises(SatchelError, match="Set ANTHROPIC_API_KEY"):
+        save_key("anthropic", "key")
+    with pytest.raises(SatchelError, match="Set ANTHROPIC_API_KEY"):
+        locate(CLAUDE, None, None)
+
+
+def test_a_saved_key_is_found_unless_the_environment_has_one(monkeypatch):
+    saved = {}
+    monkeypatch.setattr(keyring, "set_password", lambda service, name, key: saved.update({name: key}))
+    monkeypatch.setattr(keyring, "get_password", lambda service, name: saved.get(name))
+    save_key("openai", " saved\n")
+    assert find_key("openai") == "saved"
+    monkeypatch.setenv("OPENAI_API_KEY", "exported")
+    assert find_key("openai") == "exported"
+
+
+@pytest.mark.parametrize(
+    ("model", "typed", "url"),
+    [
+        (COMPAT, " http://localhost:8080/ ", "http://localhost:8080/v1"),
+        (COMPAT, "https://example.com/api/v1/chat/completions", "https://example.com/api/v1"),
+        (CLAUDE, "https://example.com/proxy", "https://example.com/proxy/v1"),
+        (CLAUDE, "https://example.com/v1/", "https://example.com/v1"),
+        ("ollama:a", None, "http://127.0.0.1:11434/v1"),
+        ("ollama:a", "0.0.0.0", "http://127.0.0.1:11434/v1"),
+        ("ollama:a", "[::1]:99", "http://[::1]:99/v1"),
+    ],
+)
+def test_addresses_are_taken_as_people_type_them(model, typed, url):
+    assert locate(model, typed, None).url == url
+
+
+@pytest.mark.parametrize(
+    "typed", [None, "localhost:8080", "ftp://a", "http://a:port", "http://[", "http://a b"]
+)
+def test_a_bad_address_is_explained(typed):
+    with pytest.raises(SatchelError, match="--base-url"):
+        locate(COMPAT, typed, None)
+
+
+@pytest.mark.parametrize("model", [COMPAT, "ollama:llama", "local"])
+async def test_hosted_credentials_never_reach_another_server(server, provider_for, monkeypatch, model):
+    for name in (
+        "OPENAI_API_KEY",
+        "OPENAI_ADMIN_KEY",
+        "OPENAI_ORG_ID",
+        "OPENAI_PROJECT_ID",
+        "ANTHROPIC_API_KEY",
+    ):
+        monkeypatch.setenv(name, "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: private\nauthorization: private")
+    monkeypatch.setenv("SATCHEL_API_KEY", "for-compat")
+    await completion(provider_for(model))
+    headers = json.dumps(server.received[0].headers)
+    assert "private" not in headers
+    assert ("for-compat" in headers) == (model == COMPAT)
+
+
+@pytest.mark.parametrize(
+    ("model", "flavour"),
+    [
+        (CLAUDE, ""),
+        ("anthropic:smol", "llama.cpp"),
+        ("local", "llama.cpp"),
+        (COMPAT, "vllm"),
+        (COMPAT, "openrouter"),
+    ],
+)
+async def test_the_window_is_read_from_the_server(server, provider_for, model, flavour):
+    server.window, server.flavour, server.compat_models = 8192, flavour, ["other", "fake"]
+    assert await provider_for(model).facts() == ServerFacts(8192)
+
+
+async def test_a_template_that_drops_tools_is_reported(server, provider_for):
+    server.supports_tools = False
+    assert (await provider_for("local").facts()).drops_tools
+
+
+@pytest.mark.parametrize("model", ["ollama:llama", "compat:llama"])
+async def test_ollama_tells_its_window_once_the_model_is_loaded(server, provider_for, model):
+    server.window, server.flavour = 4096, "ollama"
+    assert (await provider_for(model).facts()).window is None
+    await completion(provider_for(model))
+    assert (await provider_for(model).facts()).window == 4096
+
+
+FIRST_REQUEST = """
+import asyncio, sys
+from agent.messages import UserMessage
+from agent.providers.connect import connect
+from agent.request import Request
+
+async def main():
+    provider = await asyncio.to_thread(connect, sys.argv[1])
+    before = set(sys.modules)
+    await provider.facts()
+    await anext(provider.stream(Request("", (), (UserMessage("Hi", 1),))))
+    print(sorted(set(sys.modules) - before), sorted({"anthropic", "openai"} & before))
+
+asyncio.run(main())
+"""
+
+
+@pytest.mark.parametrize("model", [CLAUDE, GPT])
+def test_connecting_imports_one_sdk_and_leaves_nothing_for_the_first_request(server, model):
+    command = [sys.executable, "-c", FIRST_REQUEST, model]
+    printed = subprocess.run(command, env=os.environ, capture_output=True, text=True, check=True).stdout
+    assert printed.strip() == f"[] ['{split(model)[0]}']"
