@@ -28,9 +28,9 @@ def _on_the_grid(run):
     text, left, placed = html.unescape(content), float(x), []
     for start, end, cells in split_graphemes(text)[0]:
         if text[start:end].strip():
-            placed.append(f'<text x="{left:.1f}" {y}>{html.escape(text[start:end])}</text>')
+            placed.append(f'<text {style} x="{left:.1f}" {y}>{html.escape(text[start:end])}</text>')
         left += cells * _CELL
-    return f"<g {style} {clip}>{''.join(placed)}</g>"
+    return f"<g {clip}>{''.join(placed)}</g>"
 
 
 def save_png(svg, path):

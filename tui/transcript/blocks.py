@@ -199,7 +199,7 @@ class CallBlock:
             ("d", "restore" if self.steering == "drop" else "drop", "drop"),
         )
         lines[-1] = lines[-1]._replace(ending="\n")
-        return [*banded([*lines, BLANK, *wrap(buttons, width - 2)], width, "code-block"), BLANK]
+        return banded([*lines, BLANK, *wrap(buttons, width - 2)], width, "code-block")
 
 
 @dataclass(frozen=True, slots=True)

@@ -95,7 +95,8 @@ class Layout:
         yield QuestionBlock(target, text, expanded, self._unless_whole(turn.position), turn.steering)
         if expanded:
             yield Gap()
-            yield from (Passage(f"{text}\n"[start:end]) for start, end in piece_bounds(f"{text}\n"))
+            whole = f"{text}\n"
+            yield from (Passage(whole[start:end]) for start, end in piece_bounds(whole))
 
     def _reply(self, turn: Turn, position: int, reply: Reply, follows_call: bool) -> Iterator[Block]:
         chunks = _chunks(reply.message.text)
@@ -110,6 +111,8 @@ class Layout:
         outcomes = {outcome.result.call.id: outcome for outcome in step.outcomes}
         for index, call in enumerate(reply.message.calls):
             target, outcome = Target(turn.number, position, index), outcomes.get(call.id)
+            if Target(turn.number, position, index - 1) in self.expanded:
+                yield Gap()
             yield CallBlock(
                 target,
                 call,

@@ -195,7 +195,7 @@ class DocumentView(ScrollView, can_focus=True):
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()  # Textual's double click selects everything
         offset = event.get_content_offset(self)
-        if offset is None or offset.y >= len(self._rows):
+        if event.widget is not self or offset is None or offset.y >= len(self._rows):
             return
         row = self._rows[offset.y]
         index = character_at(row.line, offset.x - MARGIN)

@@ -41,11 +41,12 @@ class Splitter:
         self._previous = ""
         self._in_list = False
         self._fence = ""  # the marks that opened the fence that we are in
+        self._fence_indent = 0
         self._reopening = ""  # what the next chunk must start with, to carry on a fence or a table
 
     @property
     def chunks(self) -> list[Chunk]:
-        rest = self._open + self._pending
+        rest = (self._open + self._pending).removesuffix("\n")
         return [*self._finished, Chunk(rest + "\n", self._spaced)] if rest.strip() else list(self._finished)
 
     def feed(self, text: str) -> None:
@@ -65,14 +66,16 @@ class Splitter:
     def _add(self, line: str) -> None:
         if self._fence:
             marks = line.strip()
-            if marks.startswith(self._fence) and not marks.strip(self._fence[0]):
+            closes = marks.startswith(self._fence) and not marks.strip(self._fence[0])
+            if closes and line.index(marks) < self._fence_indent + 4:
+                line = line.lstrip() if self._open.startswith(self._reopening) else line
                 self._fence = self._reopening = ""
             elif len(self._open) > _LIMIT:
                 self._cut(spaced=False)
         elif line.strip():
             self._cut_before(line)
             if fence := _FENCE.match(line):
-                self._fence = fence[2]
+                self._fence, self._fence_indent = fence[2], len(fence[1])
                 self._reopening = f"{fence[2]}{fence[3][:40]}\n"
             elif "|" in self._previous and _TABLE_RULE.match(line):
                 self._reopening = self._previous + line
@@ -88,7 +91,8 @@ class Splitter:
         next_item = is_item and self._in_list
         if at_margin and (after_blank or is_item):
             self._in_list = is_item
-        if size > _HARD_LIMIT or (size > _LIMIT and at_margin and not self._reopening):
+        in_table = self._reopening or _TABLE_RULE.match(line)
+        if size > _HARD_LIMIT or (size > _LIMIT and at_margin and not in_table):
             self._cut(spaced=(after_blank and not next_item) or bool(self._reopening))
         elif after_blank and at_margin and not next_item:
             self._cut(spaced=True)

@@ -15,6 +15,7 @@ from tui.transcript.document import Block, Place, Row
 from tui.transcript.highlight import load_lexers, take_wanted
 from tui.transcript.inline import Link, web_link
 from tui.transcript.layout import Forms, Layout
+from tui.transcript.markdown import parser
 from tui.transcript.scroller import DocumentView
 from tui.transcript.splitter import Splitter
 
@@ -146,6 +147,10 @@ class Transcript(DocumentView):
                 return stop.target.turn, None
 
     # Drawing
+
+    def on_mount(self) -> None:
+        # Loaded once the app is up and before the first answer, so that neither waits for it.
+        self.set_timer(0.5, lambda: self.run_worker(parser, thread=True))
 
     def _build(self, section: int) -> Sequence[Block]:
         blocks = self._conversation.blocks(section)

@@ -1,0 +1,8 @@
+import pytest
+
+from tui.transcript.view import Transcript
+
+
+@pytest.fixture
+def view():
+    return Transcript()
