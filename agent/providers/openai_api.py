@@ -11,6 +11,7 @@ from agent.providers.bodies.chat import chat_body
 from agent.providers.bodies.responses import responses_body
 from agent.providers.endpoint import Endpoint
 from agent.providers.facts import server_facts
+from agent.providers.models import is_openai_reasoner
 from agent.providers.readers.chat import ChatReader
 from agent.providers.readers.responses import ResponsesReader
 from agent.providers.streaming import Connection
@@ -25,7 +26,7 @@ class ResponsesProvider:
 
     async def stream(self, request: Request) -> AsyncGenerator[StreamEvent, None]:
         body = responses_body(request, self._endpoint.name, summaries=self._summaries)
-        reader = ResponsesReader(self._endpoint.model)
+        reader = ResponsesReader(self._endpoint.model, body["max_output_tokens"])
         try:
             async with aclosing(self._connection.stream("/responses", body, reader)) as events:
                 async for event in events:
@@ -39,8 +40,9 @@ class ResponsesProvider:
             ) from None
 
     async def facts(self) -> ServerFacts:
-        """OpenAI's description of a model has no limits in it."""
-        return ServerFacts()
+        if self._endpoint.name.startswith("gpt-") or is_openai_reasoner(self._endpoint.name):
+            return ServerFacts()  # OpenAI's description of a model has no limits in it
+        return await server_facts(self._connection, self._endpoint)
 
     async def aclose(self) -> None:
         await self._connection.aclose()

@@ -9,8 +9,9 @@ from agent.providers.readers.base import Delta, Reader, ReportedError, mend, ope
 
 
 class ResponsesReader(Reader):
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, max_output: int) -> None:
         super().__init__(model)
+        self._max_output = max_output
         self._items: list[Json] = []
         self._refused = False
 
@@ -38,6 +39,8 @@ class ResponsesReader(Reader):
 
     def _finish(self, response: Json, *, is_whole: bool) -> None:
         self._usage = openai_usage(response.get("usage"), "input_tokens", "output_tokens")
+        if self._usage and self._usage.output >= self._max_output:
+            is_whole = False  # llama.cpp calls such a reply completed
         if self._refused or (response.get("incomplete_details") or {}).get("reason") == "content_filter":
             self.stop = "refusal"
         elif is_whole and all(item.get("status") != "incomplete" for item in self._items):

@@ -107,6 +107,7 @@ async def test_hosted_credentials_never_reach_another_server(server, provider_fo
     [
         (CLAUDE, ""),
         ("anthropic:smol", "llama.cpp"),
+        ("openai:smol", "llama.cpp"),
         ("local", "llama.cpp"),
         (COMPAT, "vllm"),
         (COMPAT, "openrouter"),

@@ -152,3 +152,9 @@ async def test_an_account_without_reasoning_summaries_stops_asking_for_them(serv
     assert (await failure(provider_for(GPT))).fault == "transient"
     await completion(provider_for(GPT))
     assert ["reasoning" in each.body for each in server.received] == [True, False]
+
+
+async def test_a_reply_that_used_all_its_room_is_cut_whatever_the_server_calls_it(server, provider_for):
+    server.script = [Reply("word " * 20, [Call("search", '{"query": "cut')])]
+    last = await completion(provider_for(GPT), request(max_output=20))
+    assert (last.stop, last.message.calls) == ("max_tokens", ())
