@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent.accounting.tokens import clip, count
 from agent.evidence.passages import Pages, Span, last_break, passage_at
-from agent.evidence.ranking import narrow
+from agent.evidence.ranking import narrow, rerank
 from agent.tools.base import ToolError
 
 _SMALLEST = 30  # tokens
@@ -22,14 +22,14 @@ class Shelved(NamedTuple):
 def lay_out(hits: Iterable[tuple[Shelved, int]], query: str, limit: int) -> tuple[str, list[Shelved]]:
     """As many of the passages at those starts as fit, best first, and the texts that they come from."""
     blocks: list[str] = []
-    shown: set[str] = set()
-    pages: dict[Shelved, Pages] = {}
-    room = limit
+    distinct: dict[str, tuple[Shelved, Span]] = {}  # a page may have been fetched twice
     for shelved, start in hits:
         span = passage_at(shelved.text, start)
-        if span.of(shelved.text) in shown:  # the same page, fetched twice
-            continue
-        shown.add(span.of(shelved.text))
+        distinct.setdefault(span.of(shelved.text), (shelved, span))
+    pages: dict[Shelved, Pages] = {}
+    room = limit
+    for passage in rerank(list(distinct), query):
+        shelved, span = distinct[passage]
         numbering = pages.get(shelved) or Pages(shelved.text)
         about = "" if shelved in pages or not shelved.about else f": {shelved.about}"
         overhead = count(f"[{shelved.name}{numbering.label(span)}, offset {span.end}{about}]") + 2

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # In UTF-8 bytes, which follow tokens across scripts far better than characters do.
-_SHORTEST, _USUAL, _LONGEST = 160, 600, 800
+_SHORTEST, _USUAL, _LONGEST = 160, 1200, 1800
 _LONGEST_SENTENCE = 400  # characters
 _VISIBLE = re.compile(r"\S")
 _PAGE = re.compile(r"\[Page (?<![^\n]\[Page )(\d{1,6})\]\r?$", re.MULTILINE)

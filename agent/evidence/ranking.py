@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 
 from agent.accounting.tokens import clip, count
 from agent.evidence.passages import Span, sentences
@@ -10,6 +11,7 @@ from agent.evidence.terms import query_terms, terms
 
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.5
+_RANK_DECAY = 0.2  # about how BM25 scores fall down a list of hits
 
 
 class Ranking:
@@ -47,11 +49,31 @@ def best_first(text: str, spans: Sequence[Span], query: str) -> list[Span]:
     return [spans[index] for index in sorted(scores, key=lambda index: (-scores[index], index))]
 
 
+def rerank(candidates: Sequence[str], query: str) -> list[str]:
+    """Reorders passages that come best first, to favour those that have the query's terms in one sentence."""
+    text, wanted = "".join(candidates), query_terms(query)
+    bounds = pairwise(accumulate(map(len, candidates), initial=0))
+    parts = [(rank, part) for rank, bound in enumerate(bounds) for part in sentences(text, Span(*bound))]
+    closest = [0.0] * len(candidates)
+    for index, score in Ranking(text, [part for _, part in parts], wanted).scores(wanted).items():
+        rank = parts[index][0]
+        closest[rank] = max(closest[rank], score)
+    order = sorted(range(len(candidates)), key=lambda rank: -closest[rank] - (1 + rank) ** -_RANK_DECAY)
+    return [candidates[rank] for rank in order]
+
+
 def narrow(text: str, span: Span, query: str, limit: int) -> Span:
-    """The passage if it fits `limit` tokens, or else as much as fits from its best sentence on."""
+    """The passage if it fits `limit` tokens, or else its best sentence and as many around it as fit."""
     if count(span.of(text)) <= limit:
         return span
-    parts = sentences(text, span)
-    start = (best_first(text, parts, query) or parts)[0].start
-    end = start + len(clip(text[start : span.end], limit))
-    return Span(start, max((part.end for part in parts if start < part.end <= end), default=end))
+    parts, wanted = sentences(text, span), query_terms(query)
+    scores = Ranking(text, parts, wanted).scores(wanted)
+    first = last = max(range(len(parts)), key=lambda index: scores.get(index, 0))
+    best = parts[first]
+    if (room := limit - count(best.of(text))) < 0:
+        return Span(best.start, best.start + len(clip(best.of(text), limit)))
+    costs = {index: count(part.of(text)) + 1 for index, part in enumerate(parts)}
+    while fitting := [index for index in (last + 1, first - 1) if costs.get(index, room + 1) <= room]:
+        index = max(fitting, key=lambda index: scores.get(index, 0))
+        first, last, room = min(first, index), max(last, index), room - costs[index]
+    return Span(parts[first].start, parts[last].end)

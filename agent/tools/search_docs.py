@@ -9,7 +9,7 @@ from agent.evidence.leafing import Shelved, lay_out, read_on
 from agent.messages import Json, ToolSchema
 from agent.tools.base import Findings, Source, ToolError
 
-_HITS = 20
+_HITS = 30
 
 
 class Documents(Protocol):

@@ -1,0 +1,68 @@
+import json
+import re
+
+import pytest
+
+from agent.accounting.tokens import count
+from agent.evidence.excerpt import excerpt
+from tests.agent.evidence.samples import URL, buried, filler, page, result
+
+NEEDLE = "The lighthouse keeper earned 412 crowns a year."
+
+
+def test_errors_and_results_that_fit_get_no_excerpt():
+    assert excerpt(page("Short."), "What?", 200) is None
+    assert excerpt(result(filler(50), is_error=True), "What?", 200) is None
+
+
+@pytest.mark.parametrize("limit", [200, 700, 3000])
+def test_the_excerpt_has_the_answer_the_source_and_the_way_to_more(limit):
+    text = excerpt(page(buried(NEEDLE)), "What did lighthouse keepers earn?", limit)
+    assert limit * 0.7 < count(text) <= limit
+    for part in (NEEDLE, "r1", URL, "Annual report", "recall"):
+        assert part in text
+
+
+def test_the_calls_own_query_counts_too():
+    assert NEEDLE in excerpt(page(buried(NEEDLE), query="lighthouse keeper"), "Look into it", 300)
+
+
+def test_what_is_shown_and_what_is_left_out_make_up_the_page():
+    whole = buried(NEEDLE)
+    body = excerpt(page(whole), "lighthouse", 1500).partition("]\n")[2]
+    rebuilt = re.sub(r"\n?\[left out: (\d+)-(\d+)\]\n?", lambda gap: whole[int(gap[1]) : int(gap[2])], body)
+    assert rebuilt == whole
+
+
+@pytest.mark.parametrize("question", ["Summarise this", "总结一下", f"Tell me about the river at {URL}", ""])
+def test_a_broad_question_gets_the_whole_page_covered(question):
+    whole = filler(600)
+    gaps = re.findall(r"left out: (\d+)-(\d+)", excerpt(page(whole), question, 3000))
+    assert max(int(end) - int(start) for start, end in gaps) < len(whole) / 7
+
+
+def test_gaps_in_a_pdf_name_their_pages():
+    whole = "\n\n".join(f"[Page {number}]\n{filler(3, number)}" for number in range(1, 31))
+    assert re.search(r"left out: \d+-\d+, pages \d+-\d+", excerpt(page(whole), "Summarise", 600))
+
+
+def test_the_outline_stays_small_and_its_offsets_lead_to_the_headings():
+    whole = "".join(f"\n\n## Part {number}\n\n{filler(1, number)}" for number in range(400))
+    outline = re.search(r"Outline: (.*)\]", excerpt(page(whole), "Summarise", 3000))[1]
+    assert count(outline) <= 200
+    for title, offset in re.findall(r"(Part \d+) @(\d+)", outline):
+        assert whole.startswith(f"## {title}\n", int(offset))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [" " * 100_000, "x" * 50_000, "<|endoftext|>" * 2000, "长城" * 5000, "\ud800 a" * 3000],
+    ids=["spaces", "one word", "special token", "no punctuation", "surrogates"],
+)
+def test_any_text_fits_the_limit(text):
+    assert 0 < count(excerpt(result(text), "长城 x?", 200)) <= 200
+
+
+def test_a_record_is_found_in_one_long_line_of_json():
+    rows = [{"id": number, "name": "zanzibar" if number == 1500 else "other"} for number in range(3000)]
+    assert '"id": 1500, "name": "zanzibar"' in excerpt(result(json.dumps(rows)), "Which is Zanzibar?", 600)

@@ -1,0 +1,46 @@
+from agent.accounting.tokens import count
+from agent.evidence.receipt import receipt
+from tests.agent.evidence.samples import URL, buried, filler, hits, page, result
+
+FIGURE = "Exports rose to 1,250 tonnes after the strike."
+QUOTE = "The mayor called it a triumph of stubborn patience."
+
+
+def test_errors_and_small_results_get_no_receipt():
+    assert receipt(page(filler(2)), "Q", "A") is None
+    assert receipt(result(filler(50), is_error=True), "Q", "A") is None
+
+
+def test_it_keeps_the_sentences_behind_figures_and_quotations():
+    source = page(buried("The hall seats 1,250 guests.", FIGURE, QUOTE))
+    text = receipt(source, "What happened?", "Exports hit 1250 tonnes, “a triumph of stubborn patience”.")
+    for part in ("r1", URL, "Annual report", FIGURE, QUOTE):
+        assert part in text
+    assert "guests" not in text
+    assert count(text) <= 200
+
+
+def test_it_stretches_and_trims_rather_than_lose_a_figure():
+    amounts = range(7001, 7017)
+    wordy = "In a year that everyone in the old town still remembers, it made {} barrels, as the books show."
+    source = page(buried(*map(wordy.format, amounts), paragraphs=2))
+    text = receipt(source, "How many?", ", ".join(f"{amount} barrels" for amount in amounts))
+    assert all(f"{amount} barrels" in text for amount in amounts)
+    assert count(text) <= 400
+
+
+def test_without_figures_it_keeps_what_supports_the_answer():
+    text = receipt(page(buried(QUOTE)), "Who was pleased?", "The mayor praised their patience.")
+    assert QUOTE in text
+    assert count(text) <= 200
+
+
+def test_a_search_keeps_the_address_of_every_hit():
+    urls = [f"https://example.org/articles/{number}/a-long-title-for-this-one" for number in range(10)]
+    assert set(urls) <= set(receipt(hits(urls), "Find it", "Nothing useful.").splitlines())
+
+
+def test_a_recall_leaves_little_behind():
+    recalled = result(buried(FIGURE, paragraphs=6), tool="recall", query="exports")
+    assert count(receipt(recalled, "Exports?", "They rose.")) < 30
+    assert FIGURE in receipt(recalled, "Exports?", "1,250 tonnes.")

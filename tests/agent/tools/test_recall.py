@@ -1,0 +1,87 @@
+import re
+
+import pytest
+
+from agent.accounting.tokens import count
+from agent.entries import Question, Steer, Withdrawal
+from agent.log import Log
+from agent.tools.base import ToolError
+from agent.tools.recall import Recall
+from store import passages
+from store.database import Database
+from tests.agent.evidence.samples import URL, add_turn, buried, filler, page, result
+
+NEEDLE = "The lighthouse keeper earned 412 crowns."
+
+
+@pytest.fixture
+async def recall_of(tmp_path):
+    database = await Database.open(tmp_path / "test.db")
+
+    async def build(log, limit=1500):
+        async with database.transaction() as connection:
+            for position, entry in enumerate(log.entries):
+                await passages.insert(connection, 1, passages.prepare(position, entry))
+        tool = Recall(log, passages.Passages(database, lambda: 1), lambda: limit)
+
+        async def recall(**arguments):
+            text = (await tool.run(arguments)).text
+            assert count(text) <= limit
+            return text
+
+        return recall
+
+    yield build
+    await database.close()
+
+
+@pytest.mark.parametrize("limit", [150, 1500])
+async def test_a_passage_comes_with_its_id_source_and_offset(recall_of, limit):
+    whole = buried(NEEDLE)
+    recall = await recall_of(add_turn(Log(), "Read", [page(whole)]), limit)
+    found = await recall(query="lighthouse keepers by the river")
+    assert found.startswith(f"[r1, offset {whole.index(NEEDLE)}: Annual report {URL}]\n{NEEDLE}")
+
+
+async def test_dialogue_and_text_without_spaces_are_found(recall_of):
+    recall = await recall_of(add_turn(Log(), "My cat is Biscuit", answer="万里长城有两万公里。"))
+    assert "turn 1, the user" in await recall(query="cat")
+    assert "两万公里" in await recall(query="长城有多长？")
+
+
+async def test_what_was_withdrawn_dropped_recalled_or_just_asked_is_not_found(recall_of):
+    log = add_turn(Log(), "One", [page("zebra"), result("zebra", id="r2", tool="recall")])
+    log.append(Steer(1, "r1", "drop"))
+    add_turn(log, "zebra", [page("zebra", id="r3")], "zebra").append(Steer(2, None, "drop"))
+    add_turn(log, "zebra", [page("zebra", id="r4")], "zebra").append(Withdrawal())
+    log.append(Question("zebra"))
+    recall = await recall_of(log)
+    assert "zebra" not in await recall(query="zebra")
+    for result_id in ("r1", "r3", "r4"):
+        with pytest.raises(ToolError, match=result_id):
+            await recall(id=result_id)
+
+
+async def test_an_id_confines_the_search(recall_of):
+    recall = await recall_of(add_turn(Log(), "Read", [page("red zebra"), page("blue zebra", id="r2")]))
+    found = await recall(query="zebra", id="R2")
+    assert "blue" in found and "red" not in found
+
+
+async def test_paging_returns_every_character_once(recall_of):
+    whole = filler(12) + "长城" * 400
+    recall = await recall_of(add_turn(Log(), "Read", [page(whole)]), 300)
+    read, offset = "", ["0"]
+    while offset:
+        body, _, last = (await recall(id="r1", offset=int(offset[0]))).partition("\n")[2].rpartition("\n")
+        read, offset = read + body, re.findall(r"offset (\d+)", last)
+    assert read == whole
+
+
+@pytest.mark.parametrize(
+    "arguments", [{}, {"id": "r1", "offset": 99}, {"id": "r1", "offset": -1}, {"id": "r9"}]
+)
+async def test_a_bad_call_is_explained(recall_of, arguments):
+    recall = await recall_of(add_turn(Log(), "Read", [page("Text.")]))
+    with pytest.raises(ToolError, match=r"query|5 characters|ids: r1"):
+        await recall(**arguments)
