@@ -71,7 +71,9 @@ def _breaks(text: str, width: int) -> Iterator[tuple[int, int, str]]:
 
 def _fitting(text: str, width: int) -> int:
     """How many of the first characters fit, without splitting a grapheme."""
-    return min(len(text), width) if text.isascii() else max(1, len(chop_cells(text, width)[0]))
+    if text.isascii():
+        return min(len(text), width)
+    return len(text) if cell_len(text) <= width else max(1, len(chop_cells(text, width)[0]))
 
 
 def between(spans: Sequence[Span], start: int, end: int, first: int = 0) -> tuple[Span, ...]:

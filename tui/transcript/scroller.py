@@ -103,7 +103,7 @@ class DocumentView(ScrollView, can_focus=True):
 
     def _place_scrollbar(self, height: int) -> None:
         """Sets the reactives quietly, because a change of `virtual_size` would lay out the whole screen."""
-        for section in {row.place.section for row in self._rows}:
+        for section in {row.place.section for row in self._rows} - {self._top.section}:
             self._document.measure(section)
         above = self._document.offset_of(self._top) if self._rows else 0
         total = above + height if self._at_end else max(sum(self._document.heights), above + height + 1)

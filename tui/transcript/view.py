@@ -96,6 +96,7 @@ class Transcript(DocumentView):
         """Starts on another conversation, at its end."""
         self._conversation, self._cursor, self._at_end = Layout(log), None, True
         self._document.heights = [0]
+        self._document.lay_out_again(self._document.width)  # lets go of the old conversation's results
         self._forget_stream()
         if self.is_attached and self.text_selection:
             self.screen.clear_selection()

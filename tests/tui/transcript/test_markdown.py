@@ -9,7 +9,20 @@ from tui.transcript.lines import Span, wrap
 from tui.transcript.markdown import render_markdown
 from tui.transcript.splitter import Splitter
 
-PIECES = ["word ", "日本語", "👩‍👩‍👧", "e\u0301", "سلام", "\n", "\n\n", " ", "\t", "\x1b[2J", "x" * 30]
+PIECES = [
+    "word ",
+    "日本語",
+    "👩‍👩‍👧",
+    "\u0301",
+    "\u200b",
+    "سلام",
+    "\n",
+    "\n\n",
+    " ",
+    "\t",
+    "\x1b[2J",
+    "x" * 30,
+]
 SYNTAX = [
     "- ",
     "1. ",
