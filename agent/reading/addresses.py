@@ -1,4 +1,4 @@
-"""Which addresses a fetch may reach. A page can tell the model to fetch anything, such as the user's router."""
+"""Which addresses a fetch may reach. A page can tell the model to fetch anything, even a router."""
 
 import asyncio
 import socket

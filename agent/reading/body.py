@@ -1,4 +1,4 @@
-"""Reads a response within a size limit. httpx would inflate each compressed chunk whole, however far it expands."""
+"""Reads a response within a size limit. httpx would inflate each chunk whole, however far it expands."""
 
 import asyncio
 import zlib

@@ -24,6 +24,8 @@ _DESCRIBING_PRAGMAS = {
     ),
     "data_version",  # full-text tables ask for it
 }
+_INDEX_PARTS = ("data", "idx", "content", "docsize", "config")
+_REFUSALS = ("not authorized", "authorization denied", "readonly database")
 _READ_ONLY = "The database is read-only: use SELECT."
 
 
@@ -34,6 +36,7 @@ def describe(path: Path) -> str:
             "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
         )
         names = [name for (name,) in connection.execute(listing).fetchall()]
+        names = [name for name in names if not _is_index_storage(name, names)]
         lines: list[str] = []
         room = _LONGEST_SCHEMA
         for name in names:
@@ -60,7 +63,7 @@ def query(path: Path, sql: str) -> str:
     except MemoryError:
         raise ToolError(f"The query needs more than {_HEAP_BYTES // 1_000_000} MB of memory.") from None
     except (sqlite3.Error, OSError, ValueError) as error:
-        is_refusal = getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY)
+        is_refusal = any(words in str(error) for words in _REFUSALS)
         raise ToolError(_READ_ONLY if is_refusal else f"The query failed: {error}") from None
 
 
@@ -117,6 +120,12 @@ def _authorize(action: int, first: str | None, second: str | None, *_: str | Non
         case _:
             is_allowed = action in (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
     return sqlite3.SQLITE_OK if is_allowed else sqlite3.SQLITE_DENY
+
+
+def _is_index_storage(name: str, names: list[str]) -> bool:
+    """A full-text table keeps its index in tables named after it, which tell the model nothing."""
+    owner, _, part = name.rpartition("_")
+    return part in _INDEX_PARTS and {owner, f"{owner}_idx", f"{owner}_config"} <= set(names)
 
 
 def _table_line(connection: sqlite3.Connection, name: str) -> str:

@@ -26,7 +26,7 @@ class Download:
 
 
 class Downloader(httpx.AsyncBaseTransport):
-    """Good for one download. Being the transport, it leaves the client real URLs for cookies and redirects."""
+    """Good for one download. As a transport, it leaves the client real URLs for cookies and redirects."""
 
     def __init__(self, guard: AddressGuard) -> None:
         self.met_private_host = False

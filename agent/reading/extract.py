@@ -52,7 +52,7 @@ def _read_text(data: bytes, content_type: str, suffix: str) -> Document:
 
     if _IMAGE.match(data) or content_type.startswith("image/svg"):
         raise ToolError("It is an image, which has no text to read.")
-    _, text = html_to_unicode(content_type, data, auto_detect_fun=_undeclared_encoding)
+    _, text = html_to_unicode(content_type, data)
     sample = text[:_SAMPLE].replace("\r\n", "\n")
     if len(_NEVER_IN_TEXT.findall(sample)) > 1 + len(sample) // 100:
         kind = content_type.partition(";")[0] or suffix or "of an unknown kind"
@@ -64,9 +64,3 @@ def _read_text(data: bytes, content_type: str, suffix: str) -> Document:
         return read_html(text)
     heading = _HEADING.match(sample)
     return Document(heading[1] if heading else "", text)
-
-
-def _undeclared_encoding(data: bytes) -> str | None:
-    from trafilatura.utils import detect_encoding
-
-    return next(iter(detect_encoding(data)), None)

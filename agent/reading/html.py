@@ -1,6 +1,7 @@
 """The main text of a web page, as Markdown."""
 
 import re
+from functools import partial
 
 import trafilatura
 
@@ -12,7 +13,7 @@ _ASKS_FOR_SCRIPTS = re.compile(
     r"|javascript\W+(\w+\W+){0,3}(enabled|disabled|required)|^\W*loading\b[^.]{0,30}\W*$",
     re.I,
 )
-_LONGEST_NOTICE = 400  # characters; a longer text that mentions JavaScript is about it
+_SHORT = 400  # characters
 
 
 def read_html(markup: str) -> Document:
@@ -24,11 +25,16 @@ def read_html(markup: str) -> Document:
         return Document("", "")
     # The extensive search makes a date out of any year on the page, such as the copyright's.
     about = trafilatura.extract_metadata(tree, extensive=False)
-    text = trafilatura.extract(tree, output_format="markdown", include_comments=False) or ""
+    to_markdown = partial(trafilatura.extract, tree, output_format="markdown", include_comments=False)
+    text = to_markdown() or ""
+    if len(text) <= _SHORT and tree.xpath("//table | //pre"):
+        # On finding little, trafilatura falls back on bare text, unless it is told to be precise.
+        text = to_markdown(favor_precision=True) or text
     if _SCRIPT.search(markup) and _is_placeholder(text):
         raise NeedsBrowser("The page needs JavaScript to show its text.")
     return Document(about.title or "", text, about.date or "")
 
 
 def _is_placeholder(text: str) -> bool:
-    return not text.strip() or (len(text) <= _LONGEST_NOTICE and bool(_ASKS_FOR_SCRIPTS.search(text)))
+    """A long text that mentions JavaScript is about it."""
+    return not text.strip() or (len(text) <= _SHORT and bool(_ASKS_FOR_SCRIPTS.search(text)))

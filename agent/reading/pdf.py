@@ -17,13 +17,16 @@ _PDFIUM = threading.Lock()  # the library is not thread-safe, even across docume
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w*+)\ufffe(\w*)")  # how pdfium marks a hyphen at the end of a line
 _COMPOUND = re.compile(r"(?<!\w)(?=(\w++-\w+))")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
+_URL_AT_END = re.compile(r"https?:\S*[./=_-]$")
+_URL_GOES_ON = re.compile(r"[a-z0-9][\w-]*[./?=]\w")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
+_LONGEST_TITLE = 250  # any more, and the largest type on the page is its body text
 _NO_TEXT = "(no text on this page)"
 
 
 @dataclass(frozen=True, slots=True)
 class _Line:
-    """Positions are in points, up from the foot of the page. A line with a broken word ends lower than it starts."""
+    """In points, up from the foot of the page. A line with a broken word ends lower than it starts."""
 
     text: str
     left: float
@@ -91,6 +94,8 @@ def _separator(above: _Line, below: _Line, spacing: float, margin: float) -> str
     is_indented = below.left - above.left > below.height / 2
     if drop > 1.35 * max(spacing, above.height):
         return "\n\n"
+    if below.text[0] in ",;)" or (_URL_AT_END.search(above.text) and _URL_GOES_ON.match(below.text)):
+        return ""
     if _SENTENCE_END.search(above.text) and (is_short or is_indented):
         return "\n\n"
     is_row = is_short or len(above.text) < 30 or above.text[-1].isdigit()
@@ -98,7 +103,7 @@ def _separator(above: _Line, below: _Line, spacing: float, margin: float) -> str
 
 
 def _title(stated: str, first_page: list[_Line]) -> str:
-    """The stated title is often a file name or a job number, so it counts only if the first page bears it out."""
+    """The stated title is often a file name or a job number, so the first page must bear it out."""
     printed = " ".join(line.text for line in first_page).casefold()
     if stated.strip() and all(word in printed for word in re.findall(r"\w+", stated.casefold())):
         return stated
@@ -112,8 +117,8 @@ def _title(stated: str, first_page: list[_Line]) -> str:
     run = takewhile(
         lambda line: abs(line.height - largest.height) < 1, first_page[first_page.index(largest) :]
     )
-    title = [line.text for line in run]
-    return " ".join(title) if len(title) <= 4 else stated or title[0]
+    title = " ".join(line.text for line in run)
+    return title if len(title) <= _LONGEST_TITLE else stated or largest.text
 
 
 def _mended(text: str) -> str:

@@ -59,7 +59,7 @@ def _preprint(entry: ElementTree.Element) -> Hit:
 
 
 def wikipedia(contact: str) -> Service:
-    """Wikimedia allows 200 requests a minute to a client that gives a contact, and 10 to one that does not."""
+    """Wikimedia allows a client 200 requests a minute if it gives a contact, and otherwise 10."""
 
     async def ask(query: str) -> list[Hit]:
         found = await call(

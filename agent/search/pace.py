@@ -25,7 +25,7 @@ class Pace:
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """Waits for the next free moment. After a RateLimited, fails at once until the service's wait is over."""
+        """Waits for the next free moment. After a RateLimited, fails at once until that wait is over."""
         async with self._places:
             async with self._queue:
                 self._check_limit()

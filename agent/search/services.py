@@ -25,7 +25,7 @@ def build_scraper() -> FirecrawlScraper | None:
 
 
 def _web_services(setting: str, searxng_url: str) -> list[Service]:
-    """Someone who runs SearXNG keeps queries from the engines that ddgs asks, so it is never their fallback."""
+    """Someone who runs SearXNG keeps queries from the engines that ddgs asks: it is not their fallback."""
     if setting not in SEARCH_CHOICES:
         raise SatchelError(
             f"There is no search service {setting!r}.", f"Use one of {', '.join(SEARCH_CHOICES)}."

@@ -29,7 +29,7 @@ class SqlQuery:
             ) from error
         self.schema = ToolSchema(
             "sql_query",
-            f"Run one SELECT on the user's SQLite database. Returns up to {MOST_ROWS} rows. Tables:\n{tables}",
+            f"Run one SELECT on the user's SQLite database (up to {MOST_ROWS} rows). Tables:\n{tables}",
             {"type": "object", "properties": {"sql": {"type": "string"}}, "required": ["sql"]},
         )
 
