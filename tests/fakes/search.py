@@ -1,0 +1,148 @@
+"""The search services as routes of a FakeWeb. Each rejects a request that its documentation rules out."""
+
+import json
+import re
+
+import ddgs
+from ddgs.exceptions import DDGSException
+
+from tests.fakes.web import Reply, json_reply
+
+KEY = "secret-key-123"
+BRAVE = "api.search.brave.com/res/v1/web/search"
+TAVILY = "api.tavily.com/search"
+FIRECRAWL = "api.firecrawl.dev/v2/search"
+SCRAPE = "api.firecrawl.dev/v2/scrape"
+SEARXNG = "searx.example/search"
+ARXIV = "export.arxiv.org/api/query"
+WIKIPEDIA = "en.wikipedia.org/w/api.php"
+OPENALEX = "api.openalex.org/works"
+
+_ARXIV_TERM = r'(ti|au|abs|cat|all):("[^"]+"|[^\s():"]+)'
+_PREPRINT = """<entry><id>http://arxiv.org/abs/2601.06007v1</id><published>2026-01-09T18:00:00Z</published>
+<title>Caching for
+  agents</title><summary>  We measure
+cost.</summary><author><name>A. One</name></author><author><name>B. Two</name></author></entry>"""
+_ARXIV_ERROR = (
+    "<entry><id>http://arxiv.org/api/errors#q</id><title>Error</title><summary>bad query</summary></entry>"
+)
+_WORK = {
+    "id": "https://openalex.org/W1",
+    "doi": "https://doi.org/10.1/a",
+    "display_name": "Caches",
+    "publication_year": 2020,
+    "cited_by_count": 7,
+    "best_oa_location": {"pdf_url": "https://repo.example/a.pdf", "landing_page_url": None},
+    "abstract_inverted_index": {"the": [0, 3], "cache": [1], "cuts": [2], "bill": [4]},
+}
+_BARE_WORK = dict.fromkeys(_WORK) | {"id": "https://openalex.org/W2"}
+
+
+class FakeSearch:
+    """The web services all find `pages`, a list of (title, URL, snippet)."""
+
+    def __init__(self, web, monkeypatch):
+        self.pages = [("Prompt caching", "https://a.example/caching", "It cuts cost.")]
+        self.ddgs_queries = []
+        self.ddgs_error = None
+        web.routes |= {
+            BRAVE: self._brave,
+            TAVILY: self._tavily,
+            FIRECRAWL: self._firecrawl,
+            SEARXNG: self._searxng,
+            SCRAPE: _scrape,
+            ARXIV: _arxiv,
+            WIKIPEDIA: _wikipedia,
+            OPENALEX: _openalex,
+        }
+        monkeypatch.setattr(ddgs, "DDGS", lambda timeout: self)  # its native client would really connect
+
+    def text(self, query, max_results):
+        self.ddgs_queries.append(query)
+        if self.ddgs_error or not self.pages:
+            raise self.ddgs_error or DDGSException("No results found.")
+        return self._records("body", url="href")[:max_results]
+
+    def _records(self, snippet, url="url"):
+        return [dict(zip(("title", url, snippet), page, strict=True)) for page in self.pages]
+
+    def _brave(self, visit):
+        query = visit.params.get("q", "")
+        fits = 0 < len(query) <= 400 and len(query.split()) <= 50 and int(visit.params.get("count", 20)) <= 20
+        if visit.method != "GET" or visit.headers["X-Subscription-Token"] != KEY or not fits:
+            return json_reply({"type": "ErrorResponse"}, 422)
+        return json_reply(
+            {"type": "search"} | ({"web": {"results": self._records("description")}} if self.pages else {})
+        )
+
+    def _tavily(self, visit):
+        body = _posted(visit)
+        if not body.get("query") or body.get("max_results", 5) > 20:
+            return json_reply({"detail": {"error": "Bad request"}}, 400)
+        return _unauthorised(visit) or json_reply({"results": self._records("content")})
+
+    def _firecrawl(self, visit):
+        body = _posted(visit)
+        if not 0 < len(body.get("query", "")) <= 500 or body.get("limit", 5) > 100:
+            return json_reply({"success": False, "error": "Bad request"}, 400)
+        return _unauthorised(visit) or json_reply(
+            {"success": True, "data": {"web": self._records("description")}}
+        )
+
+    def _searxng(self, visit):
+        if visit.params.get("format") != "json":
+            return Reply(b"<html>results</html>")
+        if not visit.params.get("q"):
+            return json_reply({"error": "No query"}, 400)
+        return json_reply({"results": self._records("content"), "unresponsive_engines": []})
+
+
+def _posted(visit):
+    is_json = visit.method == "POST" and visit.headers["Content-Type"] == "application/json"
+    return json.loads(visit.body) if is_json else {}
+
+
+def _unauthorised(visit):
+    if (given := visit.headers["Authorization"]) != f"Bearer {KEY}":
+        return json_reply({"error": f"Invalid token: {given}"}, 401)
+    return None
+
+
+def _scrape(visit):
+    body = _posted(visit)
+    if not body.get("url") or body.get("formats") != ["markdown"]:
+        return json_reply({"success": False, "error": "Bad request"}, 400)
+    about = {"title": "Rendered", "sourceURL": body["url"], "statusCode": 200}
+    return _unauthorised(visit) or json_reply(
+        {"success": True, "data": {"markdown": "Seen in a browser.", "metadata": about}}
+    )
+
+
+def _arxiv(visit):
+    query = visit.params.get("search_query", "")
+    is_valid = "id_list" in visit.params or re.fullmatch(
+        f"{_ARXIV_TERM}( (AND|OR|ANDNOT) {_ARXIV_TERM})*", query
+    )
+    feed = f'<feed xmlns="http://www.w3.org/2005/Atom">{_PREPRINT if is_valid else _ARXIV_ERROR}</feed>'
+    return Reply(feed.encode(), "application/atom+xml")
+
+
+def _wikipedia(visit):
+    if visit.headers["User-Agent"].startswith("python-"):
+        return Reply(b"Please set a user-agent", "text/plain", 403)
+    fixed = {"action": "query", "list": "search", "format": "json"}
+    if not fixed.items() <= visit.params.items() or not 0 < len(visit.params.get("srsearch", "")) <= 300:
+        return json_reply({"error": {"code": "badvalue", "info": "Bad search request."}})
+    page = {
+        "title": "C++ (café)?",
+        "pageid": 1,
+        "snippet": 'A <span class="searchmatch">cache</span> &amp; more',
+    }
+    return json_reply({"query": {"search": [page]}})
+
+
+def _openalex(visit):
+    fields = visit.params.get("select", "id").split(",")
+    if not visit.params.get("search") or not set(fields) <= set(_WORK) or int(visit.params["per_page"]) > 100:
+        return json_reply({"error": "Invalid query parameters"}, 400)
+    return json_reply({"results": [{field: work[field] for field in fields} for work in (_WORK, _BARE_WORK)]})
