@@ -18,7 +18,7 @@ _BULLET = "• "
 _BEFORE, _AFTER = 45, 30  # characters of context
 _TITLE = 60
 _MARKUP = re.compile(r"\]\([^)\s]*\)?|\[\^?\d+\]|[*`\[\]]")
-_DOUBTS = {"never_retrieved": "never retrieved", "seen": "not read", "not_found": "not found in sources"}
+_DOUBTS = {"never_retrieved": "never retrieved", "seen": "not read", "not_found": "{} not in the sources"}
 
 
 def carry(
@@ -147,7 +147,8 @@ def _of_turn(turn: Turn) -> Iterator[Fact]:
     yield from (fact for fact in _of_text(turn.question.text[:20_000]) if fact.kind != "figure")
     for fact in _of_text(turn.answer):
         if citation := checked.get(fact.text):
-            note = ", ".join(filter(None, (citation.result_id, _DOUBTS.get(citation.status))))
+            doubt = _DOUBTS.get(citation.status, "").format(fact.text)
+            note = ", ".join(filter(None, (citation.result_id, doubt)))
             yield replace(fact, context=f"{fact.context} ({note})".strip() if note else fact.context)
         else:
             yield fact

@@ -9,10 +9,11 @@ from agent.entries import Citation, Result
 from agent.evidence.addresses import addresses, is_web, same_source
 from agent.evidence.claims import Claim, blank, claims, figures, without_code, wording
 from agent.evidence.numbers import NUMBER, readings
-from agent.evidence.origin import argument, is_evidence, sources
+from agent.evidence.origin import is_evidence, page, sources
 from agent.evidence.passages import Span, passages, sentence_around
 from agent.evidence.ranking import best_first
 from agent.evidence.support import Support, locate
+from agent.tools.base import Source
 from agent.turns import Outcome
 
 __all__ = ["check", "same_source"]
@@ -24,7 +25,7 @@ _MOST_PASSAGES = 3_000  # of a cited page, ranked when no figure or quotation po
 _CONVINCING = 4  # terms shared with the answer's sentence, after which no other result is searched
 _SECOND_OPINION = 2_000_000  # characters searched for a better place, once a claim has been found
 
-_Retrieved = dict[str, tuple[Result, str, bool]]  # by comparison key: the result, its spelling, whether read
+_Retrieved = dict[str, tuple[Result, Source]]  # by comparison key
 _Found = dict[Claim, tuple[Result, Support]]
 
 
@@ -35,7 +36,7 @@ def check(answer: str, outcomes: Sequence[Outcome], questions: Sequence[str] = (
     mentions = _mentions(answer, retrieved)
     cited = {retrieved[key][0].id for key in mentions if key in retrieved}
     own = _own_claims(blank(answer, mentions.values()), answer, questions) if results else []
-    found = _find(own, sorted(results[::-1], key=lambda result: result.id not in cited))
+    found = _find(own, sorted(results, key=lambda result: result.id in cited)[::-1])
     return (
         *(_source(answer, span, retrieved.get(key), found) for key, span in mentions.items()),
         *(_claim(claim, found) for claim in own),
@@ -45,13 +46,10 @@ def check(answer: str, outcomes: Sequence[Outcome], questions: Sequence[str] = (
 def _retrieved(results: list[Result]) -> _Retrieved:
     retrieved: _Retrieved = {}
     for result in results:
-        known = [(source.url, source.read) for source in sources(result)]
-        if result.sources and result.sources[0].read and (asked := argument(result, "url")):
-            known.append((asked, True))  # it may have been redirected
-        for url, read in known:
-            key = same_source(url)
-            if read or key not in retrieved or not retrieved[key][2]:
-                retrieved[key] = (result, url, read)
+        for source in sources(result):
+            key = same_source(source.url)
+            if source.read or key not in retrieved or not retrieved[key][1].read:
+                retrieved[key] = (result, source)
     return retrieved
 
 
@@ -60,8 +58,8 @@ def _mentions(answer: str, retrieved: _Retrieved) -> dict[str, Span]:
     prose = without_code(answer)
     named = [(same_source(span.of(answer)), span) for span in addresses(prose)]
     rest = blank(answer, (span for _, span in named))
-    documents = [url for result, url, _ in retrieved.values() if result.call.name == "search_docs"]
-    for spelling, path in _spellings([path for path in documents if not is_web(path)]):
+    documents = [source.url for _, source in retrieved.values() if not is_web(source.url)]
+    for spelling, path in _spellings(documents):
         pattern = rf"(?<![A-Za-z0-9_/-])(?:\./)?{re.escape(spelling)}(?![A-Za-z0-9])"
         if spelling in rest and (spans := [Span(*each.span()) for each in re.finditer(pattern, rest)]):
             named.append((same_source(path), spans[0]))
@@ -110,10 +108,10 @@ def _find(wanted: list[Claim], results: list[Result]) -> _Found:
     return found
 
 
-def _source(answer: str, span: Span, origin: tuple[Result, str, bool] | None, found: _Found) -> Citation:
+def _source(answer: str, span: Span, origin: tuple[Result, Source] | None, found: _Found) -> Citation:
     if origin is None:
         return Citation("source", span.of(answer), "never_retrieved")
-    result, url, read = origin
+    result, source = origin
     sentence = sentence_around(answer, span)
     supports = [
         support.sentence
@@ -122,13 +120,13 @@ def _source(answer: str, span: Span, origin: tuple[Result, str, bool] | None, fo
         )
         if holder is result
     ]
-    if (not read or len(result.sources) > 1) and (at := result.text.find(url)) >= 0:
+    if not page(result) and (at := result.text.find(source.url)) >= 0:
         passage = _hit_around(result.text, at)
     elif supports:
         passage = supports[0]
     else:
         passage = _best_passage(result.text, blank(answer, addresses(answer)), sentence)
-    return Citation("source", span.of(answer), "read" if read else "seen", result.id, *passage)
+    return Citation("source", span.of(answer), "read" if source.read else "seen", result.id, *passage)
 
 
 def _hit_around(text: str, at: int) -> Span:

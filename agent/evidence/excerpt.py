@@ -8,14 +8,17 @@ from agent.accounting.tokens import clip, count
 from agent.entries import Result
 from agent.evidence.origin import argument, describe
 from agent.evidence.passages import Pages, Span, passages
-from agent.evidence.ranking import Ranking, narrow
+from agent.evidence.ranking import Ranking, narrow, rerank
 from agent.evidence.terms import query_terms
 
 _HEADING = re.compile(r"\n(#{1,4}) +(\S[^\n]{0,70})")
 _URL = re.compile(r"https?://[!-~]+")
 _PARTICULAR = 0.2  # a question whose best passage scores less than this is about the page as a whole
+_RIVAL = 0.7  # of the best score: if a quarter of the page reaches it, the question only names the subject
+_LEADERS = 3  # matches that are shown in full even then
 _WEAK = 0.15  # of the best score: below it, a sample of the page is worth more
 _NEIGHBOUR = 0.15  # a passage often continues the subject of the one beside it without naming it
+_RERANKED = 30
 _SAMPLE = 80  # tokens
 _SMALLEST = 20
 
@@ -29,11 +32,14 @@ def excerpt(result: Result, question: str, limit: int) -> str | None:
     selection = _Selection(result, limit)
     matches, particular = _matches(text, spans, queries)
 
-    reserve = int(selection.room * (0.1 if particular else 0.75))
-    for span in matches:
-        if selection.room <= reserve:
+    for_coverage = int(selection.room * (0.1 if particular else 0.55))
+    for rank, span in enumerate(matches):
+        if selection.room <= for_coverage:
             break
-        selection.add(span, " ".join(queries), selection.room if particular else _SAMPLE)
+        most = selection.room if particular else selection.room - for_coverage if rank < _LEADERS else 0
+        selection.add(span, " ".join(queries), max(most, _SAMPLE))
+    for span in spans[:1]:
+        selection.add(span, "", 2 * _SAMPLE)
     for span in islice(_spread(spans), limit // 4):
         selection.add(span, "", max(_SAMPLE, limit // len(spans)))
     for span in spans[: limit // 4]:  # room that samples left over, on a page barely above the limit
@@ -55,7 +61,11 @@ def _matches(text: str, spans: list[Span], queries: list[str]) -> tuple[list[Spa
         (-total.get(index, 0) - _NEIGHBOUR * max(total.get(index - 1, 0), total.get(index + 1, 0)), index)
         for index in near
     )
-    return [spans[index] for score, index in ranked if -score >= best * _WEAK], best >= _PARTICULAR
+    rivals = sum(score >= best * _RIVAL for score in total.values())
+    particular = best >= _PARTICULAR and rivals <= max(len(spans) // 4, _LEADERS)
+    matches = [spans[index] for score, index in ranked if -score >= best * _WEAK]
+    order = rerank([span.of(text) for span in matches[:_RERANKED]], " ".join(queries))
+    return [matches[index] for index in order] + matches[_RERANKED:], particular
 
 
 def _spread(spans: list[Span]) -> Iterator[Span]:

@@ -28,14 +28,18 @@ def lay_out(hits: Iterable[tuple[Shelved, int]], query: str, limit: int) -> tupl
         distinct.setdefault(span.of(shelved.text), (shelved, span))
     pages: dict[Shelved, Pages] = {}
     room = limit
-    for passage in rerank(list(distinct), query):
-        shelved, span = distinct[passage]
+    candidates = list(distinct.values())
+    for index in rerank(list(distinct), query):
+        shelved, span = candidates[index]
         numbering = pages.get(shelved) or Pages(shelved.text)
         about = "" if shelved in pages or not shelved.about else f": {shelved.about}"
         overhead = count(f"[{shelved.name}{numbering.label(span)}, offset {span.end}{about}]") + 2
-        if room - overhead < _SMALLEST and blocks:
+        if not blocks:
+            span = narrow(shelved.text, span, query, max(room - overhead, _SMALLEST))
+        elif room < overhead + _SMALLEST:
             break
-        span = narrow(shelved.text, span, query, max(room - overhead, _SMALLEST))
+        elif room < overhead + count(span.of(shelved.text)):
+            continue
         blocks.append(
             f"[{shelved.name}{numbering.label(span)}, offset {span.start}{about}]\n{span.of(shelved.text)}"
         )

@@ -31,13 +31,18 @@ def sources(result: Result) -> tuple[Source, ...]:
     return tuple(Source(url, read=False) for url in _web_addresses(result.text[:_SCANNED]))
 
 
-def describe(result: Result, limit: int) -> str:
-    """The title and address of the one page that was read, or else the call, in about `limit` tokens."""
+def page(result: Result) -> Source | None:
+    """The one page that the result holds, if so. One that was redirected has two addresses."""
     read = [source for source in sources(result) if source.read]
-    if len(read) != 1:
+    return read[0] if len(read) == 1 or (read and argument(result, "url")) else None
+
+
+def describe(result: Result, limit: int) -> str:
+    """The page's title and address, or else the call, in about `limit` tokens."""
+    if not (source := page(result)):
         return clip(" ".join(f"{result.call.name} {result.call.arguments[:200]}".split()), limit)
     # A cut address is worse than a long one, so the title gives way first.
-    return f"{clip(' '.join(read[0].title.split()), limit // 2)} {clip(read[0].url, 2 * limit)}".strip()
+    return f"{clip(' '.join(source.title.split()), limit // 2)} {clip(source.url, 2 * limit)}".strip()
 
 
 def _web_addresses(text: str) -> list[str]:

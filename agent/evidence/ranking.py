@@ -3,15 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
 
 from agent.accounting.tokens import clip, count
 from agent.evidence.passages import Span, sentences
-from agent.evidence.terms import query_terms, terms
+from agent.evidence.terms import query_terms, terms, word_pairs
 
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.5
 _RANK_DECAY = 0.2  # about how BM25 scores fall down a list of hits
+_COST_OF_ROOM = 0.1  # a long passage pushes out two short ones
 
 
 class Ranking:
@@ -28,18 +28,15 @@ class Ranking:
     def scores(self, query: Sequence[str]) -> dict[int, float]:
         """By index, for the spans that match. One that holds each term once scores about 1."""
         scores: dict[int, float] = {}
-        whole = sum(map(self._rarity, query))
-        for term in query:
-            weight = self._rarity(term) / whole * (1 + _SATURATION)
+        rarities = {term: _rarity(len(self._holders[term]), len(self._spans)) for term in query}
+        whole = sum(rarities.values())
+        for term, rarity in rarities.items():
+            weight = rarity / whole * (1 + _SATURATION)
             for index, times in self._holders[term]:
                 start, end = self._spans[index]
                 length = 1 + _LENGTH_PENALTY * ((end - start) / self._usual_length - 1)
                 scores[index] = scores.get(index, 0) + weight * times / (times + _SATURATION * length)
         return scores
-
-    def _rarity(self, term: str) -> float:
-        holders = len(self._holders[term])
-        return math.log(1 + (len(self._spans) - holders + 0.5) / (holders + 0.5))
 
 
 def best_first(text: str, spans: Sequence[Span], query: str) -> list[Span]:
@@ -49,17 +46,27 @@ def best_first(text: str, spans: Sequence[Span], query: str) -> list[Span]:
     return [spans[index] for index in sorted(scores, key=lambda index: (-scores[index], index))]
 
 
-def rerank(candidates: Sequence[str], query: str) -> list[str]:
-    """Reorders passages that come best first, to favour those that have the query's terms in one sentence."""
-    text, wanted = "".join(candidates), query_terms(query)
-    bounds = pairwise(accumulate(map(len, candidates), initial=0))
-    parts = [(rank, part) for rank, bound in enumerate(bounds) for part in sentences(text, Span(*bound))]
-    closest = [0.0] * len(candidates)
-    for index, score in Ranking(text, [part for _, part in parts], wanted).scores(wanted).items():
-        rank = parts[index][0]
-        closest[rank] = max(closest[rank], score)
-    order = sorted(range(len(candidates)), key=lambda rank: -closest[rank] - (1 + rank) ** -_RANK_DECAY)
-    return [candidates[rank] for rank in order]
+def rerank(candidates: Sequence[str], query: str) -> list[int]:
+    """A better order for BM25's best passages, as indexes. It overlooks how close together words stand."""
+    wanted, wording = set(query_terms(query)), word_pairs(query)
+    held = [
+        [wanted.intersection(terms(part.of(text))) for part in sentences(text, Span(0, len(text)))]
+        for text in candidates
+    ]
+    holders = Counter(term for parts in held for term in set().union(*parts))
+    weights = {term: 1 + _rarity(holders[term], len(candidates)) for term in wanted}
+
+    def share(found: set[str]) -> float:
+        return math.fsum(map(weights.__getitem__, found)) / (math.fsum(weights.values()) or 1)
+
+    def worth(rank: int) -> float:
+        text, parts = candidates[rank], held[rank]
+        in_sentence, in_passage = max(map(share, parts), default=0), share(set().union(*parts))
+        in_order = len(wording & word_pairs(text)) / max(len(wording), 1)
+        score = math.pow(1 + rank, -_RANK_DECAY) + in_sentence + in_passage + in_order
+        return score / math.pow(max(len(text), 300), _COST_OF_ROOM)
+
+    return sorted(range(len(candidates)), key=worth, reverse=True)
 
 
 def narrow(text: str, span: Span, query: str, limit: int) -> Span:
@@ -77,3 +84,7 @@ def narrow(text: str, span: Span, query: str, limit: int) -> Span:
         index = max(fitting, key=lambda index: scores.get(index, 0))
         first, last, room = min(first, index), max(last, index), room - costs[index]
     return Span(parts[first].start, parts[last].end)
+
+
+def _rarity(holders: int, among: int) -> float:
+    return math.log(1 + (among - holders + 0.5) / (holders + 0.5))

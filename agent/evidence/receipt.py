@@ -4,7 +4,7 @@ from agent.accounting.tokens import clip, count
 from agent.entries import Result
 from agent.evidence.addresses import addresses, same_source
 from agent.evidence.claims import claims
-from agent.evidence.origin import RECALL, describe, sources
+from agent.evidence.origin import RECALL, describe, page, sources
 from agent.evidence.passages import Pages, Span, passages, sentences
 from agent.evidence.ranking import best_first
 from agent.evidence.support import Support, locate
@@ -39,10 +39,12 @@ def receipt(result: Result, question: str, answer: str, limit: int = 200) -> str
 
 def _listed(result: Result, answer: str, room: int) -> list[str]:
     """The addresses of a result that has several, those that the answer cites first."""
-    found = sources(result)
-    if len(found) == 1 and found[0].read:
+    if page(result):
         return []
+    found = sources(result)
     cited = {same_source(span.of(answer)) for span in addresses(answer)}
+    if not result.sources and "search" not in result.call.name.lower():  # imported: these are mere links
+        found = tuple(source for source in found if source.read or same_source(source.url) in cited)
     urls = []
     for source in sorted(found, key=lambda source: same_source(source.url) not in cited):
         if (cost := count(source.url) + 1) <= room:

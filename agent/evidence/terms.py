@@ -8,7 +8,7 @@ already stored harder to find.
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from operator import add
 
 _HAN = "\u3400-\u9fff\U00020000-\U0003134f"
@@ -66,6 +66,11 @@ def split_words(text: str) -> tuple[list[str], list[str]]:
         return _ASCII_WORD.findall(text.lower()), []
     text = unicodedata.normalize("NFC", _OPTIONAL.sub("", unicodedata.normalize("NFKD", text).casefold()))
     return list(map(_respelled, _WORD.findall(text))), _RUN.findall(text)
+
+
+def word_pairs(text: str) -> set[tuple[str, str]]:
+    """The beginnings of neighbouring words."""
+    return set(pairwise(word[:_ROOT] for word in split_words(text)[0]))
 
 
 def pairs(run: str) -> list[str]:

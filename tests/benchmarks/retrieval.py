@@ -149,8 +149,8 @@ async def documents(articles, every, folder):
     await index.close()
     stored = sum(each.stat().st_size for each in folder.parent.glob("cache/documents/*"))
     print(
-        f"\n1,000 files ({size / 1e6:.1f} MB) are indexed in {seconds[0]:.1f} CPU seconds, and checked again in "
-        f"{seconds[1]:.2f}. Their index, which includes their text, takes {stored / 1e6:.1f} MB."
+        f"\n1,000 files ({size / 1e6:.1f} MB) are indexed in {seconds[0]:.1f} CPU seconds, and checked "
+        f"again in {seconds[1]:.2f}. Their index, which includes their text, takes {stored / 1e6:.1f} MB."
     )
 
 

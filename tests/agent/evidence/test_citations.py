@@ -50,7 +50,7 @@ def test_different_pages_stay_different():
 
 
 def test_a_redirected_page_is_read_under_both_addresses():
-    moved = result("Text.", [Source(URL)], url="https://example.org/old")
+    moved = result("Text.", [Source(URL), Source("https://example.org/old")], url="https://example.org/old")
     assert set(statuses(f"https://example.org/old and {URL}", moved).values()) == {"read"}
 
 

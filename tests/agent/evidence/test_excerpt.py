@@ -34,7 +34,7 @@ def test_what_is_shown_and_what_is_left_out_make_up_the_page():
     assert rebuilt == whole
 
 
-@pytest.mark.parametrize("question", ["Summarise this", "总结一下", f"Tell me about the river at {URL}", ""])
+@pytest.mark.parametrize("question", ["Summarise this", "总结一下", f"Tell me about {URL}", "river", ""])
 def test_a_broad_question_gets_the_whole_page_covered(question):
     whole = filler(600)
     gaps = re.findall(r"left out: (\d+)-(\d+)", excerpt(page(whole), question, 3000))

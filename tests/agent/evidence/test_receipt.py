@@ -1,5 +1,6 @@
 from agent.accounting.tokens import count
 from agent.evidence.receipt import receipt
+from agent.tools.base import Source
 from tests.agent.evidence.samples import URL, buried, filler, hits, page, result
 
 FIGURE = "Exports rose to 1,250 tonnes after the strike."
@@ -38,6 +39,11 @@ def test_without_figures_it_keeps_what_supports_the_answer():
 def test_a_search_keeps_the_address_of_every_hit():
     urls = [f"https://example.org/articles/{number}/a-long-title-for-this-one" for number in range(10)]
     assert set(urls) <= set(receipt(hits(urls), "Find it", "Nothing useful.").splitlines())
+
+
+def test_a_redirected_page_keeps_its_title_and_final_address():
+    moved = result(filler(20), [Source(URL, "Moved"), Source("https://a.org", "Moved")], url="https://a.org")
+    assert receipt(moved, "Q", "A").startswith(f"[Receipt for r1: Moved {URL};")
 
 
 def test_a_recall_leaves_little_behind():

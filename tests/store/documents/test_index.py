@@ -62,7 +62,9 @@ async def test_skipped_files_are_named_on_every_run(index):
     os.mkfifo(index.folder / "pipe.txt")
     (index.folder / "gone.md").symlink_to("nowhere")
     first = await refresh(index, {"photo.png": b"\x89PNG", "broken.pdf": b"%PDF-1.4 no", "empty.md": ""})
-    assert [name for name, reason in first.skipped if reason] == sorted(os.listdir(index.folder))
+    assert [name for name, reason in first.skipped if reason] == sorted(
+        each.name for each in index.folder.iterdir()
+    )
     assert await refresh(index) == first
 
 
