@@ -116,13 +116,14 @@ def _inherited(previous: Summary | None) -> list[Fact]:
         if line.startswith(_BULLET):
             written |= {_key(fact): fact for fact in _of_line(line.removeprefix(_BULLET), kind)}
     held = _Contents(previous.text)
-    audited = [
-        written.pop(_key(fact), fact)
-        for fact in previous.audit
-        if fact.fate != "lost" and (_key(fact) in written or (fact.kind != "figure" and fact in held))
-    ]
-    lost = {_key(fact) for fact in previous.audit if fact.fate == "lost" and fact not in held}
-    return audited + [fact for key, fact in written.items() if key not in lost]
+    audited = []
+    for fact in previous.audit:
+        current = written.pop(_key(fact), None)
+        if current and current.context:  # as it reads now, since the user may have edited the words around it
+            audited.append(current)
+        elif fact in held:
+            audited.append(fact)
+    return audited + list(written.values())
 
 
 def _of_line(line: str, kind: str) -> list[Fact]:
