@@ -13,7 +13,7 @@ from agent.messages import Json
 CONFIG, TOKENIZER, TENSORS = "config.json", "tokenizer.json", "model.safetensors"
 
 _Type = gguf.GGMLQuantizationType
-_QUANTISATION = _Type.Q8_0
+_QUANTISATION = _Type.Q4_0  # little over half the size of Q8_0, and faster on a CPU
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 _ROWS_AT_ONCE = 1024
 _UNSUPPORTED_OPTIONS = (
