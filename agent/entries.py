@@ -146,6 +146,10 @@ class Summary:
     def __post_init__(self) -> None:
         count_once(self, self._framed())
 
+    @property
+    def coverage(self) -> str:
+        return "turn 1" if self.through == 1 else f"turns 1–{self.through}"
+
     def _framed(self) -> str:
         return f"[Summary of turns 1-{self.through}; `recall` finds their full text]\n{self.text}"
 
@@ -207,6 +211,7 @@ class RequestRecord:
     sent_at: float = 0.0
     cache: CacheLifetime = "off"
     tools_allowed: bool = True
+    breakpoints: tuple[int, ...] = ()
     # Each part is a new message, or a (start, length) run of the previous request's messages, so that a
     # record's size follows what changed. A summariser's request is one note, and stands outside that chain.
     manifest: tuple[Sent | tuple[int, int], ...] = ()

@@ -1,5 +1,6 @@
 """A conversation's append-only log, and the current state that follows from it."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -33,6 +34,7 @@ class Log:
         self.requests: list[tuple[int, RequestRecord]] = []
         self.setup = Setup("")
         self.choices = Choices("")
+        self.steered: set[int] = set()  # the turns that may hold a pin, so that planning need not visit all
         self.native_from = 0  # replies before this position are sent without their native blocks
         self.results_made = 0  # withdrawn ones too, so that an id is never reused
         for entry in entries:
@@ -45,6 +47,11 @@ class Log:
     @property
     def open_turn(self) -> Turn | None:
         return self.turns[-1] if self.turns and self.turns[-1].end is None else None
+
+    def turn_at(self, position: int) -> Turn | None:
+        """The turn that holds the message logged there, unless it was withdrawn."""
+        before = bisect_right(self.turns, position, key=lambda turn: turn.position)
+        return next((turn for turn in self.turns[before - 1 : before] if position in turn.positions), None)
 
     def append(self, entry: Entry) -> None:
         """Raises LookupError, and changes nothing, for an entry that refers to what the log lacks."""
@@ -60,10 +67,8 @@ class Log:
                 self._change_outcome(entry.result_id, **{entry.form: entry})
             case TurnEnd():
                 self._change_turn(-1, end=entry)
-            case Steer(result_id=None):
-                self._change_turn(entry.turn - 1, steering=entry.action)
-            case Steer(result_id=str(result_id)):
-                self._change_outcome(result_id, steering=entry.action)
+            case Steer():
+                self._steer(entry)
             case Withdrawal():
                 self._withdraw()
             case Summary():
@@ -99,7 +104,15 @@ class Log:
         )
         self._change_turn(old.turn - 1, steps=steps)
 
+    def _steer(self, steer: Steer) -> None:
+        if steer.result_id is None:
+            self._change_turn(steer.turn - 1, steering=steer.action)
+        else:
+            self._change_outcome(steer.result_id, steering=steer.action)
+        self.steered.add(steer.turn)
+
     def _withdraw(self) -> None:
+        self.steered.discard(len(self.turns))
         for outcome in self.turns.pop().outcomes:
             del self.outcomes[outcome.result.id]
         self.summaries = [each for each in self.summaries if each[1].through <= len(self.turns)]

@@ -84,6 +84,15 @@ class Turn:
         return [outcome for step in self.steps for outcome in step.outcomes]
 
     @property
+    def positions(self) -> set[int]:
+        return {item.position for item in self.items()}
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether it needs no further request."""
+        return self.end is not None or bool(self.steps and not self.steps[-1].reply.message.calls)
+
+    @property
     def answer(self) -> str:
         """The last thing that the model said."""
         return next((text for step in reversed(self.steps) if (text := step.reply.message.text).strip()), "")

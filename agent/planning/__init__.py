@@ -1,0 +1,1 @@
+"""The one path to a request, be it sent, previewed or replayed: policy, pins, ceiling, pairing."""

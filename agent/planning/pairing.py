@@ -1,0 +1,26 @@
+"""The last check: every API rejects a call without a result, or a result without its call."""
+
+from collections.abc import Iterable, Iterator
+
+from agent.messages import AssistantMessage, ToolOutput
+from agent.turns import Item
+
+
+def paired(items: Iterable[Item]) -> Iterator[Item]:
+    """Leaves out orphaned results, and stands in for missing ones, as when a preview meets a running call."""
+    waiting: dict[str, Item] = {}
+    for item in items:
+        message = item.message
+        if isinstance(message, ToolOutput):
+            if waiting.pop(message.call_id, None):
+                yield item
+            continue
+        yield from _stand_ins(waiting)
+        waiting = {call.id: item for call in message.calls} if isinstance(message, AssistantMessage) else {}
+        yield item
+    yield from _stand_ins(waiting)
+
+
+def _stand_ins(waiting: dict[str, Item]) -> Iterator[Item]:
+    for call_id, reply in waiting.items():
+        yield Item(reply.position, reply.turn, "stub", ToolOutput(call_id, "[No result.]", is_error=True))

@@ -1,0 +1,86 @@
+"""What a request is planned from, and what comes of planning it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from agent.entries import Choices, Form, RequestRecord, Sent, Setup, Summary
+from agent.limits import Limits
+from agent.manifests import Trace
+from agent.policies.base import Fold
+from agent.request import CacheLifetime, Composition, Request
+from agent.turns import Item, Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """An immutable picture of a conversation, so that planning can run on another thread."""
+
+    setup: Setup
+    turns: Sequence[Turn]  # the current one is last
+    choices: Choices
+    limits: Limits
+    summary: Summary | None = None
+    summary_position: int = -1
+    summary_is_wanted: bool = False
+    steered: frozenset[int] = frozenset()
+    native_from: int = 0
+    scale: float = 1.0  # this model's billed tokens over the estimate's
+    cache: CacheLifetime = "off"
+    cache_key: str = ""
+    may_fold: bool = True
+    tools_allowed: bool = True
+    history_cap: int | None = None  # after a server said that the request was too large
+
+
+@dataclass(frozen=True)
+class Plan:
+    situation: Situation
+    items: Sequence[Item]  # one for each of the request's messages
+    request: Request
+    estimate: Composition
+    summarised: int = 0  # the last turn that the summary in this request stands for
+    fold: Fold | None = None  # if set, this is only a preview: the summary's size is modelled
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def turn(self) -> int:
+        return self.situation.turns[-1].number
+
+    @property
+    def step(self) -> int:
+        return len(self.situation.turns[-1].steps) + 1
+
+    @cached_property
+    def trace(self) -> Trace:
+        choices, request = self.situation.choices, self.request
+        record = RequestRecord(
+            self.turn,
+            self.step,
+            choices.policy,
+            choices.model,
+            self.estimate,
+            cache=request.cache,
+            tools_allowed=request.tools_allowed,
+            breakpoints=request.breakpoints,
+        )
+        return Trace(record, tuple(map(_reference, self.items)))
+
+    def form_of(self, position: int) -> tuple[Form, int] | None:
+        """What the model sees of the message logged at `position`, and in how many tokens."""
+        if item := self._by_position.get(position):
+            return item.form, item.message.tokens
+        turns = self.situation.turns
+        if position > turns[-1].position:
+            return None  # logged since this plan was made
+        return "summary" if self.summarised and position < turns[self.summarised].position else "dropped", 0
+
+    @cached_property
+    def _by_position(self) -> dict[int, Item]:
+        return {item.position: item for item in reversed(self.items)}
+
+
+def _reference(item: Item) -> Sent:
+    is_logged = item.form in ("whole", "excerpt", "receipt", "summary") and item.position >= 0
+    note = "" if is_logged else item.message.text[item.head :]
+    return Sent(item.position, item.form, item.head, note, item.message.tokens)

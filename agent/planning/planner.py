@@ -1,0 +1,137 @@
+"""log ─▶ policy view ─▶ pins ─▶ ceiling ─▶ pairing check ─▶ request and its composition."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from agent.accounting.framing import framing_for
+from agent.errors import SatchelError
+from agent.folding.sizes import modelled_summary_tokens
+from agent.messages import AssistantMessage, Message, ToolOutput, UserMessage
+from agent.planning import pins
+from agent.planning.ceiling import Ceiling
+from agent.planning.pairing import paired
+from agent.planning.plan import Plan, Situation
+from agent.policies import POLICIES
+from agent.policies.base import History, Size, View
+from agent.request import Composition, Request
+from agent.turns import Item, Outcome, Turn
+
+
+class QuestionTooLarge(SatchelError):
+    pass
+
+
+def plan_request(situation: Situation) -> Plan:
+    """Pure, but it counts tokens: call it off the UI loop."""
+    setup, current, limits = situation.setup, situation.turns[-1], situation.limits
+    framing = framing_for(situation.choices.model)
+    instructions, schemas = framing.instructions(setup.instructions), framing.schemas(setup.tools)
+
+    def size(items: Iterable[Item]) -> int:
+        return sum([framing.message(item.message) for item in items])
+
+    # Budgets ignore the calibration, so that learning from a bill never moves a policy's cut.
+    history = _history(situation, size)
+    view = POLICIES[situation.choices.policy].view(history)
+    turns = dict(view.turns)
+    if situation.choices.trim_steps:
+        turns[current.number] = _with_read_results_stubbed(current, turns[current.number])
+
+    room = _room(situation, instructions + schemas, size)
+    steered = (situation.turns[number - 1] for number in sorted(situation.steered))
+    pinned = pins.honour(
+        (turn for turn in steered if turn.steering != "drop"), _pin_room(current, room, size), size
+    )
+    for number in pinned.minimum:
+        turns[number] = pins.merged(situation.turns[number - 1], turns.get(number, ()), pinned)
+    turns = dict(sorted(turns.items()))
+
+    summary, summarised = _summary(situation, view, history)
+    cuts = Ceiling(turns, summary, situation.turns, pinned, room, size).enforce()
+    items = list(paired(chain(summary, *turns.values())))
+
+    results = size(item for item in items if isinstance(item.message, ToolOutput))
+    parts = instructions, schemas, size(items) - results, results
+    request = Request(
+        setup.instructions,
+        setup.tools,
+        tuple(_message(item, situation.native_from) for item in items),
+        max_output=limits.answer,
+        tools_allowed=situation.tools_allowed,
+        cache=situation.cache,
+        breakpoints=_breakpoints(items, view.unsettled),
+        cache_key=situation.cache_key,
+    )
+    ceiling_note = cuts and f"To fit the request, the ceiling {cuts}."
+    return Plan(
+        situation,
+        items,
+        request,
+        Composition(*(int(part * situation.scale) for part in parts)),
+        summarised if summary else 0,
+        view.fold,
+        tuple(filter(None, (view.warning, *pinned.warnings, ceiling_note))),
+    )
+
+
+def _history(situation: Situation, size: Size) -> History:
+    return History(
+        earlier=[turn for turn in situation.turns[:-1] if turn.steering != "drop"],
+        current=situation.turns[-1],
+        summary=situation.summary,
+        summary_is_wanted=situation.summary_is_wanted,
+        may_fold=situation.may_fold,
+        budget=situation.limits.budget(situation.choices.budget),
+        keep_turns=situation.choices.keep_turns,
+        size=size,
+    )
+
+
+def _room(situation: Situation, prefix: int, size: Size) -> int:
+    """The tokens left for messages, before calibration."""
+    ceiling, scale = situation.limits.ceiling, situation.scale
+    room, question = int(ceiling / scale) - prefix, size(situation.turns[-1].items()[:1])
+    if question > room:
+        raise QuestionTooLarge(
+            f"The question ({int(question * scale):,} tokens) and the instructions and tools "
+            f"({int(prefix * scale):,}) do not fit in a request of {ceiling:,} tokens.",
+            "Shorten it, put long text in a --docs folder, raise --ceiling or --context-window, "
+            "or choose a larger model.",
+        )
+    return room if situation.history_cap is None else min(room, max(situation.history_cap, question))
+
+
+def _pin_room(current: Turn, room: int, size: Size) -> int:
+    """Pins never squeeze out the question, and leave a turn that calls tools some room to work in."""
+    return room - max(size(current.items()[:1]), min(size(current.items()), room // 4))
+
+
+def _with_read_results_stubbed(turn: Turn, items: Sequence[Item]) -> list[Item]:
+    newest = turn.steps[-1].position if turn.steps else 0
+    pairs = zip(items, turn.items(Outcome.stub), strict=True)
+    return [stub if item.position < newest and stub.form == "stub" else item for item, stub in pairs]
+
+
+def _summary(situation: Situation, view: View, history: History) -> tuple[list[Item], int]:
+    """The summary's message, if the request has one, and the last turn that it stands for."""
+    if view.fold:
+        through = view.fold.turns[-1].number
+        tokens = modelled_summary_tokens(through, history.budget)
+        text = f"[The summary of turns 1-{through} will be written when you send. Its size is modelled.]"
+        return [Item(-1, 0, "summary", UserMessage(text, tokens))], through
+    if view.with_summary and (summary := situation.summary):
+        return [Item(situation.summary_position, 0, "summary", summary.message)], summary.through
+    return [], 0
+
+
+def _message(item: Item, native_from: int) -> Message:
+    if item.position < native_from and isinstance(item.message, AssistantMessage):
+        return replace(item.message, native=None)
+    return item.message
+
+
+def _breakpoints(items: Sequence[Item], unsettled: int) -> tuple[int, ...]:
+    """The question that ends the settled history, and the one before: where the last turn wrote its cache."""
+    questions = [at for at, item in enumerate(items) if isinstance(item.message, UserMessage)]
+    return tuple(questions[: max(len(questions) - unsettled, 0)][-2:])

@@ -1,0 +1,23 @@
+from agent.policies.base import History, Policy, View, shaped
+from agent.policies.tail import summary_and_tail
+from agent.turns import Item, Outcome
+
+
+def as_excerpt(outcome: Outcome) -> Item:
+    return outcome.rendered(outcome.excerpt)
+
+
+def as_receipt(outcome: Outcome) -> Item:
+    return outcome.rendered(outcome.receipt)
+
+
+def _view(history: History) -> View:
+    budget = history.budget
+    verbatim = history.newest_within(history.earlier, budget, as_receipt)
+    # Another policy may have folded what fits here word for word.
+    if len(verbatim) == len(history.earlier) and not history.summary_is_wanted:
+        return View(shaped(verbatim, as_receipt) | shaped([history.current], as_excerpt))
+    return summary_and_tail(history, as_receipt, as_excerpt, fold_above=budget, fold_to=budget // 4)
+
+
+POLICY = Policy("evidence", "The dialogue; new results as excerpts, old ones as receipts.", _view)

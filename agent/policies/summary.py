@@ -1,0 +1,11 @@
+from agent.policies.base import History, Policy, View
+from agent.policies.tail import summary_and_tail
+from agent.turns import Outcome
+
+
+def _view(history: History) -> View:
+    whole = Outcome.whole
+    return summary_and_tail(history, whole, whole, fold_above=history.budget, fold_to=history.budget // 2)
+
+
+POLICY = Policy("summary", "The stored summary, and the turns since, whole.", _view)
