@@ -3,6 +3,7 @@
 import gzip
 import threading
 from binascii import a2b_base64
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,13 +35,18 @@ def _load() -> "Encoding":
     return Encoding("o200k_base", pat_str=_PATTERN, mergeable_ranks=ranks, special_tokens={})
 
 
-def count(text: str) -> int:
-    """The `o200k_base` tokens in `text`. The first call loads the vocabulary: keep it off the UI loop."""
-    if not text:
-        return 0
+def count_here(piece: str) -> int:
     with _loading:
         encoding = _load()
-    return sum(len(encoding.encode_ordinary(text[at : at + _PIECE])) for at in range(0, len(text), _PIECE))
+    return len(encoding.encode_ordinary(piece))
+
+
+count_piece: Callable[[str], int] = count_here  # the chat swaps in a child process: see counter.py
+
+
+def count(text: str) -> int:
+    """The `o200k_base` tokens in `text`. The first call loads the vocabulary: keep it off the UI loop."""
+    return sum(count_piece(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
 
 
 def clip(text: str, limit: int) -> str:

@@ -1,0 +1,25 @@
+"""What stays the same for one run of the program. `Choices` holds what can change mid-conversation."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent.request import CacheLifetime
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    summary_model: str | None = None
+    base_url: str | None = None
+    base_url_model: str | None = None  # the model that `base_url` was given with
+    context_window: int | None = None
+    ceiling: int | None = None
+    cache: CacheLifetime = "5m"
+    max_steps: int = 12
+    max_cost: float | None = None
+    max_retry_wait: float = 3_600  # seconds; a server that asks for more is given up on
+    search: str = "auto"
+    searxng_url: str | None = None
+    allow_host: tuple[str, ...] = ()
+    sql: Path | None = None
+    docs: Path | None = None
+    instructions: str = ""
