@@ -11,6 +11,7 @@ from typing import Any, Self
 import aiosqlite
 
 from agent.errors import SatchelError
+from agent.paths import data_folder
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 LOCK_PATIENCE = 120.0  # seconds
@@ -80,7 +81,7 @@ class Database:
                 raise self._explain(error) from error
 
     async def _patiently(self, sql: str, parameters: tuple[Any, ...] = ()) -> list[Any]:
-        """Waits out another program's lock in short spells, so that the wait can be announced and cancelled."""
+        """Waits out a lock in short spells, so that the wait can be announced and cancelled."""
         deadline, told = time.monotonic() + LOCK_PATIENCE, False
         while True:
             try:
@@ -136,6 +137,17 @@ class Database:
                     "It was left as it is. Restore a backup, or move it aside to start afresh.",
                 )
         return StoreError(f"Cannot use {self.path}: {error}.", "Check the disk's free space and permissions.")
+
+
+@asynccontextmanager
+async def open_database(
+    on_wait: Callable[[str], None], folder: Path | None = None
+) -> AsyncIterator[Database]:
+    database = await Database.open((folder or data_folder()) / "satchel.db", on_wait=on_wait)
+    try:
+        yield database
+    finally:
+        await database.close()
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -1,0 +1,136 @@
+"""The stored conversations: finding, reading, copying, renaming and deleting them."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from agent.entries import Entry, Reply, RequestRecord
+from agent.log import Log
+from agent.messages import AssistantMessage
+from store import passages
+from store.claim import claim
+from store.codec import decode
+from store.database import Database, StoreError
+from store.journal import StoredJournal, as_title
+
+_PAGE = 500  # entries read at once, so that a large log is never in memory twice
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    key: int
+    id: str
+    title: str
+    created: float
+    updated: float
+    turns: int
+    cost: float | None
+
+
+class Conversations:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def search(self, text: str = "") -> list[Listing]:
+        """Latest first; or, given text, those whose title or full text has it, best first."""
+        rows = await self._database.rows(
+            "SELECT key, id, title, created, updated, turns, cost FROM conversation ORDER BY updated DESC"
+        )
+        listings = {row[0]: Listing(*row) for row in rows}
+        if not (wanted := text.strip().casefold()):
+            return list(listings.values())
+        by_title = [key for key, listing in listings.items() if wanted in listing.title.casefold()]
+        by_text = await passages.matching_conversations(self._database, text)
+        return [listings[key] for key in dict.fromkeys(by_title + by_text) if key in listings]
+
+    async def find(self, conversation_id: str | None = None) -> Listing:
+        """By its id or the start of it; the latest if none is given."""
+        listings, wanted = await self.search(), (conversation_id or "").strip().lower()
+        found = [listing for listing in listings if listing.id.startswith(wanted)]
+        if not wanted and not found:
+            raise StoreError("There is no conversation yet.", "Start one with `satchel` or `satchel ask`.")
+        if not found or (wanted and len(found) > 1):
+            many = "More than one" if found else "No"
+            raise StoreError(
+                f"{many} conversation has the id {wanted[:40]!r}.", "`satchel list` shows the ids."
+            )
+        return found[0]
+
+    async def recent_questions(self) -> list[str]:
+        """Of any conversation, oldest first. Only the latest entries are looked at, to stay quick."""
+        rows = await self._database.rows(
+            "SELECT data FROM entry WHERE rowid > (SELECT max(rowid) FROM entry) - 500"
+            " AND kind = 'question' AND length(data) < 10000 ORDER BY rowid"
+        )
+        return [json.loads(data)["text"] for (data,) in rows]
+
+    async def read(self, listing: Listing) -> Log:
+        """For looking at. An answer that is streaming, or was when its process died, is there as partial."""
+        log, partial = await self._load(listing)
+        if partial and log.open_turn:
+            log.append(Reply(await asyncio.to_thread(AssistantMessage, partial), "partial"))
+        return log
+
+    async def reopen(self, listing: Listing) -> tuple[StoredJournal, Log, str]:
+        """For going on with: the journal, the log, and the answer that a killed process was streaming."""
+        journal = StoredJournal(self._database, listing.title, listing.created)
+        journal.id, journal.key = listing.id, listing.key
+        await asyncio.to_thread(journal.claim)
+        try:
+            return journal, *await self._load(listing)
+        except BaseException:
+            journal.close()
+            raise
+
+    async def add(self, title: str, entries: Sequence[Entry], created: float | None = None) -> Listing:
+        """Stores a whole conversation, or nothing of it."""
+        journal = StoredJournal(self._database, as_title(title), created)
+        try:
+            await journal.append(0, entries)
+        finally:
+            journal.close()
+        return await self.find(journal.id)
+
+    async def fork(self, title: str, log: Log, turn: int) -> Listing:
+        """A copy that ends with that turn. Its requests cost nothing: the original paid for them."""
+        end = log.turns[turn].position if turn < len(log.turns) else len(log.entries)
+        entries = [replace(e, cost=0.0) if isinstance(e, RequestRecord) else e for e in log.entries[:end]]
+        return await self.add(f"Fork at turn {turn}: {title}", entries)
+
+    async def rename(self, key: int, title: str) -> str:
+        if not (title := as_title(title)):
+            raise StoreError("A title cannot be empty.", "Type one.")
+        await self._database.rows("UPDATE conversation SET title = ? WHERE key = ?", (title, key))
+        return title
+
+    async def delete(self, listing: Listing) -> None:
+        lock = await asyncio.to_thread(claim, self._database, listing.id)
+        try:
+            async with self._database.transaction() as connection:
+                await passages.forget(connection, listing.key)
+                await connection.execute("DELETE FROM conversation WHERE key = ?", (listing.key,))
+            await self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # or its text stays in the WAL file
+        finally:
+            lock.release()
+
+    async def _load(self, listing: Listing) -> tuple[Log, str]:
+        log = Log()
+
+        def extend(rows: list[tuple[str, str]]) -> None:
+            try:
+                for kind, data in rows:
+                    log.append(decode(kind, data))
+            except (ValueError, LookupError) as error:
+                raise StoreError(
+                    f"Entry {len(log.entries)} of conversation {listing.id} cannot be read.",
+                    "It was left as it is. If a newer Satchel wrote it, upgrade; otherwise restore a backup.",
+                ) from error
+
+        while rows := await self._database.rows(
+            "SELECT kind, data FROM entry WHERE conversation = ? AND position >= ? ORDER BY position LIMIT ?",
+            (listing.key, len(log.entries), _PAGE),
+        ):
+            await asyncio.to_thread(extend, rows)
+        partial = await self._database.rows("SELECT text FROM partial WHERE conversation = ?", (listing.key,))
+        return log, partial[0][0] if partial else ""
