@@ -1,5 +1,6 @@
 """How numbers are written, everywhere. An estimate starts with `~`; a billed figure does not."""
 
+import time
 from collections.abc import Iterable
 
 
@@ -22,6 +23,10 @@ def dollars(cost: float | None) -> str:
 def share(part: float, whole: float) -> str:
     fraction = part / whole if whole else 0
     return f"{fraction:.1%}" if 0 < fraction < 0.01 else f"{fraction:.0%}"
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,0 +1,184 @@
+"""The `satchel` command. Each command imports what it needs when it runs, so that all start quickly."""
+
+import io
+import os
+import sys
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from agent.errors import SatchelError
+from tui.cli.config import launch_from
+from tui.cli.options import JSON_OPTION, MODEL_OPTIONS, RESUME_OPTIONS, TURN_OPTIONS
+from tui.cli.textfile import read_text
+from tui.plain import printable
+from tui.saving import form_of
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.group(
+    invoke_without_command=True,
+    params=[*RESUME_OPTIONS, *TURN_OPTIONS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="Every option is also a variable (SATCHEL_BUDGET) and a key of config.toml (budget).",
+)
+@click.version_option(package_name="satchel", message="satchel %(version)s")
+@click.pass_context
+def satchel(context: click.Context, /, **_: Any) -> None:
+    """A research chat that shows what every request carries. With no command, opens the chat."""
+    if context.invoked_subcommand is None:
+        launch = launch_from(context)
+        _need_terminal()
+        from tui.chat.start import run_chat
+
+        run_chat(launch)
+
+
+@satchel.command(params=[*RESUME_OPTIONS, *TURN_OPTIONS, JSON_OPTION])
+@click.argument("question", nargs=-1, required=True)
+@click.pass_context
+def ask(context: click.Context, /, question: tuple[str, ...], as_json: bool, **_: Any) -> None:
+    """One turn: the answer on stdout, progress on stderr. A QUESTION of - is read from stdin."""
+    from tui.cli import asking
+
+    text = read_text(sys.stdin.buffer, "The input") if question == ("-",) else " ".join(question)
+    _run(asking.ask(launch_from(context), [text.strip()], as_json=as_json, with_table=False))
+
+
+@satchel.command(params=[*RESUME_OPTIONS, *TURN_OPTIONS, JSON_OPTION])
+@click.argument("file", type=click.File("rb"))
+@click.pass_context
+def run(context: click.Context, /, file: BinaryIO, as_json: bool, **_: Any) -> None:
+    """One turn for each line of FILE, in one conversation, then a table of what each sent."""
+    from tui.cli import asking
+
+    questions = [line.strip() for line in read_text(file, file.name).split("\n") if line.strip()]
+    if not questions:
+        raise SatchelError(f"{file.name} holds no question.", "Write one on each line.")
+    _run(asking.ask(launch_from(context), questions, as_json=as_json, with_table=True))
+
+
+@satchel.command(params=[*MODEL_OPTIONS, JSON_OPTION])
+@click.argument("source", metavar="[ID|FILE]", required=False)
+@click.pass_context
+def replay(context: click.Context, /, source: str | None, as_json: bool, **_: Any) -> None:
+    """Compare every policy on one conversation, without calling a model."""
+    from tui.cli import stored
+
+    stored.replay_conversation(launch_from(context), source, as_json)
+
+
+@satchel.command(params=[JSON_OPTION])
+@click.argument("file", type=_FILE)
+def inspect(file: Path, as_json: bool) -> None:
+    """Show the composition of a request body captured from any of the three APIs."""
+    from tui.cli import stored
+
+    stored.inspect(file, as_json)
+
+
+@satchel.command("import", params=[JSON_OPTION])
+@click.argument("file", type=_FILE)
+def import_(file: Path, as_json: bool) -> None:
+    """Store an export, or JSON with `messages` in OpenAI's or Anthropic's form. Prints the id."""
+    from tui.cli import stored
+
+    _run(stored.import_conversation(file, as_json))
+
+
+@satchel.command("list", params=[JSON_OPTION])
+@click.argument("words", nargs=-1)
+def list_(words: tuple[str, ...], as_json: bool) -> None:
+    """List the conversations, or those that hold WORDS."""
+    from tui.cli.listing import list_conversations
+
+    _run(list_conversations(" ".join(words), as_json))
+
+
+@satchel.command(params=[*RESUME_OPTIONS, JSON_OPTION])
+@click.argument("conversation", metavar="[ID]", required=False)
+@click.pass_context
+def summary(context: click.Context, /, conversation: str | None, as_json: bool, **_: Any) -> None:
+    """Print a conversation's stored summary; by default, the latest conversation's."""
+    from tui.cli import stored
+
+    _run(stored.show_summary(conversation or launch_from(context).resume, as_json))
+
+
+@satchel.command(params=[*RESUME_OPTIONS, JSON_OPTION])
+@click.argument("conversation", metavar="[ID]", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["md", "markdown", "json", "csv"], case_sensitive=False),
+    help="A report, the whole log, or the requests. Default: by the file's ending, or md.",
+)
+@click.option("-o", "--output", type=_FILE, help="Write to this file, not to stdout.")
+@click.pass_context
+def export(
+    context: click.Context,
+    /,
+    conversation: str | None,
+    form: str | None,
+    output: Path | None,
+    as_json: bool,
+    **_: Any,
+) -> None:
+    """Export a conversation as Markdown, JSON or CSV; by default, the latest."""
+    from tui.cli import stored
+
+    chosen = form_of(form or ("json" if as_json else str(output))) or "md"
+    _run(stored.export_conversation(conversation or launch_from(context).resume, chosen, output))
+
+
+@satchel.command()
+@click.pass_context
+def demo(context: click.Context) -> None:
+    """Take the tour: a scripted conversation that needs no key, network or download."""
+    launch = launch_from(context)
+    _need_terminal()
+    from tui.chat.start import run_demo
+
+    run_demo(launch)
+
+
+@satchel.command(params=[*TURN_OPTIONS, JSON_OPTION])
+@click.option("--live", is_flag=True, help="Also hold one small real conversation. A hosted model bills it.")
+@click.pass_context
+def doctor(context: click.Context, /, live: bool, as_json: bool, **_: Any) -> None:
+    """Check the model, search, store and terminal, and say how to fix each problem."""
+    from tui.cli.doctor import examine
+
+    _run(examine(lambda: launch_from(context), live, as_json))
+
+
+@satchel.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
+def completion(shell: str) -> None:
+    """Print the completion script for a shell."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(satchel, {}, "satchel", "_SATCHEL_COMPLETE", f"{shell}_source")
+
+
+def _run(command: Coroutine[Any, Any, None]) -> None:
+    import asyncio
+
+    asyncio.run(command)
+
+
+def _need_terminal() -> None:
+    if not (sys.stdin.isatty() and os.isatty(2)):
+        raise SatchelError("The chat needs a terminal.", "In a script, use `satchel ask` or `satchel run`.")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        satchel(prog_name="satchel")
+    except SatchelError as error:
+        sys.exit(printable(f"Error: {error}"))

@@ -1,0 +1,90 @@
+"""The options that the chat and the commands share. Each is also a variable and a key of `config.toml`."""
+
+import math
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from agent.entries import Choices
+from agent.errors import SatchelError
+from agent.policies import POLICIES
+from agent.settings import Settings
+from tui.parsing import SMALLEST_BUDGET, model_name, path_from, whole_number
+
+SEARCH_CHOICES = ("auto", "ddgs", "searxng", "brave", "tavily", "firecrawl", "off")
+
+
+class _Parsed(click.ParamType[object]):
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> object:
+        try:
+            return self._parse(str(value).strip())
+        except SatchelError as error:
+            self.fail(str(error), param, ctx)
+
+
+def _dollars(text: str) -> float:
+    try:
+        amount = float(text.removeprefix("$"))
+    except ValueError:
+        amount = math.nan
+    if not 0 <= amount < math.inf:
+        raise SatchelError(f"{text[:40]!r} is not an amount of dollars.", "Write it as 0.50.")
+    return amount
+
+
+def _number(name: str, least: int) -> _Parsed:
+    return _Parsed(name, lambda text: whole_number(text, least))
+
+
+def _option(flag: str, kind: click.ParamType[Any] | None, meaning: str, **extras: Any) -> click.Option:
+    """Defaults are shown but not set, so that an option which was not given can be told apart."""
+    name = flag.partition("/")[0].removeprefix("--").replace("-", "_")
+    defaults = {each.name: each.default for holder in (Settings, Choices) for each in fields(holder)}
+    if (default := defaults.get(name)) and isinstance(default, str | int):
+        meaning += f" Default: {default}."
+    return click.Option(
+        [flag], type=kind, help=meaning, envvar=f"SATCHEL_{name.upper()}", default=None, **extras
+    )
+
+
+def _choice(*names: str) -> click.ParamType[Any]:
+    return click.Choice(names, case_sensitive=False)
+
+
+_MODEL, _URL = _Parsed("MODEL", model_name), _Parsed("URL", str)
+MODEL_OPTIONS = [
+    _option("--model", _MODEL, "anthropic:NAME, openai:NAME, compat:NAME, ollama:NAME or local[:REPO|FILE]."),
+    _option("--summary-model", _MODEL, "Writes the summary. Default: the provider's cheapest."),
+    _option("--context-window", _number("TOKENS", 1_000), "The model's window, if it is unknown or smaller."),
+    _option("--budget", _number("TOKENS", SMALLEST_BUDGET), "History kept by window, summary and evidence."),
+    _option("--keep-turns", _number("N", 0), "Earlier turns whose results stub sends whole."),
+    _option("--trim-steps/--no-trim-steps", None, "Within a turn, stub the results that the model has read."),
+    _option("--ceiling", _number("TOKENS", 100), "The largest request. Default: what the window allows."),
+    _option("--cache", _choice("off", "5m", "1h"), "How long the provider keeps the prompt cached."),
+]
+TURN_OPTIONS = [
+    *MODEL_OPTIONS,
+    _option("--base-url", _URL, "The server of a compat: or ollama: model."),
+    _option("--policy", _choice(*POLICIES), "What each request carries of the history."),
+    _option("--max-steps", _number("N", 1), "Requests in one turn; the last must answer."),
+    _option(
+        "--max-cost", _Parsed("DOLLARS", _dollars), "Stop before the conversation's cost would pass this."
+    ),
+    _option(
+        "--search", _choice(*SEARCH_CHOICES), "The web search service; auto follows the keys that are set."
+    ),
+    _option("--searxng-url", _URL, "Your SearXNG server."),
+    _option("--allow-host", _Parsed("HOST", str), "A private host that pages may come from.", multiple=True),
+    _option("--sql", _Parsed("FILE", path_from), "A SQLite database that the model may read."),
+    _option("--docs", _Parsed("DIR", path_from), "A folder of Markdown, text, HTML and PDF files to search."),
+]
+RESUME_OPTIONS = [
+    click.Option(["-c", "--continue", "latest"], is_flag=True, help="Go on with the latest conversation."),
+    click.Option(["--resume"], metavar="ID", help="Go on with this conversation."),
+]
+JSON_OPTION = click.Option(["--json", "as_json"], is_flag=True, help="Print JSON.")

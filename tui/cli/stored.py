@@ -1,0 +1,146 @@
+"""The commands that work on stored conversations and files. None of them calls a model."""
+
+import asyncio
+from collections import deque
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from agent.captured.request import inspect_body
+from agent.closing import sealed
+from agent.entries import Entry
+from agent.errors import SatchelError
+from agent.log import Log
+from agent.models import Models
+from agent.policies import POLICIES
+from agent.replay import MODELLED, recorded, replay
+from agent.verdict import Comparison, compare
+from store.conversations import Conversations, Listing
+from store.database import open_database
+from store.exporting import export
+from store.importing import Imported, read_conversation, read_json
+from tui import comparison as lines
+from tui.cli.asking import estimate_json
+from tui.cli.output import out, out_json, table, tell
+from tui.figures import compact, share
+from tui.launch import Launch
+from tui.plain import one_line
+from tui.saving import save
+from tui.wording import audit_totals, no_summary, summary_facts
+
+
+async def _read(conversation_id: str | None) -> tuple[Listing, Log]:
+    async with open_database(tell) as database:
+        conversations = Conversations(database)
+        listing = await conversations.find(conversation_id)
+        return listing, await conversations.read(listing)
+
+
+async def show_summary(conversation_id: str | None, as_json: bool) -> None:
+    listing, log = await _read(conversation_id)
+    summary = log.summary
+    if as_json:
+        described = summary and {
+            "text": summary.text,
+            "first_turn": 1,
+            "last_turn": summary.through,
+            "tokens": summary.tokens,
+            "replaced_tokens": summary.replaced_tokens,
+            "cost": summary.cost,
+            "audit": [{"kind": fact.kind, "text": fact.text, "fate": fact.fate} for fact in summary.audit],
+        }
+        out_json({"conversation": listing.id, "summary": described})
+    elif summary:
+        out("\n".join(filter(None, [summary_facts(summary), audit_totals(summary)])) + f"\n\n{summary.text}")
+    else:
+        out(no_summary(log, log.choices.policy, log.choices.budget))
+
+
+async def export_conversation(
+    conversation_id: str | None, form: Literal["md", "json", "csv"], path: Path | None
+) -> None:
+    listing, log = await _read(conversation_id)
+    text = export(log, listing.title, listing.created, form)
+    if path:
+        tell(f"Saved {save(path, text)}")
+    else:
+        out(text.removesuffix("\n"))
+
+
+def _entries(imported: Imported) -> list[Entry]:
+    return imported.entries if imported.sealed else sealed(imported.entries)
+
+
+async def import_conversation(path: Path, as_json: bool) -> None:
+    imported = read_conversation(path)
+    entries = _entries(imported)
+    async with open_database(tell) as database:
+        listing = await Conversations(database).add(imported.title, entries, imported.created)
+    if as_json:
+        out_json({"conversation": listing.id, "title": listing.title, "turns": listing.turns})
+    else:
+        out(listing.id)
+
+
+def inspect(path: Path, as_json: bool) -> None:
+    body = read_json(path)
+    if not isinstance(body, dict):
+        raise SatchelError(f"{path.name} is not a request body.", "Give the JSON object that was sent.")
+    model, estimate = inspect_body(body)
+    if as_json:
+        out_json({"model": model, "estimate": estimate_json(estimate)})
+        return
+    rows = [
+        [name.replace("_", " ").capitalize(), f"~{tokens:,}", share(tokens, estimate.total)]
+        for name, tokens in estimate_json(estimate).items()
+    ]
+    out(table([one_line(model or "Unnamed model"), "Tokens", "Share"], rows))
+
+
+def replay_conversation(launch: Launch, source: str | None, as_json: bool) -> None:
+    if source and (Path(source).is_file() or not source.isalnum()):
+        log = Log(_entries(read_conversation(Path(source))))
+    else:
+        log = asyncio.run(_read(source))[1]
+    choices = log.choices if log.requests else replace(launch.choices, model=log.choices.model)
+    whole = recorded(log, replace(choices, **launch.insisted), Models(launch.settings))
+    summariser = launch.settings.summary_model
+    result = compare(whole, [deque(replay(whole, policy, summariser), 1)[0] for policy in POLICIES])
+    if as_json:
+        out_json(_comparison_json(result))
+    else:
+        out(_comparison_text(result))
+
+
+def _comparison_json(result: Comparison) -> dict[str, object]:
+    policies = {
+        run.policy: {
+            "first_request_tokens": sum(run.first_requests),
+            "first_requests": run.first_requests,
+            "input_tokens": run.input,
+            "cost": {"no_cache": run.uncached, "warm_cache": run.warm, "expired_cache": run.expired},
+            "sources": run.sources,
+            "folds": run.folds,
+        }
+        for run in result.runs
+    }
+    about = {"model": result.model, "sources": result.sources, "best": result.best, "reason": result.reason}
+    return about | {"policies": policies, "modelled": MODELLED}
+
+
+def _comparison_text(result: Comparison) -> str:
+    largest = max(max(run.first_requests) for run in result.runs)
+    bars = [
+        [str(turn), *(f"{lines.bar(tokens, largest, 7)}{compact(tokens):>6}" for tokens in sizes)]
+        for turn, sizes in lines.by_turn(result)
+    ]
+    return "\n\n".join(
+        [
+            "Each turn's first request, in tokens",
+            table(["Turn", *POLICIES], bars, left=range(1, len(POLICIES) + 1)),
+            f"Totals, priced as {result.model}",
+            table(lines.HEADER, lines.totals(result)),
+            f"Best here: {result.best}. {result.reason}",
+            MODELLED,
+        ]
+    )

@@ -1,0 +1,77 @@
+"""Sentences that the chat and the headless commands share."""
+
+from collections import Counter
+from math import ceil
+
+from agent.entries import RequestRecord, Summary
+from agent.events import Folding, Retrying
+from agent.log import Log
+from store.documents.index import Refreshed
+from tui.figures import counted, dollars, joined
+
+ENDINGS = {
+    "partial": "Partial: this answer was interrupted.",
+    "cut_short": "Cut short: the step budget ran out (--max-steps).",
+    "max_tokens": "Cut off: the answer reached the model's length limit.",
+    "refusal": "The model declined to answer.",
+}
+DOUBTS = {
+    "seen": "seen in search results only",
+    "never_retrieved": "never retrieved",
+    "not_found": "not found in the sources",
+}
+ORIGINS = {
+    "fold": "folded",
+    "requested": "folded on request",
+    "edit": "edited by you",
+    "restored": "restored",
+}
+
+
+def request_name(record: RequestRecord) -> str:
+    return "fold" if record.purpose == "summary" else f"{record.turn}.{record.step}"
+
+
+def retrying(event: Retrying, seconds_left: float) -> str:
+    minutes, seconds = divmod(max(ceil(seconds_left), 0), 60)
+    wait = f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+    return f"Retrying in {wait} (attempt {event.attempt} of {event.attempts}): {event.cause}"
+
+
+def folding(event: Folding) -> str:
+    piece = f", piece {event.piece} of {event.pieces}" if event.pieces > 1 else ""
+    return f"Folding up to turn {event.through} into the summary{piece}"
+
+
+def indexed(refreshed: Refreshed) -> str:
+    skipped = [f"\nSkipped {name}: {reason}" for name, reason in refreshed.skipped]
+    ready = counted(refreshed.indexed + refreshed.unchanged, "document")
+    return f"{ready} to search ({refreshed.indexed:,} newly indexed).{''.join(skipped)}"
+
+
+def summary_facts(summary: Summary) -> str:
+    sizes = f"{summary.replaced_tokens:,} → {summary.tokens:,} tokens"
+    return joined(
+        [summary.coverage.capitalize(), sizes, f"cost {dollars(summary.cost)}", ORIGINS[summary.origin]]
+    )
+
+
+def audit_totals(summary: Summary) -> str:
+    """Such as "URLs: 9 kept, 2 restored · figures: 4 kept"."""
+    parts = []
+    for kind, name in (("url", "URLs"), ("identifier", "identifiers"), ("figure", "figures")):
+        fates = Counter(fact.fate for fact in summary.audit if fact.kind == kind)
+        if fates:
+            parts.append(f"{name}: " + ", ".join(f"{number} {fate}" for fate, number in fates.items()))
+    return joined(parts)
+
+
+def no_summary(log: Log, policy: str, budget: int) -> str:
+    if not log.turns:
+        return "There is no summary yet, because the conversation has not begun."
+    if policy in ("summary", "evidence"):
+        return (
+            f"There is no summary yet. The {policy} policy writes one when you next send with more history "
+            f"than its budget of {budget:,} tokens allows."
+        )
+    return f"There is no summary yet: the {policy} policy writes none. The summary and evidence policies do."

@@ -1,0 +1,149 @@
+"""Puts the store, the models and the tools together, for the chat and the headless commands alike."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from agent.conversation import Conversation
+from agent.entries import Choices, Notice
+from agent.errors import SatchelError
+from agent.log import Log
+from agent.models import HOSTED, Models
+from agent.providers.keys import KEY_VARIABLES, find_key
+from agent.providers.models import default_model, split
+from agent.search.services import build_scraper, build_search
+from agent.settings import Settings
+from agent.tools.base import Tool
+from agent.tools.fetch_page import FetchPage
+from agent.tools.recall import Recall
+from agent.tools.search_docs import SearchDocs
+from agent.tools.sql_query import SqlQuery
+from agent.tools.toolbox import Toolbox
+from store.conversations import Conversations, Listing
+from store.database import Database, open_database
+from store.documents.index import DocumentIndex
+from store.journal import StoredJournal
+from store.passages import Passages
+from store.preferences import Preferences
+from tui.launch import Launch
+
+NO_MODEL = SatchelError(
+    "No model is configured.",
+    "Use --model local (a free model that runs on this machine), set ANTHROPIC_API_KEY or OPENAI_API_KEY, "
+    "or name a server with --model ollama:NAME or --model compat:NAME --base-url URL. "
+    "`satchel demo` needs none of them.",
+)
+
+
+@dataclass(slots=True)
+class Workspace:
+    launch: Launch
+    database: Database
+    conversations: Conversations
+    preferences: Preferences
+    remembered: dict[str, Any]  # the preferences as they were at launch
+    recent_questions: list[str]
+    models: Models
+    tools: list[Tool]
+    documents: DocumentIndex | None
+    journal: StoredJournal = field(init=False)  # of the conversation that is open
+
+    def __post_init__(self) -> None:
+        self.journal = StoredJournal(self.database)
+
+    async def first_conversation(self) -> Conversation:
+        """The one that the command line asks for. Its model is empty if none is configured."""
+        choices = replace(self.launch.choices, model=await self.default_model())
+        if self.launch.resume is None:
+            return self.start(choices)
+        listing = await self.conversations.find(self.launch.resume)
+        return await self.resume(listing, choices, **self.launch.insisted)
+
+    def start(self, choices: Choices) -> Conversation:
+        return self._open(StoredJournal(self.database), Log(), choices)
+
+    async def resume(self, listing: Listing, otherwise: Choices, **insisted: Any) -> Conversation:
+        """With its own choices, unless it has none, or its model is out of reach."""
+        journal, log, partial = await self.conversations.reopen(listing)
+        choices = replace(log.choices if log.requests else otherwise, **insisted)
+        if not await self._can_reach(choices.model):
+            choices = replace(choices, model=insisted.get("model", otherwise.model))
+        conversation = self._open(journal, log, choices)
+        conversation.partial = partial
+        await conversation.close_turn(Notice("Satchel ended during this turn. Nothing was sent again."))
+        await asyncio.to_thread(conversation.recall_last_request)
+        return conversation
+
+    async def rename(self, key: int, title: str) -> None:
+        title = await self.conversations.rename(key, title)
+        if key == self.journal.key:
+            self.journal.title = title
+
+    async def default_model(self) -> str:
+        """The configured one, else the one last picked in the chat, else that of whichever key is set."""
+        if self.launch.choices.model:
+            return self.launch.choices.model
+        model, base_url = self.remembered.get("model", ("", None))
+        if base_url and not self.models.settings.base_url:
+            self.models.use_server(model, base_url)
+        if await self._can_reach(model):
+            return str(model)
+        return next((default_model(each) for each in HOSTED if os.environ.get(KEY_VARIABLES[each])), "")
+
+    async def _can_reach(self, model: str) -> bool:
+        try:
+            provider = split(model)[0]
+            if provider in HOSTED:
+                return bool(await asyncio.to_thread(find_key, provider))
+        except SatchelError:
+            return False
+        return provider != "compat" or bool(self.models.settings.base_url)
+
+    def _open(self, journal: StoredJournal, log: Log, choices: Choices) -> Conversation:
+        self.journal.close()
+        self.journal = journal
+        tools = [
+            *self.tools,
+            Recall(log, Passages(self.database, lambda: journal.key), lambda: recall_limit()),
+        ]
+        if self.documents:
+            tools.insert(0, SearchDocs(self.documents, lambda: recall_limit()))
+        conversation = Conversation(log, journal, self.models, Toolbox(tools), choices)
+
+        def recall_limit() -> int:
+            return conversation.limits.recall
+
+        return conversation
+
+
+@asynccontextmanager
+async def open_workspace(
+    launch: Launch, warn: Callable[[str], None], folder: Path | None = None
+) -> AsyncIterator[Workspace]:
+    settings = launch.settings
+    tools = await asyncio.to_thread(_tools, settings)
+    async with open_database(warn, folder) as database, AsyncExitStack() as stack:
+        preferences, documents = Preferences(database), None
+        models = Models(settings, await preferences.calibrations(), on_warning=warn)
+        stack.push_async_callback(models.aclose)
+        if settings.docs:
+            documents = await DocumentIndex.open(settings.docs)
+            stack.push_async_callback(documents.close)
+        conversations, remembered = Conversations(database), await preferences.all()
+        questions = await conversations.recent_questions()
+        workspace = Workspace(
+            launch, database, conversations, preferences, remembered, questions, models, tools, documents
+        )
+        stack.callback(lambda: workspace.journal.close())
+        yield workspace
+
+
+def _tools(settings: Settings) -> list[Tool]:
+    is_offline = settings.search == "off"
+    tools: list[Tool] = [] if is_offline else [build_search(settings.search, settings.searxng_url)]
+    tools.append(FetchPage(settings.allow_host, build_scraper()))
+    return [*tools, SqlQuery(settings.sql)] if settings.sql else tools
