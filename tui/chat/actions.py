@@ -1,0 +1,63 @@
+"""Finds the action behind a command, and holds the ones that concern the app itself."""
+
+import difflib
+
+from agent.errors import SatchelError
+from tui.chat import commands, context_actions, conversation_actions, model_actions
+from tui.chat.screen import Action, Chat
+
+
+async def perform(chat: Chat, text: str) -> None:
+    name, argument = commands.parse(text) or ("", "")
+    if name not in ACTIONS:
+        starts = [each for each in ACTIONS if each.startswith(name)]
+        if name and len(starts) != 1:
+            chat.composer.fill(chat.composer.text or text)
+            close = starts or difflib.get_close_matches(name, ACTIONS, 1)
+            raise SatchelError(
+                f"There is no command /{name}.", f"Did you mean /{close[0]}?" if close else "F1 lists them."
+            )
+        name = starts[0] if name else "help"
+    await ACTIONS[name](chat, argument)
+
+
+async def _help(chat: Chat, _: str) -> None:
+    from tui.screens.help import Help
+
+    chat.app.push_screen(Help(chat.workspace.launch.keys))
+
+
+async def _stop(chat: Chat, _: str) -> None:
+    chat.runner.stop()
+    chat.startup.cancel()
+    chat.composer.focus()
+
+
+async def _theme(chat: Chat, name: str) -> None:
+    if not name:
+        chat.app.search_themes()
+    elif name.lower() in chat.app.available_themes:
+        chat.app.theme = name.lower()
+    else:
+        raise SatchelError(f"There is no theme named {name!r}.", "/theme alone lists them.")
+
+
+async def _sidebar(chat: Chat, _: str) -> None:
+    chat.wants_sidebar = not chat.sidebar.display
+    chat.fit_sidebar()
+
+
+async def _quit(chat: Chat, _: str) -> None:
+    chat.app.exit()
+
+
+ACTIONS: dict[str, Action] = {
+    "help": _help,
+    "stop": _stop,
+    "theme": _theme,
+    "sidebar": _sidebar,
+    "quit": _quit,
+    "model": model_actions.choose_model,
+    **context_actions.ACTIONS,
+    **conversation_actions.ACTIONS,
+}

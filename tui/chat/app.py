@@ -1,0 +1,68 @@
+"""The Textual app: themes, keys and the palette around the chat."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from textual.app import App, SystemCommand
+from textual.screen import Screen
+from textual.theme import Theme
+
+import themes
+from agent.errors import SatchelError
+from agent.paths import config_folder
+from themes.catalog import THEMES, variable_defaults
+from themes.user import load_themes
+from tui.chat.commands import COMMANDS
+from tui.chat.keys import checked_keys
+from tui.chat.screen import Chat
+
+Afterwards = Literal["tour"] | None
+
+
+class Satchel(App[Afterwards]):
+    TITLE = "Satchel"
+    CSS_PATH = Path(themes.__file__).with_name("satchel.tcss")
+
+    def __init__(self, chat: Chat) -> None:
+        super().__init__()
+        self.chat = chat
+        self.animation_level = "none"
+        launch = chat.workspace.launch
+        own, self._complaints = load_themes(config_folder() / "themes")
+        for theme in (*THEMES, *own):
+            self.register_theme(theme)
+        wanted = chat.workspace.remembered.get("theme") or launch.theme or THEMES[0].name
+        if wanted not in self.available_themes:
+            self._complaints.append(f"There is no theme named {wanted!r}. /theme lists them.")
+        self.theme = self._first_theme = wanted if wanted in self.available_themes else THEMES[0].name
+        self.keys = checked_keys(launch.keys, self._complaints)
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return variable_defaults()
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.chat
+
+    def on_mount(self) -> None:
+        if self.keys:
+            self.set_keymap(self.keys)
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+        for complaint in self._complaints:
+            self.chat.say(complaint, "warning")
+        if not self.chat.conversation.choices.model:
+            self.chat.call_after_refresh(self.chat.action_run, "/model")
+
+    async def _remember_theme(self, theme: Theme) -> None:
+        workspace = self.chat.workspace
+        if theme.name != workspace.remembered.get("theme", self._first_theme):
+            workspace.remembered["theme"] = theme.name
+            with suppress(SatchelError):  # the theme is on screen all the same
+                await workspace.preferences.set("theme", theme.name)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for command in COMMANDS if screen is self.chat else ():
+            run = partial(self.chat.action_run, f"/{command.name}")
+            yield SystemCommand(command.name.capitalize(), command.meaning, run)

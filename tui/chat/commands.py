@@ -1,0 +1,75 @@
+"""Every action, once. The keys, slash commands, palette, help screen and manual are all made from this."""
+
+import re
+from dataclasses import dataclass
+
+from agent.policies import POLICIES
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    meaning: str
+    argument: str = ""
+    key: str = ""
+    label: str = ""  # in the footer
+
+    @property
+    def usage(self) -> str:
+        return f"/{self.name} {self.argument}".strip()
+
+    @property
+    def id(self) -> str:
+        """What `[keys]` in config.toml calls it."""
+        return self.name.replace(" ", "-")
+
+
+COMMANDS = (
+    Command("help", "Keys and commands", key="f1", label="Help"),
+    Command("policy", "Switch to a policy, or to the next one", "[NAME]", "ctrl+t", "Policy"),
+    *(
+        Command(f"policy {name}", policy.description.removesuffix("."), key=f"f{number}")
+        for number, (name, policy) in enumerate(POLICIES.items(), 2)
+    ),
+    Command("budget", "Set how much history window, summary and evidence keep", "[TOKENS]"),
+    Command("keep-turns", "Set how many earlier turns stub sends whole", "[N]"),
+    Command("trim-steps", "Stub the results that the model has read within a turn, or stop"),
+    Command("pin", "Always send a result or a turn whole, or unpin it", "[r3|TURN]"),
+    Command("drop", "Never send a result or a turn, or bring it back", "[r3|TURN]"),
+    Command("summary", "Read, audit or edit the stored summary", key="ctrl+o", label="Summary"),
+    Command("fold", "Fold the earlier turns into the summary now", "[FOCUS]"),
+    Command("request", "Inspect the next request, or a past one", "[TURN.STEP]", "ctrl+r", "Request"),
+    Command("compare", "Replay this conversation under every policy", key="ctrl+g", label="Compare"),
+    Command("sources", "List all that this conversation has read", key="f8"),
+    Command("stop", "Stop the turn", key="escape"),
+    Command("retry", "Ask the last question again"),
+    Command("edit", "Change the last question and ask it again"),
+    Command("copy", "Copy the last answer, or another turn's", "[TURN]"),
+    Command("chats", "Find, open, rename or delete a conversation", key="ctrl+l", label="Chats"),
+    Command("new", "Start a new conversation", key="ctrl+n", label="New"),
+    Command("rename", "Rename this conversation", "[TITLE]"),
+    Command("fork", "Go on from a turn, in a copy of this conversation", "[TURN]"),
+    Command("export", "Save a report, the whole log, or the requests", "[md|json|csv|FILE]"),
+    Command("model", "Choose a model", "[MODEL]"),
+    Command("theme", "Choose a theme", "[NAME]"),
+    Command("sidebar", "Show or hide the sidebar", key="f9"),
+    Command("quit", "Leave Satchel", key="ctrl+q"),
+)
+_TYPED = re.compile(r"/([a-z-]*)(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def parse(text: str) -> tuple[str, str] | None:
+    """A command's name and argument. Text such as "/etc/hosts is what?" is a question."""
+    match = _TYPED.fullmatch(text.strip())
+    return (match[1].lower(), (match[2] or "").strip()) if match else None
+
+
+def starting_with(text: str) -> list[Command]:
+    """What a half-typed command could become."""
+    typed = text.lower()
+    found = [command for command in COMMANDS if f"/{command.name}".startswith(typed)] if typed else []
+    return [command for command in found if " " in typed or " " not in command.name]
+
+
+def key_name(key: str) -> str:
+    return "+".join(part.capitalize() for part in key.replace("escape", "esc").split("+"))

@@ -1,0 +1,19 @@
+"""The top line: the conversation, its model, and what it has cost."""
+
+from textual.content import Content
+
+from agent.accounting.ledger import Ledger
+from tui.figures import dollars, joined
+from tui.plain import one_line
+from tui.widgets.rows import Row, muted, spread
+
+
+def header_row(title: str, model: str, ledger: Ledger, width: int) -> Row:
+    spent, under_all = ledger.spent, ledger.under_all
+    cost = "cost unknown" if spent is None else "~" * ledger.is_estimated + dollars(spent)
+    differs = spent and under_all and abs(under_all - spent) > spent / 50
+    comparison = f"all would be ~{dollars(under_all)}" if differs else ""
+    left = Content.assemble(("satchel", "bold $text-primary"), "  ", one_line(title))
+    return Row(
+        spread(left, muted(joined([one_line(model, 48) or "no model", cost, comparison])), width), "/model"
+    )

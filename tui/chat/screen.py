@@ -1,0 +1,224 @@
+"""The main screen: lays out the widgets, and routes what the user does to an action."""
+
+from collections.abc import Awaitable, Callable
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+from textual.widgets import Footer, Static, TextArea
+
+from agent.conversation import Conversation
+from agent.errors import SatchelError
+from agent.loop import run_turn
+from tui.chat import commands
+from tui.chat.drafts import Drafts
+from tui.chat.header import header_row
+from tui.chat.outlook import Outlook
+from tui.chat.runner import Runner
+from tui.chat.startup import Startup
+from tui.chat.welcome import welcome
+from tui.plain import printable
+from tui.sidebar.view import Sidebar
+from tui.transcript.view import Transcript
+from tui.widgets.composer import Composer
+from tui.widgets.rows import CommandChosen, Row, Rows, muted
+from tui.widgets.status import Status
+from tui.workspace import Workspace
+
+Action = Callable[["Chat", str], Awaitable[None]]  # gets what followed the command's name
+_ROOM_FOR_SIDEBAR = 100  # columns
+_HINTS = 8
+
+
+class Chat(Screen[None]):
+    AUTO_FOCUS = "Composer"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(each.key, f"run('/{each.name}')", each.label, bool(each.label), priority=True, id=each.id)
+            for each in commands.COMMANDS
+            if each.key
+        ),
+        Binding("pageup", "page(-1)", show=False, priority=True, id="page-up"),
+        Binding("pagedown", "page(1)", show=False, priority=True, id="page-down"),
+    ]
+
+    def __init__(self, workspace: Workspace, conversation: Conversation) -> None:
+        super().__init__()
+        self.workspace, self.conversation = workspace, conversation
+        self.transcript, self.sidebar = Transcript(), Sidebar()
+        self.composer, self.status = Composer(), Status("status")
+        self.runner, self.startup = Runner(self), Startup(self)
+        self.outlook = Outlook(conversation, self.show_figures)
+        self.drafts = Drafts(workspace.preferences, workspace.remembered.get("draft", ""), self.draft)
+        self.wants_sidebar: bool | None = None  # None leaves it to the terminal's width
+        self._header, self._hints = Rows("header"), Rows("hints")
+        self._welcome = Static(id="welcome")
+
+    def compose(self) -> ComposeResult:
+        yield self._header
+        with Horizontal(id="body"):
+            yield Vertical(
+                *(
+                    self._welcome,
+                    self.transcript,
+                    self._hints,
+                    self.status,
+                    self.sidebar.gauge,
+                    self.composer,
+                ),
+                id="talk",
+            )
+            yield self.sidebar
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        workspace = self.workspace
+        workspace.models.on_progress = self.status.progress
+        workspace.models.on_warning = workspace.database.on_wait = lambda text: self.say(text, "warning")
+        self.composer.fill(workspace.remembered.get("draft", ""))
+        self.composer.remember(workspace.recent_questions)
+        self.fit_sidebar()
+        self.open(self.conversation)
+        self.call_after_refresh(self.run_worker, self.startup.load())
+
+    def open(self, conversation: Conversation) -> None:
+        self.conversation = conversation
+        self.outlook = outlook = Outlook(conversation, self.show_figures)
+
+        async def forecast() -> None:
+            await self.startup.libraries()
+            await outlook.keep_current()
+
+        self.run_worker(forecast(), group="outlook", exclusive=True)
+        outlook.follow_draft(self.draft())
+        self.transcript.show(conversation.log)
+        self.composer.remember([turn.question.text for turn in conversation.log.turns[-100:]])
+        self.startup.connect()
+        self.catch_up()
+
+    async def close(self) -> None:
+        """Stores whatever is under way."""
+        self.startup.cancel()
+        self.runner.stop()
+        await self.runner.finished()
+        await self.drafts.save()
+
+    # Showing
+
+    def changed(self) -> None:
+        """The next request is no longer the one that was forecast."""
+        self.outlook.refresh()
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        is_empty = not self.conversation.log.turns
+        if is_empty:
+            self._welcome.update(welcome(self.conversation))
+        self._welcome.display, self.transcript.display = is_empty, not is_empty
+        self.transcript.sync()
+        self.show_figures()
+
+    def show_figures(self) -> None:
+        figures = self.outlook.figures
+        figures.choices = choices = self.conversation.choices
+        self.sidebar.show(figures)
+        if (forecast := figures.forecasts.get(choices.policy)) and forecast.plan is not figures.marked:
+            figures.marked = forecast.plan
+            self.transcript.mark(forecast.plan.form_of)
+        self._show_header()
+
+    @on(Rows.Resized)
+    def _show_header(self) -> None:
+        model = self.workspace.models.label(self.conversation.choices.model)
+        title, width = self.workspace.journal.title, self._header.size.width or self.app.size.width - 2
+        self._header.show([header_row(title, model, self.outlook.ledger, width)])
+
+    def fit_sidebar(self) -> None:
+        is_wide = self.app.size.width >= _ROOM_FOR_SIDEBAR
+        self.sidebar.display = is_wide if self.wants_sidebar is None else self.wants_sidebar
+        self.sidebar.gauge.display = not self.sidebar.display
+
+    def say(self, text: str, severity: SeverityLevel = "information") -> None:
+        self.notify(
+            printable(text), severity=severity, markup=False, timeout=4 if severity == "information" else 12
+        )
+
+    def complain(self, error: Exception) -> None:
+        self.say(str(error) if isinstance(error, SatchelError) else f"Satchel met a bug: {error!r}", "error")
+
+    # Doing
+
+    def send(self, text: str, *, replace_last: bool = False) -> None:
+        self.runner.start(lambda: run_turn(self.conversation, text, replace_last=replace_last), text)
+        self.composer.remember([text])
+
+    def action_run(self, command: str) -> None:
+        self.run_worker(self.perform(command))
+
+    async def perform(self, command: str) -> None:
+        from tui.chat.actions import perform
+
+        try:
+            await perform(self, command)
+        except Exception as error:
+            self.complain(error)
+
+    def action_page(self, direction: int) -> None:
+        self.transcript.action_page_down() if direction > 0 else self.transcript.action_page_up()
+
+    def on_composer_submitted(self, event: Composer.Submitted) -> None:
+        if commands.parse(event.text):
+            self.composer.clear()
+            self.action_run(event.text)
+        elif not self.conversation.choices.model:
+            self.action_run("/model")
+        elif self.runner.is_busy:
+            self.say("A turn is running. Wait for it, or press Esc to stop it.", "warning")
+        elif event.text.strip():
+            self.composer.clear()
+            self.send(event.text)
+
+    def on_text_area_changed(self, event: TextArea.Changed) -> None:
+        text = self.composer.text
+        matches = commands.starting_with(text)
+        self.composer.suggestion = f"/{matches[0].name}"[len(text) :] if matches and text != "/" else ""
+        hints = [Row(Content(f"{each.usage:<28}") + muted(each.meaning), f"/{each.name}") for each in matches]
+        self._hints.show(
+            hints if len(hints) <= _HINTS else [*hints[: _HINTS - 1], Row(muted("F1 lists all"))]
+        )
+        self._hints.display = bool(hints)
+        self.outlook.follow_draft(self.draft())
+        self.drafts.save_soon()
+
+    def draft(self) -> str:
+        text = self.composer.text
+        return "" if commands.parse(text) else text
+
+    def on_resize(self) -> None:
+        self.fit_sidebar()
+
+    def on_command_chosen(self, event: CommandChosen) -> None:
+        if commands.parse(self.composer.text):
+            self.composer.clear()
+        self.composer.focus()
+        self.action_run(event.command)
+
+    def on_transcript_result_chosen(self, event: Transcript.ResultChosen) -> None:
+        from tui.screens.reader import result_reader
+
+        if outcome := self.conversation.log.outcomes.get(event.result_id):
+            self.app.push_screen(result_reader(outcome.result, (event.start, event.end)))
+
+    def on_transcript_steer_chosen(self, event: Transcript.SteerChosen) -> None:
+        self.action_run(f"/{event.action} {event.result_id or event.turn}")
+
+    def on_transcript_copy_chosen(self, event: Transcript.CopyChosen) -> None:
+        self.action_run(f"/copy {event.turn}")
+
+    def on_transcript_fork_chosen(self, event: Transcript.ForkChosen) -> None:
+        self.action_run(f"/fork {event.turn}")

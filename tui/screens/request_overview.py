@@ -1,0 +1,52 @@
+"""One request in words: its bill, what changed since the one before, and why the cache missed."""
+
+import time
+from collections.abc import Iterable
+
+from agent.entries import Sent
+from agent.inspection import cache_story, changes, name_of
+from agent.log import Log
+from agent.manifests import Trace
+from tui.figures import dollars, joined, share
+
+_LISTED = 40
+
+
+def bill(trace: Trace) -> str:
+    record, usage = trace.record, trace.record.usage
+    if usage:
+        billed = (
+            f"billed {usage.input:,} in ({share(usage.cached, usage.input)} cached), {usage.output:,} out"
+        )
+    else:
+        billed = "not sent yet" if trace.position is None else "no bill came"
+    cost = dollars(record.cost) if usage else ""
+    return joined([record.policy, f"~{record.estimate.total:,} estimated", billed, cost, record.model])
+
+
+def overview(log: Log, before: Trace | None, trace: Trace) -> str:
+    """Lines start with + and - so that a pager colours them."""
+    story = cache_story(log, before, trace, trace.record.sent_at or time.time())
+    if before is None or trace.record.purpose == "summary":
+        return f"Cache\n{story}"
+    changed = changes(before, trace)
+
+    def line(sign: str, sent: Sent) -> str:
+        return f"{sign} {name_of(log.entries, sent)}, {sent.form}: {sent.tokens:,} tokens"
+
+    rewritten = (f"{line('-', old)}\n{line('+', new)}" for old, new in changed.rewritten)
+    sections = [
+        f"Cache\n{story}",
+        f"Since request {before.record.turn}.{before.record.step}\n"
+        f"The first {changed.shared:,} of its {len(before.sent):,} messages are the same.",
+        _listed("Rewritten", rewritten),
+        _listed("Left out", (line("-", sent) for sent in changed.removed)),
+        _listed("New", (line("+", sent) for sent in changed.added)),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def _listed(title: str, each: Iterable[str]) -> str:
+    lines = list(each)
+    more = [f"and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
+    return "\n".join([title, *lines[:_LISTED], *more]) if lines else ""

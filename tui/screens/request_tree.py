@@ -1,0 +1,90 @@
+"""A request as a tree: category, then item. Each leaf knows its texts."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, astuple, dataclass
+
+from rich.text import Text
+from textual.widgets import Tree
+from textual.widgets.tree import TreeNode
+
+from agent.entries import Result, Sent, Setup
+from agent.inspection import Expense, name_of
+from agent.log import Log
+from agent.manifests import Trace, original_text, sent_text
+from tui.figures import compact, counted, dollars, share
+from tui.plain import one_line
+from tui.sidebar.bars import PARTS
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    title: str
+    text: Callable[[], str]
+    original: Callable[[], str] | None = None  # if it differs from what was sent
+    position: int = -1  # of the message, for pinning and dropping
+    is_diff: bool = False
+
+
+class RequestTree(Tree[Leaf]):
+    def __init__(self) -> None:
+        super().__init__("")
+        self.show_root, self.guide_depth = False, 2
+
+    def show(self, log: Log, trace: Trace, setup: Setup, overview: str, ranking: Sequence[Expense]) -> None:
+        self.clear()
+        self.root.add_leaf("Changes and cache", Leaf("Overview", lambda: overview, is_diff=True))
+        estimate = trace.record.estimate
+        instructions, schemas, history, results = (
+            self.root.add(
+                _label(f"{part.texture} {part.name}", f"~{compact(tokens)} {share(tokens, estimate.total)}")
+            )
+            for part, tokens in zip(PARTS, astuple(estimate), strict=True)
+        )
+        instructions.allow_expand, instructions.data = False, Leaf("Sent", lambda: setup.instructions)
+        for tool in setup.tools:
+            text = json.dumps(asdict(tool), indent=2, ensure_ascii=False)
+            schemas.add_leaf(_label(tool.name, ""), Leaf("Sent", text.__str__))
+        for sent in trace.sent:
+            is_result = 0 <= sent.position < len(log.entries) and isinstance(
+                log.entries[sent.position], Result
+            )
+            _add_message(results if is_result else history, log, sent)
+        costs = self.root.add(
+            "Results by cost", Leaf("Over the whole conversation", lambda: _ranked(ranking))
+        )
+        for each in ranking:
+            leaf = Leaf("Stored", each.result.text.__str__, position=each.position)
+            costs.add_leaf(_label(f"{each.result.id} {dollars(each.cost)}", _burden(each)), leaf)
+
+
+def _add_message(parent: TreeNode[Leaf], log: Log, sent: Sent) -> None:
+    is_whole = sent.form in ("whole", "summary")
+    leaf = Leaf(
+        f"Sent: {sent.form}, {counted(sent.tokens, 'token')}",
+        lambda: sent_text(log, sent),
+        None if is_whole else lambda: original_text(log, sent),
+        sent.position,
+    )
+    name = name_of(log.entries, sent)
+    if turn := log.turn_at(sent.position) if sent.form != "summary" else None:
+        name = f"{turn.number} {name}"
+    parent.add_leaf(_label(name, f"{compact(sent.tokens)} {'' if is_whole else sent.form}"), leaf)
+
+
+def _label(name: str, aside: str) -> Text:
+    return Text.assemble(one_line(name, 40), (f"  {aside}", "dim"))
+
+
+def _burden(expense: Expense) -> str:
+    times = "once" if expense.times == 1 else f"{expense.times} times"
+    return f"{expense.result.tokens:,} tokens, sent {times}"
+
+
+def _ranked(ranking: Sequence[Expense]) -> str:
+    entries = (
+        f"{each.result.id}  {one_line(f'{each.result.call.name} {each.result.call.arguments}', 100)}\n"
+        f"{_burden(each)}: {each.tokens:,} tokens in all, as the policies shaped it; {dollars(each.cost)}"
+        for each in ranking
+    )
+    return "\n\n".join(entries) or "No result has been sent yet."

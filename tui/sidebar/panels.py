@@ -1,0 +1,131 @@
+"""The sidebar's sections, each a pure function from figures to rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+
+from textual.content import Content
+
+from agent.entries import RequestRecord, Summary
+from agent.forecast import Forecast
+from agent.limits import Limits
+from agent.policies import POLICIES
+from agent.request import Composition
+from tui.figures import compact, counted, dollars, joined, share
+from tui.sidebar.bars import PARTS, stacked_bar
+from tui.widgets.rows import MUTED, Row, muted, spread
+from tui.wording import request_name
+
+WIDTH = 45
+POLICY_KEYS = {name: f"F{number}" for number, name in enumerate(POLICIES, 2)}
+_NEAR = 0.8
+_REQUEST_BAR = 14
+BLANK = Row(Content())
+
+
+def heading(title: str, aside: Content, command: str = "") -> Row:
+    return Row(spread(Content.styled(title, "bold"), aside, WIDTH), command)
+
+
+def composition(title: str, estimate: Composition, limits: Limits) -> list[Row]:
+    rows = [heading(title, Content.styled(f"~{estimate.total:,}", "bold"), "/request")]
+    rows.append(Row(stacked_bar(estimate, WIDTH), "/request"))
+    for part, tokens in zip(PARTS, astuple(estimate), strict=True):
+        name = Content.assemble((part.texture * 2, part.style), f" {part.name}")
+        figures = Content.assemble(f"~{tokens:,}", (f"{share(tokens, estimate.total):>6}", MUTED))
+        rows.append(Row(spread(name, figures, WIDTH), "/request"))
+    return [*rows, Row(muted(window_share(estimate.total, limits)))]
+
+
+def window_share(tokens: int, limits: Limits) -> str:
+    which = "the" if limits.known_window else "an assumed"
+    return f"{share(tokens, limits.window)} of {which} {compact(limits.window)} window"
+
+
+def warnings(tokens: int, limits: Limits, price_tier: int | None, planned: Sequence[str]) -> list[str]:
+    near = []
+    if tokens > limits.ceiling * _NEAR and not planned:
+        near.append(f"Nearly full: past {limits.ceiling:,} tokens, the ceiling starts to cut.")
+    if price_tier and tokens > price_tier * _NEAR:
+        where = "Past" if tokens > price_tier else "Near"
+        near.append(
+            f"{where} a price tier: above {compact(price_tier)} tokens, the whole request costs more."
+        )
+    return [*planned, *near]
+
+
+def wrapped(text: str, style: str) -> list[Row]:
+    return [Row(line) for line in Content.styled(text, style).wrap(WIDTH)]
+
+
+def requests(records: Sequence[RequestRecord], sending: RequestRecord | None) -> list[Row]:
+    """One bar a request, its length in proportion to the largest in view."""
+    shown = [*records, sending] if sending else records
+    rows = [heading("Requests", muted(f"{'billed':>8}{'cached':>7}{'cost':>9}"))]
+    largest = max((record.estimate.total for record in shown), default=0)
+    for record in shown:
+        usage, name = record.usage, request_name(record)
+        bar = stacked_bar(record.estimate, max(record.estimate.total * _REQUEST_BAR // (largest or 1), 1))
+        if usage:
+            figures = Content(
+                f"{usage.input:>8,}{share(usage.cached, usage.input):>7}{dollars(record.cost):>9}"
+            )
+        else:
+            cost = "sending" if record is sending else _about(record.cost)
+            figures = muted(f"{f'~{record.estimate.total:,}':>8}{'':7}{cost:>9}")
+        command = "/summary" if record.purpose == "summary" else f"/request {name * (record is not sending)}"
+        rows.append(Row(spread(muted(f"{name:<5} ") + bar, figures, WIDTH), command))
+    return rows if shown else [*rows, Row(muted("None yet. Each tool call adds one."))]
+
+
+def policies(current: str, forecasts: Mapping[str, Forecast], draft: int) -> list[Row]:
+    rows = [Row(Content.assemble(("Policy", "bold"), (f"{'next':>14}{'cost':>9}  leaves out", MUTED)))]
+    for name, key in POLICY_KEYS.items():
+        is_current, figures, loss = name == current, "", Content()
+        if forecast := forecasts.get(name):
+            figures = f"{f'~{compact(forecast.estimate(draft).total)}':>7}{dollars(forecast.cost(draft)):>9}"
+            loss = _loss(forecast)
+        style = "bold $text-primary" if is_current else ""
+        line = Content.assemble(
+            ("▶ " if is_current else "  ", style),
+            (key, style or MUTED),
+            (f" {name:<8}{figures}  ", style),
+            loss,
+        )
+        rows.append(Row(line.truncate(WIDTH, ellipsis=True), f"/policy {name}"))
+    return rows
+
+
+def _loss(forecast: Forecast) -> Content:
+    dropped, shortened = forecast.dropped, forecast.shortened
+    if dropped or forecast.dropped_turns:
+        what = " ".join(dropped) if len(dropped) < 4 else counted(len(dropped), "result")
+        return Content.styled(f"⚠ {what or counted(forecast.dropped_turns, 'turn')}", "$text-warning")
+    if forecast.plan.fold:
+        return muted("folds first")
+    if forecast.plan.summarised:
+        return muted(f"{forecast.plan.summarised} folded")
+    return muted(next((counted(number, form) for form, number in shortened.most_common(1)), "nothing"))
+
+
+def summary(stored: Summary | None) -> list[Row]:
+    if stored is None:
+        return [heading("Summary", muted("none yet"), "/summary")]
+    urls = [fact for fact in stored.audit if fact.kind == "url"]
+    kept = f"{sum(url.fate != 'lost' for url in urls)} of {len(urls)} URLs kept" if urls else ""
+    return [heading("Summary", muted(joined([stored.coverage, kept])), "/summary")]
+
+
+def gauge(estimate: Composition, limits: Limits, policy: str, warning: bool) -> Row:
+    """The whole sidebar in one line, for a narrow terminal."""
+    figures = joined([f"~{estimate.total:,}", window_share(estimate.total, limits)])
+    line = Content.assemble(
+        stacked_bar(estimate, 20),
+        (f" {policy} ", "bold $text-primary"),
+        ("⚠ " * warning, "$text-warning"),
+        (figures, MUTED),
+    )
+    return Row(line, "/sidebar")
+
+
+def _about(cost: float | None) -> str:
+    return f"~{dollars(cost)}" if cost else dollars(cost)
