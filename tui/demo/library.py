@@ -1,0 +1,60 @@
+"""The tour's web: Python's own reference topics, which come with the interpreter."""
+
+import asyncio
+import re
+from functools import cache
+
+from agent.messages import Json
+from agent.search.hits import Hit
+from agent.search.pace import Pace
+from agent.search.service import Service
+from agent.tools.base import Findings, Source, Tool, ToolError
+from agent.tools.fetch_page import FetchPage
+from agent.tools.web_search import WebSearch
+
+SITE = "https://python.invalid/"  # a name that is reserved, so it can never be someone's
+_LATENCY = 0.4  # seconds, so that a call can be seen running
+
+
+@cache
+def _pages() -> dict[str, tuple[str, str]]:
+    """Title and text, by address. One page is the whole reference: the huge result."""
+    from pydoc_data.topics import topics
+
+    texts = {name: re.sub(r"(?<=\S)\n(?=[\w(\"“])", " ", text) for name, text in topics.items()}
+    pages = {SITE + name: (text.partition("\n")[0].strip(), text) for name, text in texts.items()}
+    return pages | {f"{SITE}everything": ("The whole Python reference", "\n\n".join(texts.values()))}
+
+
+def words(text: str) -> set[str]:
+    """Cut short, which is stemming enough for a script."""
+    return {word[:6] for word in re.findall(r"[a-z_]{4,}", text.lower())}
+
+
+async def _search(query: str) -> list[Hit]:
+    await asyncio.sleep(_LATENCY)
+    wanted = words(query)
+    scored = [
+        (
+            len(wanted & words(title)) * 3 + len(wanted & words(text[:1_500])),
+            Hit(title, url, text[len(title) :][:400]),
+        )
+        for url, (title, text) in _pages().items()
+    ]
+    best = sorted(scored, key=lambda pair: -pair[0])[:5]
+    return [Hit(hit.title, hit.url, hit.snippet.lstrip("*\n")) for score, hit in best if score]
+
+
+class _ReadPage:
+    schema = FetchPage.schema
+
+    async def run(self, arguments: Json) -> Findings:
+        await asyncio.sleep(_LATENCY)
+        if (url := arguments["url"]) not in _pages():
+            raise ToolError(f"The tour has no page at {url}.")
+        title, text = _pages()[url]
+        return Findings(f"Title: {title}\nURL: {url}\n\n{text}", (Source(url, title),))
+
+
+def tools() -> list[Tool]:
+    return [WebSearch([Service("the tour", _search, Pace(0))]), _ReadPage()]

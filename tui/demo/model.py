@@ -1,0 +1,91 @@
+"""A scripted model. It can only quote the request that it gets, so a policy's losses show in its answers."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncGenerator, Sequence
+
+from agent.messages import AssistantMessage, Message, ToolCall, ToolOutput, UserMessage
+from agent.providers.base import Completion, ServerFacts, StreamEvent, TextDelta
+from agent.request import Request
+from tui.demo.library import SITE, words
+from tui.demo.script import SCENES
+
+_ADDRESS = re.compile(re.escape(SITE) + r"[\w-]+")
+_SENTENCE = re.compile(r"[A-Z](?:[^.\n]|\.(?=\S)){30,300}\.")
+_CHUNK = 6
+
+
+class ScriptedModel:
+    def __init__(self, seconds_per_chunk: float) -> None:
+        self._pace = seconds_per_chunk
+
+    async def stream(self, request: Request) -> AsyncGenerator[StreamEvent, None]:
+        message = await asyncio.to_thread(_reply, request)
+        for at in range(0, len(message.text), _CHUNK):
+            await asyncio.sleep(self._pace if request.tools else 0)
+            yield TextDelta(message.text[at : at + _CHUNK])
+        yield Completion(message, "complete", None)  # nothing is billed, so every figure stays an estimate
+
+    async def facts(self) -> ServerFacts:
+        return ServerFacts()
+
+    async def aclose(self) -> None:
+        pass
+
+
+def _reply(request: Request) -> AssistantMessage:
+    messages = request.messages
+    if not request.tools:
+        return AssistantMessage(_summary(messages[-1].text))
+    start = max(at for at, message in enumerate(messages) if isinstance(message, UserMessage))
+    question, turn = messages[start].text.rpartition("\n\n(Today")[0], messages[start + 1 :]
+    taken = sum(isinstance(message, AssistantMessage) for message in turn)
+    unscripted = ((("web_search", {"query": question[:300]}),),)
+    steps = next((scene.steps for scene in SCENES if scene.question == question), unscripted)
+    if taken < len(steps) and request.tools_allowed:
+        calls = (
+            ToolCall(f"call{at}", name, json.dumps(given)) for at, (name, given) in enumerate(steps[taken])
+        )
+        return AssistantMessage("", tuple(calls))
+    return AssistantMessage(_answer(question, turn) if steps else _sources(messages))
+
+
+def _answer(question: str, turn: Sequence[Message]) -> str:
+    last_call = max(
+        (at for at, message in enumerate(turn) if isinstance(message, AssistantMessage)), default=0
+    )
+    quotable = {
+        sentence: address[0]
+        for output in turn[last_call:]
+        if isinstance(output, ToolOutput) and (address := _ADDRESS.search(output.text))
+        for sentence in _SENTENCE.findall(output.text)
+    }
+    wanted = words(question)
+    best = sorted(quotable, key=lambda sentence: -len(wanted & words(sentence)))[:2]
+    if not best:
+        return "I am only a script, and this request holds nothing that I can quote."
+    cited = list(dict.fromkeys(quotable[sentence] for sentence in best))
+    quotes = (f"> {_escaped(sentence)} [{cited.index(quotable[sentence]) + 1}]" for sentence in best)
+    references = "\n".join(f"[{number}] {url}" for number, url in enumerate(cited, 1))
+    return "\n\n".join(["The reference says:", *quotes, references])
+
+
+def _escaped(sentence: str) -> str:
+    """The reference writes code in straight quotes, where Markdown has backticks."""
+    return re.sub(r'"([^"]+)"', r"`\1`", " ".join(sentence.split()))
+
+
+def _sources(messages: Sequence[Message]) -> str:
+    cited = (each.text for each in messages if not isinstance(each, ToolOutput))
+    found = dict.fromkeys(url for text in cited for url in _ADDRESS.findall(text))
+    return "These are the ones that this request still names:\n\n" + "\n".join(f"- {url}" for url in found)
+
+
+def _summary(prompt: str) -> str:
+    """Careless on purpose: it keeps no address, so the audit has work to show."""
+    earlier = re.findall(r"^- Turn \d+: .*", prompt, re.MULTILINE)
+    new = [
+        f"- Turn {number}: {asked}" for number, asked in re.findall(r"^Turn (\d+)\. User: (.*)", prompt, re.M)
+    ]
+    return "\n".join(["The user is reading up on Python, and has had answers to:", *earlier, *new])

@@ -1,0 +1,72 @@
+"""The tour's ten turns: what is asked, what the scripted model calls, and what to look at meanwhile."""
+
+from dataclasses import dataclass
+
+from agent.messages import Json
+from tui.demo.library import SITE
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    question: str
+    steps: tuple[tuple[tuple[str, Json], ...], ...]  # the calls of each step
+    caption: str
+
+
+def _fetch(*topics: str) -> tuple[tuple[str, Json], ...]:
+    return tuple(("fetch_page", {"url": SITE + topic}) for topic in topics)
+
+
+def _search(query: str) -> tuple[tuple[str, Json], ...]:
+    return (("web_search", {"query": query}),)
+
+
+SCENES = (
+    Scene(
+        "When does the finally clause of a try statement run?",
+        (_search("try statement exception handlers"), _fetch("try")),
+        "Two tool calls make three requests. The sidebar has a bar for each.",
+    ),
+    Scene(
+        "How does a context manager suppress an exception in a with statement?",
+        (_fetch("with", "context-managers"),),
+        "Turn 1's page is now sent as a receipt: the sentences that its answer used.",
+    ),
+    Scene(
+        "What do __slots__ save, and which attributes do they prevent?",
+        (_fetch("specialnames"),),
+        "A long page goes as an excerpt. F2 shows what sending everything would take.",
+    ),
+    Scene(
+        "How does a format specification ask for a thousands separator?",
+        (_search("format string syntax"), _fetch("formatstrings")),
+        "F2 to F6 switch policy at any moment. Nothing is spent until the next request.",
+    ),
+    Scene(
+        "Are default parameter values evaluated once, or on every function call?",
+        (_fetch("function"),),
+        "Ctrl+R opens the next request, down to its exact text.",
+    ),
+    Scene(
+        "In the whole reference: how do I set a temporary breakpoint in the debugger?",
+        (_fetch("everything"),),
+        "A huge result. Look at what it does to each policy's price.",
+    ),
+    Scene(
+        "Do dictionaries preserve insertion order when keys are updated?",
+        (_fetch("typesmapping"),),
+        "The tour's budget is small, so the oldest turns will soon be folded.",
+    ),
+    Scene(
+        "How are chained comparisons evaluated?",
+        (_fetch("comparisons"),),
+        "Ctrl+O shows the summary, and the audit of what it kept.",
+    ),
+    Scene(
+        "Back to the debugger: which command continues execution until the current function returns?",
+        ((("recall", {"query": "debugger continue execution until the current function returns"}),),),
+        "Nothing is forgotten: recall searches all that was read, with no new fetch.",
+    ),
+    Scene("List the sources that we have used.", (), "No tool call: the sources are still in the request."),
+)
+ENDING = "That was the tour. Ctrl+G compares all five policies on it; Ctrl+Q leaves."

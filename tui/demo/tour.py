@@ -1,0 +1,84 @@
+"""Plays the script in the real chat, in a folder that is thrown away afterwards."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import Static
+
+from agent.entries import Choices
+from agent.providers.models import default_model
+from agent.settings import Settings
+from tui.chat.commands import parse
+from tui.chat.screen import Chat
+from tui.cli.output import tell
+from tui.demo import library
+from tui.demo.model import ScriptedModel
+from tui.demo.script import ENDING, SCENES
+from tui.launch import Launch
+from tui.widgets.rows import MUTED
+from tui.workspace import open_workspace
+
+_PRICED_AS = default_model("anthropic")
+_BUDGET = 2_400  # small, so that ten short turns reach a fold
+
+
+class Tour(Chat):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "pause", "Pause", priority=True)]
+    READING_TIME = 3.0  # seconds between turns
+    CHUNK_TIME = 0.015
+
+    def on_mount(self) -> None:
+        self._caption, self._said, self._is_paused = Static(id="caption"), "", False
+        self.status.parent.mount(self._caption, before=self.status)  # type: ignore[union-attr]
+        self.run_worker(self._play())
+
+    async def _play(self) -> None:
+        self._tell("A scripted model researches Python's own reference. Every figure is computed.")
+        for scene in SCENES:
+            await asyncio.sleep(self.READING_TIME)
+            while self._is_paused or self.runner.is_busy or not self.is_active:
+                await asyncio.sleep(0.2)
+            self._tell(scene.caption)
+            self.send(scene.question)
+            await self.runner.finished()
+        self._tell(ENDING)
+
+    def _tell(self, text: str) -> None:
+        self._said = text
+        title, aside = ("Paused", "Space goes on.") if self._is_paused else ("Tour", "Space pauses.")
+        self._caption.update(
+            Content.assemble(
+                (f"{title}  ", "bold $text-primary"), f"{text} ", (aside * (text != ENDING), MUTED)
+            )
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "pause" or not self.composer.text
+
+    def action_pause(self) -> None:
+        self._is_paused = not self._is_paused
+        self._tell(self._said)
+
+    async def perform(self, command: str) -> None:
+        name = (parse(command) or ("",))[0]
+        if name and "model".startswith(name):
+            self.say("The tour has only its scripted model. Ctrl+Q leaves it.")
+        else:
+            await super().perform(command)
+
+
+@asynccontextmanager
+async def open_tour(own: Launch) -> AsyncIterator[Tour]:
+    launch = Launch(Settings(summary_model=_PRICED_AS, search="off"), theme=own.theme, keys=own.keys)
+    with tempfile.TemporaryDirectory() as folder:
+        async with open_workspace(launch, tell, Path(folder)) as workspace:
+            workspace.tools = library.tools()
+            workspace.models.add(_PRICED_AS, ScriptedModel(Tour.CHUNK_TIME))
+            workspace.models.labels[_PRICED_AS] = f"scripted model, priced as {_PRICED_AS.partition(':')[2]}"
+            yield Tour(workspace, workspace.start(Choices(_PRICED_AS, budget=_BUDGET)))
