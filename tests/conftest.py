@@ -5,6 +5,9 @@ import socket
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.fakes.server import FakeServer
+from tests.fakes.web import FakeWeb
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -47,3 +50,18 @@ def loopback_only(request, monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", checked_resolve)
     monkeypatch.setattr(socket.socket, "connect", checked_connect)
+
+
+@pytest.fixture
+def server(own_home, monkeypatch):
+    """A fake of all three model APIs, which the hosted models' variables point at."""
+    with FakeServer() as fake:
+        for name, value in fake.env().items():
+            monkeypatch.setenv(name, value)
+        yield fake
+
+
+@pytest.fixture
+def web():
+    with FakeWeb() as fake:
+        yield fake
