@@ -28,4 +28,4 @@ def by_turn(comparison: Comparison, most: int = 60) -> list[tuple[int, tuple[int
 
 def bar(value: float, largest: float, width: int) -> str:
     eighths = max(round(value / largest * width * 8), 1) if value else 0
-    return ("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()).ljust(width)
+    return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()

@@ -14,7 +14,7 @@ from agent.local.header import read_header
 from agent.local.progress import Progress, paced
 from agent.paths import cache_folder
 
-__all__ = ["BASIC", "DEFAULT", "Progress", "Weights", "obtain"]
+__all__ = ["BASIC", "DEFAULT", "Progress", "Weights", "is_downloaded", "obtain"]
 
 _REPO = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 
@@ -58,6 +58,11 @@ async def obtain(name: str, progress: Callable[[Progress], None]) -> Weights:
         )
     await asyncio.to_thread(read_header, path)
     return Weights(path.absolute(), path.stem)
+
+
+def is_downloaded(name: str) -> bool:
+    repos = [name] if name else [DEFAULT.repo, BASIC.repo]
+    return Path(name).expanduser().is_file() or any(_path(repo).exists() for repo in repos)
 
 
 async def _default_or_basic(progress: Callable[[Progress], None]) -> Weights:

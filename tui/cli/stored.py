@@ -131,7 +131,7 @@ def _comparison_json(result: Comparison) -> dict[str, object]:
 def _comparison_text(result: Comparison) -> str:
     largest = max(max(run.first_requests) for run in result.runs)
     bars = [
-        [str(turn), *(f"{lines.bar(tokens, largest, 7)}{compact(tokens):>6}" for tokens in sizes)]
+        [str(turn), *(f"{lines.bar(tokens, largest, 7)} {compact(tokens)}" for tokens in sizes)]
         for turn, sizes in lines.by_turn(result)
     ]
     return "\n\n".join(

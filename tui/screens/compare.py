@@ -85,13 +85,12 @@ def _report(result: Comparison, width: int) -> Content:
 
 def _bars(result: Comparison, width: int) -> list[Content]:
     largest = max(max(run.first_requests) for run in result.runs)
-    rows = [muted("Turn " + "".join(f"{name:>{max(len(name), 5)}}".ljust(width + 7) for name in POLICIES))]
+    rows = [muted("Turn " + "".join(name.ljust(width + 7) for name in POLICIES))]
     for turn, sizes in lines.by_turn(result):
         row = Content.styled(f"{turn:>4} ", MUTED)
         for name, tokens in zip(POLICIES, sizes, strict=True):
             colour = "$part-results" if name == result.best else "$part-history"
-            row += Content.assemble(
-                f"{compact(tokens):>5} ", (lines.bar(tokens, largest, width), colour), " "
-            )
+            cell = Content.assemble((lines.bar(tokens, largest, width), colour), f" {compact(tokens)}")
+            row += cell.truncate(width + 7, pad=True)
         rows.append(row)
     return rows

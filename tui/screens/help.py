@@ -1,5 +1,6 @@
 """Keys, commands, and how to read the sidebar."""
 
+import textwrap
 from collections.abc import Iterable, Mapping
 
 from textual.app import ComposeResult
@@ -11,13 +12,13 @@ from tui.chat.commands import COMMANDS, key_name
 from tui.screens.panel import Panel
 from tui.widgets.rows import MUTED
 
+_KEY_WIDTH = 11
 _TYPING = (
     ("Enter", "Send"),
     ("Ctrl+J", "Add a line"),
     ("Up, Down", "Earlier questions"),
     ("PgUp, PgDn", "Scroll the transcript"),
-    ("Shift+Tab", "Into the transcript: Up and Down choose, Enter expands or opens,"),
-    ("", "p pins, d drops, c copies the answer, f forks, Esc goes back"),
+    ("Shift+Tab", "Into the transcript, where Up and Down choose a row; its keys show below. Esc goes back"),
     ("Tab", "Into the sidebar's budget and kept turns; Enter applies"),
     ("Ctrl+C", "Copy what is selected with the mouse"),
     ("Ctrl+P", "Find any command"),
@@ -36,22 +37,26 @@ class Help(Panel[None]):
     def __init__(self, rebound: Mapping[str, str]) -> None:
         super().__init__("Help")
         self._rebound = rebound
+        self._text = Static()
 
     def body(self) -> ComposeResult:
-        commands = (
-            (key_name(self._rebound.get(each.id, each.key)), f"{each.usage:<27}", each.meaning)
-            for each in COMMANDS
-        )
+        yield VerticalScroll(self._text)
+
+    def on_resize(self) -> None:
+        width = min(self.size.width, 112) - 9
+        keyed = ((key_name(self._rebound.get(each.id, each.key)), each) for each in COMMANDS)
         sections = (
-            _section("Commands", commands),
-            _section("Typing and moving", ((key, "", meaning) for key, meaning in _TYPING)),
-            _section("Reading the figures", ((sign, "", meaning) for sign, meaning in _READING)),
+            _section("Commands", ((key, f"{each.usage:<28}", each.meaning) for key, each in keyed), width),
+            _section("Typing and moving", ((key, "", meaning) for key, meaning in _TYPING), width),
+            _section("Reading the figures", ((sign, "", meaning) for sign, meaning in _READING), width),
         )
-        yield VerticalScroll(Static(Content("\n\n").join(sections)))
+        self._text.update(Content("\n\n").join(sections))
 
 
-def _section(title: str, rows: Iterable[tuple[str, str, str]]) -> Content:
-    lines = (
-        Content.assemble((f"{key:<11}", "$text-primary"), name, (text, MUTED)) for key, name, text in rows
-    )
-    return Content("\n").join([Content.styled(title, "bold"), *lines])
+def _section(title: str, rows: Iterable[tuple[str, str, str]], width: int) -> Content:
+    lines = [Content.styled(title, "bold")]
+    for key, name, text in rows:
+        indent = _KEY_WIDTH + len(name)
+        meaning = f"\n{'':{indent}}".join(textwrap.wrap(text, max(width - indent, 10)))
+        lines.append(Content.assemble((f"{key:<{_KEY_WIDTH}}", "$text-primary"), name, (meaning, MUTED)))
+    return Content("\n").join(lines)

@@ -16,6 +16,8 @@ from tui.figures import compact, counted, dollars, share
 from tui.plain import one_line
 from tui.sidebar.bars import PARTS
 
+_SHOWN_AT_ONCE = 30  # messages
+
 
 @dataclass(frozen=True, slots=True)
 class Leaf:
@@ -41,7 +43,9 @@ class RequestTree(Tree[Leaf]):
             )
             for part, tokens in zip(PARTS, astuple(estimate), strict=True)
         )
-        instructions.allow_expand, instructions.data = False, Leaf("Sent", lambda: setup.instructions)
+        instructions.add_leaf("text", Leaf("Sent", lambda: setup.instructions))
+        for node in (history, results) if len(trace.sent) <= _SHOWN_AT_ONCE else ():
+            node.expand()
         for tool in setup.tools:
             text = json.dumps(asdict(tool), indent=2, ensure_ascii=False)
             schemas.add_leaf(_label(tool.name, ""), Leaf("Sent", text.__str__))
@@ -68,7 +72,7 @@ def _add_message(parent: TreeNode[Leaf], log: Log, sent: Sent) -> None:
     )
     name = name_of(log.entries, sent)
     if turn := log.turn_at(sent.position) if sent.form != "summary" else None:
-        name = f"{turn.number} {name}"
+        name = f"{turn.number} · {name}"
     parent.add_leaf(_label(name, f"{compact(sent.tokens)} {'' if is_whole else sent.form}"), leaf)
 
 

@@ -1,11 +1,14 @@
 """The four parts of a request as a stacked bar. Each has its own texture, so none depends on colour."""
 
 from dataclasses import astuple
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from textual.content import Content
 
 from agent.request import Composition
+
+_WIDE = 20
 
 
 class Part(NamedTuple):
@@ -23,10 +26,12 @@ PARTS = (
 
 
 def stacked_bar(estimate: Composition, width: int) -> Content:
-    """Exactly `width` cells. A part that is there at all gets one, if there are enough to go round."""
+    """Exactly `width` cells. In a wide bar, a part that is there at all gets at least one."""
     sizes = astuple(estimate)
-    least = 1 if width >= 2 * len(PARTS) else 0
-    cells = [max(size * width // estimate.total, least) if size else 0 for size in sizes]
-    if any(sizes):
-        cells[sizes.index(max(sizes))] += width - sum(cells)
+    edges = [0, *(round(so_far * width / (estimate.total or 1)) for so_far in accumulate(sizes))]
+    cells = [end - start for start, end in pairwise(edges)]
+    for at, size in enumerate(sizes):
+        if size and not cells[at] and width >= _WIDE:
+            cells[cells.index(max(cells))] -= 1
+            cells[at] = 1
     return Content.assemble(*((part.texture * n, part.style) for part, n in zip(PARTS, cells, strict=True)))

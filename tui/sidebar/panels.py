@@ -28,12 +28,12 @@ def heading(title: str, aside: Content, command: str = "") -> Row:
 
 def composition(title: str, estimate: Composition, limits: Limits) -> list[Row]:
     rows = [heading(title, Content.styled(f"~{estimate.total:,}", "bold"), "/request")]
-    rows.append(Row(stacked_bar(estimate, WIDTH), "/request"))
+    rows += [Row(stacked_bar(estimate, WIDTH), "/request"), Row(muted(window_share(estimate.total, limits)))]
     for part, tokens in zip(PARTS, astuple(estimate), strict=True):
         name = Content.assemble((part.texture * 2, part.style), f" {part.name}")
         figures = Content.assemble(f"~{tokens:,}", (f"{share(tokens, estimate.total):>6}", MUTED))
         rows.append(Row(spread(name, figures, WIDTH), "/request"))
-    return [*rows, Row(muted(window_share(estimate.total, limits)))]
+    return rows
 
 
 def window_share(tokens: int, limits: Limits) -> str:
@@ -82,7 +82,7 @@ def policies(current: str, forecasts: Mapping[str, Forecast], draft: int) -> lis
     for name, key in POLICY_KEYS.items():
         is_current, figures, loss = name == current, "", Content()
         if forecast := forecasts.get(name):
-            figures = f"{f'~{compact(forecast.estimate(draft).total)}':>7}{dollars(forecast.cost(draft)):>9}"
+            figures = f"{f'~{compact(forecast.estimate(draft).total)}':>7}{_about(forecast.cost(draft)):>9}"
             loss = _loss(forecast)
         style = "bold $text-primary" if is_current else ""
         line = Content.assemble(

@@ -1,0 +1,45 @@
+# Each target sets up what it needs in .venv. PYTHON names the interpreter; ARGS is passed on.
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test test-real lint bench docs
+
+run: .venv/.has-app
+	@$(BIN)/satchel $(ARGS)
+
+test: .venv/.has-test
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+# Downloads a 270 MB model, and runs the three adapters against llama.cpp's server.
+test-real: .venv/.has-test
+	$(BIN)/pytest --quiet -m real_model tests/real_model $(ARGS)
+
+lint: .venv/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+BENCHMARKS ?= policies estimates retrieval extraction speed
+bench: .venv/.has-test .venv/.has-bench
+	@for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit 1; echo; done
+
+# Rewrites the generated tables in docs/, and the screenshot.
+docs: .venv/.has-test
+	$(BIN)/python -m tests.manual
+
+.venv/.made:
+	@test -n "$(PYTHON)" || { echo "Satchel needs Python 3.11 or later. Install it, or set PYTHON."; exit 1; }
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/.has-app: pyproject.toml constraints.txt .venv/.made
+	@echo "Installing Satchel into .venv, which takes a minute the first time."
+	@$(PIP) --editable .
+	@touch $@
+
+.venv/.has-%: pyproject.toml constraints.txt .venv/.made
+	$(PIP) --editable '.[$*]'
+	@touch $@ .venv/.has-app
