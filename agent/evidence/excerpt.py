@@ -16,7 +16,7 @@ _URL = re.compile(r"https?://[!-~]+")
 _PARTICULAR = 0.2  # a question whose best passage scores less than this is about the page as a whole
 _RIVAL = 0.7  # of the best score: if a quarter of the page reaches it, the question only names the subject
 _LEADERS = 3  # matches that are shown in full even then
-_WEAK = 0.15  # of the best score: below it, a sample of the page is worth more
+_WEAK = 0.2  # of the best score: below it, a passage is no longer a match
 _NEIGHBOUR = 0.15  # a passage often continues the subject of the one beside it without naming it
 _RERANKED = 30
 _SAMPLE = 80  # tokens
@@ -38,6 +38,8 @@ def excerpt(result: Result, question: str, limit: int) -> str | None:
             break
         most = selection.room if particular else selection.room - for_coverage if rank < _LEADERS else 0
         selection.add(span, " ".join(queries), max(most, _SAMPLE))
+    if particular:  # once the matches run out, more of the page is padding that every step would pay for
+        selection.room = min(selection.room, max(2 * for_coverage, selection.room - limit // 2))
     for span in spans[:1]:
         selection.add(span, "", 2 * _SAMPLE)
     for span in islice(_spread(spans), limit // 4):

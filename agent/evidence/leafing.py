@@ -9,6 +9,7 @@ from agent.evidence.ranking import narrow, rerank
 from agent.tools.base import ToolError
 
 _SMALLEST = 30  # tokens
+_WEAK = 1 / 3  # of the best match: a passage with less of the query would only be padding
 
 
 class Shelved(NamedTuple):
@@ -29,7 +30,7 @@ def lay_out(hits: Iterable[tuple[Shelved, int]], query: str, limit: int) -> tupl
     pages: dict[Shelved, Pages] = {}
     room = limit
     candidates = list(distinct.values())
-    for index in rerank(list(distinct), query):
+    for index in rerank(list(distinct), query, _WEAK):
         shelved, span = candidates[index]
         numbering = pages.get(shelved) or Pages(shelved.text)
         about = "" if shelved in pages or not shelved.about else f": {shelved.about}"

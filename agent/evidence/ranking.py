@@ -46,8 +46,11 @@ def best_first(text: str, spans: Sequence[Span], query: str) -> list[Span]:
     return [spans[index] for index in sorted(scores, key=lambda index: (-scores[index], index))]
 
 
-def rerank(candidates: Sequence[str], query: str) -> list[int]:
-    """A better order for BM25's best passages, as indexes. It overlooks how close together words stand."""
+def rerank(candidates: Sequence[str], query: str, least: float = 0) -> list[int]:
+    """A better order for BM25's best passages, as indexes. It overlooks how close together words stand.
+
+    A passage is left out if it holds less of the query than `least` times what the fullest one holds.
+    """
     wanted, wording = set(query_terms(query)), word_pairs(query)
     held = [
         [wanted.intersection(terms(part.of(text))) for part in sentences(text, Span(0, len(text)))]
@@ -59,14 +62,17 @@ def rerank(candidates: Sequence[str], query: str) -> list[int]:
     def share(found: set[str]) -> float:
         return math.fsum(map(weights.__getitem__, found)) / (math.fsum(weights.values()) or 1)
 
+    shares = [share(set().union(*parts)) for parts in held]
+
     def worth(rank: int) -> float:
         text, parts = candidates[rank], held[rank]
-        in_sentence, in_passage = max(map(share, parts), default=0), share(set().union(*parts))
+        in_sentence, in_passage = max(map(share, parts), default=0), shares[rank]
         in_order = len(wording & word_pairs(text)) / max(len(wording), 1)
         score = math.pow(1 + rank, -_RANK_DECAY) + in_sentence + in_passage + in_order
         return score / math.pow(max(len(text), 300), _COST_OF_ROOM)
 
-    return sorted(range(len(candidates)), key=worth, reverse=True)
+    enough = least * max(shares, default=0)
+    return sorted((rank for rank, each in enumerate(shares) if each >= enough), key=worth, reverse=True)
 
 
 def narrow(text: str, span: Span, query: str, limit: int) -> Span:

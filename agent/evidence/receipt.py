@@ -10,12 +10,13 @@ from agent.evidence.ranking import best_first
 from agent.evidence.support import Support, locate
 
 _WORTHWHILE = 1.5  # times the limit: a smaller result stays as it is
-_MARGINS = (400, 120, 60, 30, 12)  # characters kept on each side of a figure, as room runs short
+# Characters kept on each side of a figure, as room runs short. Only the narrow ones may pass the limit.
+_WIDE_MARGINS, _NARROW_MARGINS = (400, 120, 60), (30, 12)
 _PASSAGES_READ = 4
 
 
 def receipt(result: Result, question: str, answer: str, limit: int = 200) -> str | None:
-    """About `limit` tokens, or twice that if the answer used many figures. None if the result should stay."""
+    """About `limit` tokens, or up to twice that if the answer used many figures. None: it stays."""
     is_recall = result.call.name == RECALL
     if is_recall:
         limit //= 4  # what it found is stored elsewhere, under a receipt of its own
@@ -31,7 +32,7 @@ def receipt(result: Result, question: str, answer: str, limit: int = 200) -> str
     spent = count("\n".join(lines))
     pages = Pages(result.text)
     if used:
-        lines += _behind(result.text, pages, used, most - spent)
+        lines += _behind(result.text, pages, used, min(limit, most) - spent, most - spent)
     elif not is_recall:
         lines += _supporting(result.text, pages, f"{question}\n{answer}", limit - spent)
     return clip("\n".join(lines), most)
@@ -53,14 +54,14 @@ def _listed(result: Result, answer: str, room: int) -> list[str]:
     return urls
 
 
-def _behind(text: str, pages: Pages, used: list[Support], room: int) -> list[str]:
+def _behind(text: str, pages: Pages, used: list[Support], usual: int, room: int) -> list[str]:
     """Whole sentences if they fit; else the words around each claim; else the best attested of those."""
-    for margin in _MARGINS:
+    for margin in _WIDE_MARGINS + _NARROW_MARGINS:
         lines = _quote(text, pages, [_trim(text, support, margin) for support in used])
-        if count("\n".join(lines)) < room:
+        if count("\n".join(lines)) < (usual if margin in _WIDE_MARGINS else room):
             return lines
     ranked = sorted(used, key=lambda support: -support.agreement)
-    return _fitting(text, pages, [_trim(text, support, _MARGINS[-1]) for support in ranked], room)
+    return _fitting(text, pages, [_trim(text, support, _NARROW_MARGINS[-1]) for support in ranked], room)
 
 
 def _trim(text: str, support: Support, margin: int) -> Span:

@@ -18,7 +18,7 @@ def test_errors_and_results_that_fit_get_no_excerpt():
 @pytest.mark.parametrize("limit", [200, 700, 3000])
 def test_the_excerpt_has_the_answer_the_source_and_the_way_to_more(limit):
     text = excerpt(page(buried(NEEDLE)), "What did lighthouse keepers earn?", limit)
-    assert limit * 0.7 < count(text) <= limit
+    assert limit * 0.4 < count(text) <= limit
     for part in (NEEDLE, "r1", URL, "Annual report", "recall"):
         assert part in text
 
@@ -66,3 +66,9 @@ def test_any_text_fits_the_limit(text):
 def test_a_record_is_found_in_one_long_line_of_json():
     rows = [{"id": number, "name": "zanzibar" if number == 1500 else "other"} for number in range(3000)]
     assert '"id": 1500, "name": "zanzibar"' in excerpt(result(json.dumps(rows)), "Which is Zanzibar?", 600)
+
+
+def test_only_a_broad_question_fills_the_excerpt_with_samples():
+    source = page(buried(NEEDLE))
+    assert count(excerpt(source, "What did lighthouse keepers earn?", 3000)) < 1700
+    assert count(excerpt(source, "Summarise this", 3000)) > 2700

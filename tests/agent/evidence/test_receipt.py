@@ -50,3 +50,12 @@ def test_a_recall_leaves_little_behind():
     recalled = result(buried(FIGURE, paragraphs=6), tool="recall", query="exports")
     assert count(receipt(recalled, "Exports?", "They rose.")) < 30
     assert FIGURE in receipt(recalled, "Exports?", "1,250 tonnes.")
+
+
+def test_it_trims_long_sentences_before_it_passes_the_limit():
+    amounts = range(7001, 7005)
+    aside = "as everyone in the old town by the river still likes to tell visitors on long winter evenings"
+    source = page(buried(*(f"Once, {aside}, it made {each} barrels, {aside}." for each in amounts)))
+    text = receipt(source, "How many?", ", ".join(f"{amount} barrels" for amount in amounts))
+    assert all(f"it made {amount} barrels" in text for amount in amounts)
+    assert count(text) <= 200
