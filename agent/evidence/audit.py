@@ -18,6 +18,7 @@ _BULLET = "• "
 _BEFORE, _AFTER = 45, 30  # characters of context
 _TITLE = 60
 _MARKUP = re.compile(r"\]\([^)\s]*\)?|\[\^?\d+\]|[*`\[\]]")
+_ORIGIN = re.compile(r"\(r\d+\)$")
 _DOUBTS = {"never_retrieved": "never retrieved", "seen": "not read", "not_found": "{} not in the sources"}
 
 
@@ -34,7 +35,7 @@ def carry(
     missing = [fact for fact in facts.values() if fact not in in_draft]
     # A source that survived is listed too, if there is room, so that its result id is at hand.
     survivors = [fact for fact in facts.values() if fact.kind == "url" and fact in in_draft]
-    appendix = _appendix([*reversed(missing), *reversed(survivors)], limit)
+    appendix = _appendix([*reversed(_shortened(missing, limit)), *reversed(survivors)], limit)
     in_appendix = _Contents(appendix)
     audit = tuple(
         replace(fact, fate="kept" if fact in in_draft else "restored" if fact in in_appendix else "lost")
@@ -71,6 +72,29 @@ def _key(fact: Fact) -> str:
     if fact.kind == "figure":
         return next((figure.key for figure in figures(fact.text)), fact.text)
     return same_source(fact.text) if fact.kind == "url" else fact.text.lower()
+
+
+def _shortened(facts: list[Fact], limit: int) -> list[Fact]:
+    """Before any fact is lost, the oldest figures give up their words, which recall can find again."""
+    for eighths in range(9):
+        old = len(facts) * eighths // 8
+        shortened = _grouped(facts[:old]) + facts[old:]
+        if sum(count(line) + 1 for line in {_OPENING, *_HEADINGS.values(), *map(_line, shortened)}) <= limit:
+            break
+    return shortened
+
+
+def _grouped(facts: list[Fact]) -> list[Fact]:
+    """The figures of each result share one line, such as "41.5%; 1,250 (r3)". One in doubt keeps its own."""
+    origins = [_ORIGIN.search(fact.context) if fact.kind == "figure" else None for fact in facts]
+    groups: dict[str, list[str]] = {}
+    for fact, origin in zip(facts, origins, strict=True):
+        if origin:
+            groups.setdefault(origin[0], []).append(fact.text)
+    return [
+        replace(fact, context=f"{'; '.join(groups[origin[0]])} {origin[0]}") if origin else fact
+        for fact, origin in zip(facts, origins, strict=True)
+    ]
 
 
 def _appendix(candidates: list[Fact], limit: int) -> str:

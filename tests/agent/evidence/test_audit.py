@@ -80,3 +80,16 @@ def test_a_dropped_turn_is_not_carried():
     log = one_turn()
     log.append(Steer(1, None, "drop"))
     assert carry(FORGETFUL, log.turns, None, 1000) == (FORGETFUL, ())
+
+
+def test_old_figures_give_up_their_words_before_any_is_lost():
+    log = Log()
+    for turn in range(1, 5):
+        said = " ".join(f"That year the northern mill ground {turn}0{n} sacks of barley." for n in range(8))
+        add_turn(log, "Next", [page(said, f"{URL}/{turn}", f"r{turn}")], said)
+    summary = fold("", log.turns, limit=400)
+    assert count(summary.text) <= 400
+    assert set(fates(summary).values()) == {"restored"}
+    assert "100; 101; 102; 103; 104; 105; 106; 107 (r1)" in summary.text
+    assert "mill ground 407 sacks" in summary.text
+    assert fates(fold("", [], summary, limit=400)) == fates(summary)
