@@ -20,6 +20,10 @@ class History:
     keep_turns: int
     size: Size
 
+    @property
+    def summary_size(self) -> int:
+        return self.size([Item(-1, 0, "summary", self.summary.message)]) if self.summary else 0
+
     def newest_within(self, turns: Sequence[Turn], tokens: int, shape: Shape) -> Sequence[Turn]:
         """The longest run of the newest `turns` that fits. It never looks at the older ones."""
         start = len(turns)
