@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from agent.accounting.cache import PromptCache
+from agent.accounting.calibration import Calibration, is_credible
+from agent.accounting.framing import framing_for
 from agent.accounting.ledger import total
 from agent.accounting.prices import price
 from agent.accounting.tokens import count
-from agent.entries import Choices, Summary
+from agent.entries import Choices, RequestRecord, Setup, Summary
 from agent.errors import SatchelError
 from agent.evidence.audit import carry
 from agent.evidence.origin import sources
@@ -63,7 +65,22 @@ def recorded(log: Log, choices: Choices, models: Models) -> Situation:
         choices = replace(choices, model=_STAND_IN)
         limits = limits if limits.known_window else models.limits(_STAND_IN)
     turns, steered = tuple(log.turns), frozenset(log.steered)
-    return Situation(log.setup, turns, choices, limits, steered=steered, cache=models.settings.cache)
+    scale, cache = _billed_scale(log, choices.model), models.settings.cache
+    return Situation(log.setup, turns, choices, limits, steered=steered, scale=scale, cache=cache)
+
+
+def _billed_scale(log: Log, model: str) -> float:
+    """The model's billed tokens over the estimate's, from this conversation's own requests."""
+    framing, estimated, billed, prefix = framing_for(model), 0.0, 0, 0
+    for entry in log.entries:
+        match entry:
+            case Setup(instructions, tools):
+                prefix = framing.instructions(instructions) + framing.schemas(tools)
+            case RequestRecord(purpose="answer", usage=Usage(tokens), estimate=shown) if entry.model == model:
+                if (fixed := shown.instructions + shown.schemas) and is_credible(shown.total, tokens):
+                    # The fixed part tells what calibration was in the figure that was shown.
+                    estimated, billed = estimated + shown.total * prefix / fixed, billed + tokens
+    return Calibration(estimated, billed).scale
 
 
 def read_sources(turns: Sequence[Turn]) -> set[str]:

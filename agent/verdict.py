@@ -27,18 +27,22 @@ def compare(whole: Situation, runs: Sequence[Run]) -> Comparison:
     dearest = max(runs, key=expense)
     measure = "with a warm cache" if is_priced else "in input tokens"
     if expense(dearest) <= expense(best) * 1.01 and all(expense(run) >= expense(best) for run in runs):
-        reasons = ["The conversation is small enough that every policy sends about the same."]
+        reasons = ["Every policy sends about the same, because there is little that one would shorten."]
     else:
-        saving = f", {1 - expense(best) / expense(dearest):.0%} below {dearest.policy}" * (
-            best is not dearest
+        saving = (
+            "" if best is dearest else f", {1 - expense(best) / expense(dearest):.0%} below {dearest.policy}"
         )
-        reasons = [f"Of the policies that forget least, it is the cheapest {measure}{saving}."]
+        reasons = [f"Of those that keep the most sources and turns, it is the cheapest {measure}{saving}."]
         reasons += [
             f"{run.policy} is cheaper, but {_loss(run, best)}."
             for run in runs
             if expense(run) < expense(best)
         ]
         reasons.append(_cause(whole, best))
+    if len(whole.turns) == 1 and not whole.choices.trim_steps:
+        reasons.append(
+            "This is a single turn, which window, stub and summary send whole unless --trim-steps is given."
+        )
     return Comparison(
         whole.choices.model, runs, len(read_sources(whole.turns)), best.policy, " ".join(reasons)
     )
