@@ -45,6 +45,12 @@ class SearchDocs:
     async def run(self, arguments: Json) -> Findings:
         query, offset = (arguments.get("query") or "").strip(), arguments.get("offset")
         name = await self._resolve(arguments["file"]) if arguments.get("file") else None
+        note = ""
+        if arguments.get("file") and name is None:
+            note = f"There is no document {arguments['file'][:200]!r}"
+            if not query:
+                raise ToolError(f"{note}. {await self._contents()}")
+            note += ", so all were searched.\n\n"  # small models invent a name, and then keep trying it
         if name and (offset is not None or not query):
             title, text = await self._index.read(name)
             stretch = await asyncio.to_thread(
@@ -55,13 +61,13 @@ class SearchDocs:
             raise ToolError(f"Give a query to search for, or a file to read. {await self._contents()}")
         hits = await self._index.search(query, name, _HITS)
         if not hits:
-            return Findings(f"No passage matches. Try other words. {await self._contents()}")
+            return Findings(f"{note}No passage matches. Try other words. {await self._contents()}")
         documents = {name: await self._index.read(name) for name in dict(hits)}
         shelved = [(Shelved(name, "", documents[name][1]), start) for name, start in hits]
         text, used = await asyncio.to_thread(lay_out, shelved, query, self._limit())
-        return Findings(text, tuple(Source(each.name, documents[each.name][0]) for each in used))
+        return Findings(note + text, tuple(Source(each.name, documents[each.name][0]) for each in used))
 
-    async def _resolve(self, asked: str) -> str:
+    async def _resolve(self, asked: str) -> str | None:
         """Models drop folders, and change letter case and the encoding of accents."""
         names = await self._index.names()
         if asked in names:
@@ -72,7 +78,7 @@ class SearchDocs:
             return alike[0]
         if alike:
             raise ToolError(f"Several documents have that name: {', '.join(alike[:8])}.")
-        raise ToolError(f"There is no document {asked[:200]!r}. {await self._contents()}")
+        return None
 
     async def _contents(self) -> str:
         names = await self._index.names()

@@ -1,6 +1,7 @@
 """Every action, once. The keys, slash commands, palette, help screen and manual are all made from this."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from agent.policies import POLICIES
@@ -71,5 +72,8 @@ def starting_with(text: str) -> list[Command]:
     return [command for command in found if " " in typed or " " not in command.name]
 
 
-def key_name(key: str) -> str:
+def key_for(name: str, rebound: Mapping[str, str]) -> str:
+    """The key of a command, as it is shown: Ctrl+O."""
+    command = next(each for each in COMMANDS if each.name == name)
+    key = rebound.get(command.id, command.key).partition(",")[0]
     return "+".join(part.capitalize() for part in key.replace("escape", "esc").split("+"))

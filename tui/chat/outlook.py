@@ -25,9 +25,13 @@ class Outlook:
         self._conversation = conversation
         self._show = show
         self._draft = ""
-        self._is_stale = True
+        self._is_stale, self._is_working = True, False
         self._changed = asyncio.Event()
         self._changed.set()
+
+    @property
+    def is_current(self) -> bool:
+        return not (self._changed.is_set() or self._is_working)
 
     def refresh(self) -> None:
         self._is_stale = True
@@ -42,10 +46,12 @@ class Outlook:
             await self._next_change()
             await asyncio.sleep(_SETTLE)
             self._changed.clear()
+            self._is_working = True
             self.figures.draft = await asyncio.to_thread(self._draft_tokens)
             if self._is_stale:
                 self._is_stale = False
                 await self._forecast()
+            self._is_working = False
             self._show()
 
     async def _next_change(self) -> None:

@@ -46,17 +46,22 @@ class Runner:
     async def _run(self, events: Callable[[], AsyncGenerator[Event, None]], question: str) -> None:
         chat = self._chat
         log, start = chat.conversation.log, len(chat.conversation.log.entries)
+
+        def is_logged() -> bool:
+            return bool(log.turns) and log.turns[-1].position >= start
+
         try:
             await chat.startup.ready()
             async with aclosing(events()) as stream:
                 async for event in stream:
                     self._draw(event)
         except Exception as error:  # even a bug must not take the chat, and the draft, down with it
-            if not any(getattr(entry, "text", None) == str(error) for entry in log.entries[-3:]):
+            is_in_transcript = isinstance(error, SatchelError) and is_logged() and not log.open_turn
+            if not is_in_transcript:
                 chat.complain(error)
         finally:
             if chat.is_attached:
-                self._settle(question if not log.turns or log.turns[-1].position < start else "")
+                self._settle("" if is_logged() else question)
 
     def _settle(self, unsent: str) -> None:
         chat = self._chat

@@ -15,6 +15,7 @@ from textual.widgets import Footer, Static, TextArea
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.loop import run_turn
+from agent.policies import POLICIES
 from tui.chat import commands
 from tui.chat.drafts import Drafts
 from tui.chat.header import header_row
@@ -51,7 +52,8 @@ class Chat(Screen[None]):
     def __init__(self, workspace: Workspace, conversation: Conversation) -> None:
         super().__init__()
         self.workspace, self.conversation = workspace, conversation
-        self.transcript, self.sidebar = Transcript(), Sidebar()
+        policy_keys = {name: commands.key_for(f"policy {name}", workspace.launch.keys) for name in POLICIES}
+        self.transcript, self.sidebar = Transcript(), Sidebar(policy_keys)
         self.composer, self.status = Composer(), Status("status")
         self.runner, self.startup = Runner(self), Startup(self)
         self.outlook = Outlook(conversation, self.show_figures)
@@ -85,7 +87,7 @@ class Chat(Screen[None]):
         self.composer.remember(workspace.recent_questions)
         self.fit_sidebar()
         self.open(self.conversation)
-        self.call_after_refresh(self.run_worker, self.startup.load())
+        self.call_after_refresh(lambda: self.run_worker(self.startup.load()))
 
     def open(self, conversation: Conversation) -> None:
         self.conversation = conversation
@@ -119,7 +121,7 @@ class Chat(Screen[None]):
     def catch_up(self) -> None:
         is_empty = not self.conversation.log.turns
         if is_empty:
-            self._welcome.update(welcome(self.conversation))
+            self._welcome.update(welcome(self.conversation, self.workspace.launch.keys))
         self._welcome.display, self.transcript.display = is_empty, not is_empty
         self.transcript.sync()
         self.show_figures()

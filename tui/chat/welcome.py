@@ -1,8 +1,11 @@
 """What an empty conversation shows."""
 
+from collections.abc import Mapping
+
 from textual.content import Content
 
 from agent.conversation import Conversation
+from tui.chat.commands import key_for
 from tui.widgets.rows import MUTED
 
 _REACH = {
@@ -12,18 +15,21 @@ _REACH = {
     "fetch_page": "any page that you name",
 }
 _KEYS = (
-    ("F2–F6", "choose what each request carries"),
-    ("Ctrl+R", "read exactly what is sent"),
-    ("Ctrl+L", "go back to a conversation"),
-    ("F1", "see every key and command"),
+    ("policy", "change what each request carries"),
+    ("request", "read exactly what is sent"),
+    ("chats", "go back to a conversation"),
+    ("help", "see every key and command"),
 )
 
 
-def welcome(conversation: Conversation) -> Content:
+def welcome(conversation: Conversation, rebound: Mapping[str, str]) -> Content:
     tools = {schema.name for schema in conversation.toolbox.schemas}
     *others, last = (place for tool, place in _REACH.items() if tool in tools)
     reach = f"{', '.join(others)} and {last}" if others else last
-    keys = (Content.assemble((f"{key:<8}", "$text-primary"), (meaning, MUTED)) for key, meaning in _KEYS)
+    keys = (
+        Content.assemble((f"{key_for(name, rebound):<8}", "$text-primary"), (meaning, MUTED))
+        for name, meaning in _KEYS
+    )
     opening = Content.assemble(
         ("What shall we look into?\n", "bold"), (f"Satchel can read {reach}.\n", MUTED)
     )

@@ -55,9 +55,10 @@ def run(context: click.Context, /, file: BinaryIO, as_json: bool, **_: Any) -> N
     """One turn for each line of FILE, in one conversation, then a table of what each sent."""
     from tui.cli import asking
 
-    questions = [line.strip() for line in read_text(file, file.name).split("\n") if line.strip()]
+    name = getattr(file, "name", "The input")
+    questions = [line.strip() for line in read_text(file, name).split("\n") if line.strip()]
     if not questions:
-        raise SatchelError(f"{file.name} holds no question.", "Write one on each line.")
+        raise SatchelError(f"{name} holds no question.", "Write one on each line.")
     _run(asking.ask(launch_from(context), questions, as_json=as_json, with_table=True))
 
 

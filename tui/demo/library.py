@@ -4,6 +4,7 @@ import asyncio
 import re
 from functools import cache
 
+from agent.evidence.terms import query_terms, terms
 from agent.messages import Json
 from agent.search.hits import Hit
 from agent.search.pace import Pace
@@ -26,23 +27,18 @@ def _pages() -> dict[str, tuple[str, str]]:
     return pages | {f"{SITE}everything": ("The whole Python reference", "\n\n".join(texts.values()))}
 
 
-def words(text: str) -> set[str]:
-    """Cut short, which is stemming enough for a script."""
-    return {word[:6] for word in re.findall(r"[a-z_]{4,}", text.lower())}
-
-
 async def _search(query: str) -> list[Hit]:
     await asyncio.sleep(_LATENCY)
-    wanted = words(query)
-    scored = [
-        (
-            len(wanted & words(title)) * 3 + len(wanted & words(text[:1_500])),
-            Hit(title, url, text[len(title) :][:400]),
-        )
+    wanted = set(query_terms(query))
+
+    def score(hit: Hit) -> int:
+        return 3 * len(wanted.intersection(terms(hit.title))) + len(wanted.intersection(terms(hit.snippet)))
+
+    hits = (
+        Hit(title, url, text.removeprefix(title).lstrip("*\n")[:600])
         for url, (title, text) in _pages().items()
-    ]
-    best = sorted(scored, key=lambda pair: -pair[0])[:5]
-    return [Hit(hit.title, hit.url, hit.snippet.lstrip("*\n")) for score, hit in best if score]
+    )
+    return sorted(filter(score, hits), key=score, reverse=True)[:5]
 
 
 class _ReadPage:

@@ -4,11 +4,14 @@ import asyncio
 import json
 import re
 from collections.abc import AsyncGenerator, Sequence
+from itertools import accumulate, pairwise
 
+from agent.evidence.passages import Span
+from agent.evidence.ranking import best_first
 from agent.messages import AssistantMessage, Message, ToolCall, ToolOutput, UserMessage
 from agent.providers.base import Completion, ServerFacts, StreamEvent, TextDelta
 from agent.request import Request
-from tui.demo.library import SITE, words
+from tui.demo.library import SITE
 from tui.demo.script import SCENES
 
 _ADDRESS = re.compile(re.escape(SITE) + r"[\w-]+")
@@ -56,13 +59,15 @@ def _answer(question: str, turn: Sequence[Message]) -> str:
         (at for at, message in enumerate(turn) if isinstance(message, AssistantMessage)), default=0
     )
     quotable = {
-        sentence: address[0]
+        sentence: _ADDRESS.findall(output.text[: found.start()])[-1]
         for output in turn[last_call:]
-        if isinstance(output, ToolOutput) and (address := _ADDRESS.search(output.text))
-        for sentence in _SENTENCE.findall(output.text)
+        if isinstance(output, ToolOutput)
+        for found in _SENTENCE.finditer(output.text)
+        if "://" not in (sentence := found[0]) and _ADDRESS.search(output.text[: found.start()])
     }
-    wanted = words(question)
-    best = sorted(quotable, key=lambda sentence: -len(wanted & words(sentence)))[:2]
+    edges = [0, *accumulate(len(sentence) + 1 for sentence in quotable)]
+    text, spans = " ".join(quotable), [Span(start, end - 1) for start, end in pairwise(edges)]
+    best = [span.of(text) for span in best_first(text, spans, question)[:2]]
     if not best:
         return "I am only a script, and this request holds nothing that I can quote."
     cited = list(dict.fromkeys(quotable[sentence] for sentence in best))

@@ -5,11 +5,9 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import ClassVar
 
-from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.widgets import Static
+from textual.widgets import Static, TextArea
 
 from agent.entries import Choices
 from agent.providers.models import default_model
@@ -29,13 +27,12 @@ _BUDGET = 2_400  # small, so that ten short turns reach a fold
 
 
 class Tour(Chat):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "pause", "Pause", priority=True)]
     READING_TIME = 3.0  # seconds between turns
     CHUNK_TIME = 0.015
 
     def on_mount(self) -> None:
         self._caption, self._said, self._is_paused = Static(id="caption"), "", False
-        self.status.parent.mount(self._caption, before=self.status)  # type: ignore[union-attr]
+        self.query_one("#talk").mount(self._caption, before=self.status)
         self.run_worker(self._play())
 
     async def _play(self) -> None:
@@ -58,12 +55,12 @@ class Tour(Chat):
             )
         )
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "pause" or not self.composer.text
-
-    def action_pause(self) -> None:
-        self._is_paused = not self._is_paused
-        self._tell(self._said)
+    def on_text_area_changed(self, event: TextArea.Changed) -> None:
+        """The prompt takes every printable key, so Space arrives as its text."""
+        if self.composer.text == " ":
+            self.composer.clear()
+            self._is_paused = not self._is_paused
+            self._tell(self._said)
 
     async def perform(self, command: str) -> None:
         name = (parse(command) or ("",))[0]

@@ -8,7 +8,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from tui.chat.commands import COMMANDS, key_name
+from tui.chat.commands import COMMANDS, key_for
 from tui.screens.panel import Panel
 from tui.widgets.rows import MUTED
 
@@ -44,7 +44,7 @@ class Help(Panel[None]):
 
     def on_resize(self) -> None:
         width = min(self.size.width, 112) - 9
-        keyed = ((key_name(self._rebound.get(each.id, each.key)), each) for each in COMMANDS)
+        keyed = ((key_for(each.name, self._rebound), each) for each in COMMANDS)
         sections = (
             _section("Commands", ((key, f"{each.usage:<28}", each.meaning) for key, each in keyed), width),
             _section("Typing and moving", ((key, "", meaning) for key, meaning in _TYPING), width),

@@ -8,7 +8,6 @@ from textual.content import Content
 from agent.entries import RequestRecord, Summary
 from agent.forecast import Forecast
 from agent.limits import Limits
-from agent.policies import POLICIES
 from agent.request import Composition
 from tui.figures import compact, counted, dollars, joined, share
 from tui.sidebar.bars import PARTS, stacked_bar
@@ -16,7 +15,6 @@ from tui.widgets.rows import MUTED, Row, muted, spread
 from tui.wording import request_name
 
 WIDTH = 45
-POLICY_KEYS = {name: f"F{number}" for number, name in enumerate(POLICIES, 2)}
 _NEAR = 0.8
 _REQUEST_BAR = 14
 BLANK = Row(Content())
@@ -77,9 +75,11 @@ def requests(records: Sequence[RequestRecord], sending: RequestRecord | None) ->
     return rows if shown else [*rows, Row(muted("None yet. Each tool call adds one."))]
 
 
-def policies(current: str, forecasts: Mapping[str, Forecast], draft: int) -> list[Row]:
+def policies(
+    current: str, forecasts: Mapping[str, Forecast], draft: int, keys: Mapping[str, str]
+) -> list[Row]:
     rows = [Row(Content.assemble(("Policy", "bold"), (f"{'next':>14}{'cost':>9}  leaves out", MUTED)))]
-    for name, key in POLICY_KEYS.items():
+    for name, key in keys.items():
         is_current, figures, loss = name == current, "", Content()
         if forecast := forecasts.get(name):
             figures = f"{f'~{compact(forecast.estimate(draft).total)}':>7}{_about(forecast.cost(draft)):>9}"

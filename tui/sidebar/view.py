@@ -31,8 +31,9 @@ class Figures:
 
 
 class Sidebar(VerticalScroll, can_focus=False):
-    def __init__(self) -> None:
+    def __init__(self, policy_keys: Mapping[str, str]) -> None:
         super().__init__()
+        self._policy_keys = policy_keys
         self.gauge = Rows("gauge")
         self._next, self._requests = Rows("next"), Rows("requests")
         self._policies, self._summary = Rows("policies"), Rows("summary")
@@ -48,7 +49,9 @@ class Sidebar(VerticalScroll, can_focus=False):
         self._figures, choices = figures, figures.choices
         self._show_next(figures)
         self._show_requests()
-        self._policies.show(panels.policies(choices.policy, figures.forecasts, figures.draft))
+        self._policies.show(
+            panels.policies(choices.policy, figures.forecasts, figures.draft, self._policy_keys)
+        )
         self._summary.show(panels.summary(figures.log.summary))
         for field_, value in ((self._budget, choices.budget), (self._keep_turns, choices.keep_turns)):
             if not field_.has_focus:

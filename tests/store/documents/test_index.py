@@ -80,6 +80,13 @@ async def test_nothing_outside_the_folder_can_be_read(index, tmp_path):
             await search(index, file=name)
 
 
+async def test_a_query_with_an_invented_file_name_searches_every_document(index):
+    await refresh(index, {"notes.md": "red zebra"})
+    found = await search(index, file="zebras.txt", query="zebra", offset=0)
+    assert found.text.startswith("There is no document 'zebras.txt', so all were searched.")
+    assert "red zebra" in found.text
+
+
 async def test_a_name_that_fits_two_files_is_not_guessed(index):
     await refresh(index, {"a/notes.md": "red zebra", "b/notes.md": "blue zebra"})
     assert "red" not in (await search(index, file="b/notes.md", query="zebra")).text

@@ -1,0 +1,92 @@
+"""Runs the real chat under Pilot."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from store.conversations import Conversations
+from store.database import open_database
+from tests.support import launch
+from tui.chat.app import Satchel
+from tui.chat.screen import Chat
+from tui.workspace import open_workspace
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.chat = pilot, pilot.app, pilot.app.chat
+
+    @property
+    def log(self):
+        return self.chat.conversation.log
+
+    @property
+    def lines(self):
+        """What is on the screen."""
+        update = self.app.screen._compositor.render_full_update()
+        return ["".join(strip.text for strip in line) for line in update.strips]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def notices(self):
+        return [notification.message for notification in self.app._notifications]
+
+    async def until(self, condition):
+        for _ in range(700):
+            if condition():
+                return
+            await asyncio.sleep(0.03)
+        raise AssertionError(f"It never happened. {self.notices} The screen:\n{self.text}")
+
+    async def see(self, *texts):
+        await self.until(lambda: all(text in self.text for text in texts))
+
+    async def told(self, text):
+        await self.until(lambda: any(text in notice for notice in self.notices))
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def enter(self, text):
+        self.chat.composer.fill(text)
+        await self.press("enter")
+
+    async def ask(self, text):
+        """Sends, and waits for the turn's end."""
+        entries = len(self.log.entries)
+        await self.enter(text)
+        await self.until(lambda: len(self.log.entries) > entries and not self.chat.runner.is_busy)
+
+    async def click(self, text):
+        await self.see(text)
+        y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
+        widget, region = self.app.get_widget_at(line.index(text), y)
+        await self.pilot.click(widget, (line.index(text) - region.x, y - region.y))
+
+    async def forecast(self):
+        await self.until(lambda: self.chat.outlook.is_current)
+        return self.chat.outlook.figures.forecasts[self.chat.conversation.choices.policy]
+
+
+@asynccontextmanager
+async def driving(chat, size=(140, 45)):
+    async with Satchel(chat).run_test(size=size) as pilot:
+        try:
+            yield Driver(pilot)
+        finally:
+            await chat.close()
+
+
+@asynccontextmanager
+async def chatting(server, entries=(), size=(140, 45), config=None, **options):
+    """With `entries`, the chat resumes a conversation that holds them."""
+    if entries:
+        async with open_database(print) as database:
+            options["resume"] = (await Conversations(database).add("Stored", entries)).id
+    async with (
+        open_workspace(config or launch(server, **options), print) as workspace,
+        driving(Chat(workspace, await workspace.first_conversation()), size) as driver,
+    ):
+        yield driver
