@@ -7,6 +7,8 @@ from tui.figures import dollars, joined
 from tui.plain import one_line
 from tui.widgets.rows import Row, muted, spread
 
+_ROOM_FOR_TITLE = 20
+
 
 def header_row(title: str, model: str, ledger: Ledger, width: int) -> Row:
     spent, under_all = ledger.spent, ledger.under_all
@@ -14,6 +16,7 @@ def header_row(title: str, model: str, ledger: Ledger, width: int) -> Row:
     differs = spent and under_all and abs(under_all - spent) > spent / 50
     comparison = f"all would be ~{dollars(under_all)}" if differs else ""
     left = Content.assemble(("satchel", "bold $text-primary"), "  ", one_line(title))
-    return Row(
-        spread(left, muted(joined([one_line(model, 48) or "no model", cost, comparison])), width), "/model"
-    )
+    facts = [one_line(model, 48) or "no model", cost, comparison]
+    if len(joined(facts)) > width - _ROOM_FOR_TITLE:
+        facts.pop()
+    return Row(spread(left, muted(joined(facts)), width), "/model")

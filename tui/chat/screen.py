@@ -44,7 +44,6 @@ class Chat(Screen[None]):
             for each in commands.COMMANDS
             if each.key
         ),
-        Binding("ctrl+p", "app.command_palette", "Commands", id="palette"),
         Binding("pageup", "page(-1)", show=False, priority=True, id="page-up"),
         Binding("pagedown", "page(1)", show=False, priority=True, id="page-down"),
     ]
@@ -77,7 +76,7 @@ class Chat(Screen[None]):
                 id="talk",
             )
             yield self.sidebar
-        yield Footer(compact=True, show_command_palette=False)
+        yield Footer(compact=True)
 
     def on_mount(self) -> None:
         workspace = self.workspace

@@ -3,15 +3,19 @@
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from textual.content import Content
 from textual.widgets import Static, TextArea
 
 from agent.entries import Choices
+from agent.errors import SatchelError
+from agent.paths import data_folder
 from agent.providers.models import default_model
 from agent.settings import Settings
+from store.database import open_database
+from store.preferences import Preferences
 from tui.chat.commands import parse
 from tui.chat.screen import Chat
 from tui.cli.output import tell
@@ -70,9 +74,22 @@ class Tour(Chat):
             await super().perform(command)
 
 
+async def _chosen_theme() -> str | None:
+    """All that the tour reads of the user's own database."""
+    if (data_folder() / "satchel.db").exists():
+        with suppress(SatchelError):
+            async with open_database(tell) as database:
+                return (await Preferences(database).all()).get("theme")
+    return None
+
+
 @asynccontextmanager
 async def open_tour(own: Launch) -> AsyncIterator[Tour]:
-    launch = Launch(Settings(summary_model=_PRICED_AS, search="off"), theme=own.theme, keys=own.keys)
+    launch = Launch(
+        Settings(summary_model=_PRICED_AS, search="off"),
+        theme=await _chosen_theme() or own.theme,
+        keys=own.keys,
+    )
     with tempfile.TemporaryDirectory() as folder:
         async with open_workspace(launch, tell, Path(folder)) as workspace:
             workspace.tools = library.tools()

@@ -5,11 +5,14 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
-from agent.local.weights import DEFAULT
+from agent.local.weights import BASIC, DEFAULT
 from agent.providers.models import SUGGESTED
 from tui.screens.panel import Panel
 
-_EMBEDDED = f"Free and private: {DEFAULT.label}, a {DEFAULT.download_bytes / 1e9:.1f} GB download, once."
+_EMBEDDED = (
+    f"Free and private: {DEFAULT.label}, a {DEFAULT.download_bytes / 1e9:.1f} GB download, once.\n"
+    f"If that is out of reach, a basic model: {BASIC.download_bytes / 1e9:.1f} GB."
+)
 _WAYS = (
     ("local", "Run a model on this machine", _EMBEDDED),
     ("key", "Paste an API key", "Anthropic or OpenAI: the best answers, billed by the token."),

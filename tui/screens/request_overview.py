@@ -10,6 +10,10 @@ from agent.manifests import Trace
 from tui.figures import dollars, joined, share
 
 _LISTED = 40
+_COUNTING = (
+    "An item's tokens are those of its text, in o200k_base. The figures with ~ add this model's own "
+    "tokeniser and framing, so they are often larger."
+)
 
 
 def bill(trace: Trace) -> str:
@@ -28,7 +32,7 @@ def overview(log: Log, before: Trace | None, trace: Trace) -> str:
     """Lines start with + and - so that a pager colours them."""
     story = cache_story(log, before, trace, trace.record.sent_at or time.time())
     if before is None or trace.record.purpose == "summary":
-        return f"Cache\n{story}"
+        return f"Cache\n{story}\n\n{_COUNTING}"
     changed = changes(before, trace)
 
     def line(sign: str, sent: Sent) -> str:
@@ -42,6 +46,7 @@ def overview(log: Log, before: Trace | None, trace: Trace) -> str:
         _listed("Rewritten", rewritten),
         _listed("Left out", (line("-", sent) for sent in changed.removed)),
         _listed("New", (line("+", sent) for sent in changed.added)),
+        _COUNTING,
     ]
     return "\n\n".join(filter(None, sections))
 
