@@ -66,7 +66,7 @@ def _ratios(wire):
     for name in ("input", "warm"):
         others = {policy: getattr(figures, name) for policy, figures in wire.items()}
         own, best = others.pop("evidence"), min(others, key=others.get)
-        yield f"{own / others[best]:.2f} (`{best}`)"
+        yield f"{own / others[best]:.3f} (`{best}`)"
 
 
 def _replay_error(policy, figures, whole):
