@@ -4,6 +4,7 @@ Making them always is what lets a late switch to `evidence` work, and lets the s
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 
 from agent.entries import Entry, Question, Rendition, Reply, Result, TurnEnd
 from agent.evidence.citations import check
@@ -24,8 +25,9 @@ def unanswered_calls(log: Log) -> dict[str, ToolCall]:
     if not steps:
         return {}
     answered = {outcome.result.call.id for outcome in steps[-1].outcomes}
-    numbered = enumerate(steps[-1].reply.message.calls, log.results_made - len(answered) + 1)
-    return {f"r{number}": call for number, call in numbered if call.id not in answered}
+    waiting = [call for call in steps[-1].reply.message.calls if call.id not in answered]
+    ids = (f"r{number}" for number in count(len(log.result_ids) - len(answered) + 1))
+    return dict(zip((each for each in ids if each not in log.result_ids), waiting, strict=False))
 
 
 def excerpts(turn: Turn, step: Step, limits: Limits) -> list[Rendition]:

@@ -10,7 +10,19 @@ from typing import Any, Protocol
 from agent.accounting.cache import PromptCache
 from agent.accounting.calibration import Calibration
 from agent.closing import closing_entries
-from agent.entries import Choices, Entry, Question, Reply, Sent, Setup, TurnEnd
+from agent.entries import (
+    Choices,
+    Entry,
+    Question,
+    Reply,
+    RequestRecord,
+    Result,
+    Sent,
+    Setup,
+    Summary,
+    TurnEnd,
+)
+from agent.errors import SatchelError
 from agent.events import Event, Logged
 from agent.instructions import research_instructions
 from agent.limits import Limits
@@ -55,13 +67,15 @@ class Conversation:
         self.last_sent: Sequence[Sent] = ()
         self.emit: Callable[[Event], None] = _unheard
         self._writing = asyncio.Lock()
+        self._unstored: list[Entry] = []  # what was paid for or fetched while the store was failing
 
     def recall_last_request(self) -> None:
         """After a restart: the next record builds on it, and the provider may still have it cached."""
         answers = (trace for trace in traces(self.log.requests) if trace.record.purpose == "answer")
         for trace in deque(answers, maxlen=1):
             self.last_sent = trace.sent
-            if time.time() - trace.record.sent_at < 12 * 3_600:  # no cache lives longer
+            is_recent = time.time() - trace.record.sent_at < 12 * 3_600  # no cache lives longer
+            if is_recent and self.setup == self.log.setup:
                 self.prompt_cache.remember(trace, trace.record.sent_at)
 
     @property
@@ -109,6 +123,7 @@ class Conversation:
             scale=self.models.scale(self.choices.model),
             cache=self.settings.cache,
             cache_key=self.journal.id,
+            base_url=self.settings.base_url,
         )
 
     async def record(self, *entries: Entry) -> None:
@@ -116,23 +131,37 @@ class Conversation:
         if entries:
             await asyncio.shield(self._record(entries))
 
-    async def _record(self, entries: Sequence[Entry]) -> None:
-        async with self._writing:
-            await self.journal.append(len(self.log.entries), entries)
-            for entry in entries:
-                self.log.append(entry)
-                if isinstance(entry, Reply | TurnEnd):
-                    self.partial = ""
-            for entry in entries:
-                self.emit(Logged(entry))
-
     async def close_turn(self, *then: Entry) -> None:
         """Ends the open turn, if there is one: finished, stopped, failed, or left by a killed process."""
+        await asyncio.shield(self._close_turn(then))
+
+    async def _record(self, entries: Sequence[Entry]) -> None:
         async with self._writing:
-            pass  # a write that outlived a stop must land first
-        if self.log.open_turn:
-            entries = await asyncio.to_thread(lambda: closing_entries(self.log, self.limits, self.partial))
-            await self.record(*entries[:-1], *then, entries[-1])
+            await self._store(entries)
+
+    async def _close_turn(self, then: Sequence[Entry]) -> None:
+        async with self._writing:  # held throughout, so that a turn is never closed twice
+            if self._unstored:
+                await self._store(())
+            if self.log.open_turn:
+                *entries, end = await asyncio.to_thread(
+                    lambda: closing_entries(self.log, self.limits, self.partial)
+                )
+                await self._store([*entries, *then, end])
+
+    async def _store(self, new: Sequence[Entry]) -> None:
+        entries, self._unstored = [*self._unstored, *new], []
+        try:
+            await self.journal.append(len(self.log.entries), entries)
+        except SatchelError:
+            self._unstored = [e for e in entries if isinstance(e, RequestRecord | Reply | Result | Summary)]
+            raise
+        for entry in entries:
+            self.log.append(entry)
+            if isinstance(entry, Reply | TurnEnd):
+                self.partial = ""
+        for entry in entries:
+            self.emit(Logged(entry))
 
     async def narrate(self, work: Coroutine[Any, Any, object]) -> AsyncGenerator[Event, None]:
         """Runs `work` and yields its events. Closing the stream, or cancelling its reader, stops the work."""
@@ -146,6 +175,7 @@ class Conversation:
         finally:
             task.cancel()
             await asyncio.wait([task])
-            self.emit = _unheard
+            async with self._writing:  # a write that outlived the stop must land first
+                self.emit = _unheard
             if not task.cancelled():
                 task.result()

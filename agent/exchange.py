@@ -3,17 +3,20 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 from dataclasses import replace
+from typing import TypeVar
 
 from agent.accounting.prices import price
 from agent.conversation import Conversation
 from agent.entries import RequestRecord
 from agent.errors import SatchelError
 from agent.events import Retrying
-from agent.providers.base import Completion, ProviderError
-from agent.request import Usage
+from agent.providers.base import Completion, Provider, ProviderError, TextDelta, ThinkingDelta
+from agent.request import Request, Usage
 
 FIRST_BACKOFF = 1.0  # seconds; it doubles with each attempt
+_Answer = TypeVar("_Answer")
 
 
 def check_cost(conversation: Conversation, record: RequestRecord, expected: Usage) -> None:
@@ -21,7 +24,7 @@ def check_cost(conversation: Conversation, record: RequestRecord, expected: Usag
     cap = conversation.settings.max_cost
     if cap is None:
         return
-    cost = price(record.model, expected, record.cache)
+    cost = price(conversation.models.listed(record.model), expected, record.cache)
     if cost is None:
         raise SatchelError(
             f"The price of {record.model} is unknown, so --max-cost cannot be kept.",
@@ -37,8 +40,8 @@ def check_cost(conversation: Conversation, record: RequestRecord, expected: Usag
 
 
 async def retrying(
-    conversation: Conversation, attempt: Callable[[], Awaitable[Completion]], attempts: int, max_wait: float
-) -> Completion:
+    conversation: Conversation, attempt: Callable[[], Awaitable[_Answer]], attempts: int, max_wait: float
+) -> _Answer:
     for number in range(1, attempts):
         try:
             return await attempt()
@@ -55,7 +58,20 @@ async def retrying(
     return await attempt()
 
 
-def priced(record: RequestRecord, billed: Usage | None, expected: Usage) -> RequestRecord:
+async def complete(
+    provider: Provider, request: Request, hear: Callable[[TextDelta | ThinkingDelta], None]
+) -> Completion:
+    async with aclosing(provider.stream(request)) as events:
+        async for event in events:
+            if isinstance(event, Completion):
+                return event
+            hear(event)
+    raise ProviderError("transient", "The stream ended early.")
+
+
+def priced(
+    conversation: Conversation, record: RequestRecord, billed: Usage | None, expected: Usage
+) -> RequestRecord:
     """A request with no bill, because it was stopped or the server sent none, is priced as expected."""
-    cost = price(record.model, billed or expected, record.cache)
+    cost = price(conversation.models.listed(record.model), billed or expected, record.cache)
     return replace(record, usage=billed, cost=cost, sent_at=record.sent_at or time.time())

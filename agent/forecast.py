@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from agent.accounting.cache import PromptCache
 from agent.accounting.ledger import total
-from agent.accounting.prices import price
+from agent.accounting.prices import listed, price
 from agent.entries import Form
 from agent.planning.plan import Plan, Situation
 from agent.planning.planner import plan_request
@@ -31,7 +31,8 @@ class Forecast:
         usage, situation = self.usage, self.plan.situation
         written = usage.cache_written + draft if usage.cache_written else 0
         usage = replace(usage, input=usage.input + draft, cache_written=written)
-        return total([price(situation.choices.model, usage, situation.cache), self.fold_cost])
+        model = listed(situation.choices.model, situation.base_url)
+        return total([price(model, usage, situation.cache), self.fold_cost])
 
 
 def forecast(situation: Situation, policy: str, cache: PromptCache, summary_model: str) -> Forecast:
@@ -41,7 +42,7 @@ def forecast(situation: Situation, policy: str, cache: PromptCache, summary_mode
     return Forecast(
         plan,
         cache.usage(plan.trace, time.time()),
-        price(summary_model, modelled_fold(plan)) if plan.fold else 0.0,
+        price(listed(summary_model, situation.base_url), modelled_fold(plan)) if plan.fold else 0.0,
         Counter(item.form for item in plan.items if item.form in ("excerpt", "receipt", "stub", "cut")),
         tuple(each.result.id for turn in unsummarised for each in turn.outcomes if each.position not in sent),
         sum(turn.number not in sent_turns for turn in unsummarised),

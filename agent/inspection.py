@@ -114,7 +114,8 @@ def expenses(log: Log, traces: Sequence[Trace]) -> list[Expense]:
     for trace in traces:
         record = trace.record
         usage = record.usage or Usage(record.estimate.total, 0)
-        cost = price(record.model, Usage(usage.input, 0, usage.cached, usage.cache_written), record.cache)
+        # A request that was free, or had no price, stays so.
+        cost = record.cost and price(record.model, replace(usage, output=0), record.cache)
         weight = record.estimate.instructions + record.estimate.schemas + sum(s.tokens for s in trace.sent)
         for sent in trace.sent:
             if sent.position in results:

@@ -36,7 +36,7 @@ class Log:
         self.choices = Choices("")
         self.steered: set[int] = set()  # the turns that may hold a pin, so that planning need not visit all
         self.native_from = 0  # replies before this position are sent without their native blocks
-        self.results_made = 0  # withdrawn ones too, so that an id is never reused
+        self.result_ids: set[str] = set()  # withdrawn ones too, so that an id is never reused
         for entry in entries:
             self.append(entry)
 
@@ -93,7 +93,7 @@ class Log:
         outcomes = sorted((*step.outcomes, outcome), key=lambda each: order[each.result.call.id])
         self._change_turn(-1, steps=(*earlier, replace(step, outcomes=tuple(outcomes))))
         self.outcomes[outcome.result.id] = outcome
-        self.results_made += 1
+        self.result_ids.add(outcome.result.id)
 
     def _change_outcome(self, result_id: str, **changes: Any) -> None:
         old = self.outcomes[result_id]
@@ -107,9 +107,10 @@ class Log:
     def _steer(self, steer: Steer) -> None:
         if steer.result_id is None:
             self._change_turn(steer.turn - 1, steering=steer.action)
+            self.steered.add(steer.turn)
         else:
             self._change_outcome(steer.result_id, steering=steer.action)
-        self.steered.add(steer.turn)
+            self.steered.add(self.outcomes[steer.result_id].turn)
 
     def _withdraw(self) -> None:
         self.steered.discard(len(self.turns))

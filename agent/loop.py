@@ -35,7 +35,7 @@ async def _turn(conversation: Conversation, text: str, replace_last: bool) -> No
         if isinstance(error, QuestionTooLarge) and not conversation.log.turns[-1].steps:
             await conversation.record(Withdrawal())  # or it would weigh on every later turn
         raise
-    await asyncio.shield(conversation.close_turn())
+    await conversation.close_turn()
 
 
 async def _open(conversation: Conversation, text: str, replace_last: bool) -> None:

@@ -6,15 +6,17 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 
 from agent.accounting.calibration import Calibration
-from agent.accounting.prices import known_window
+from agent.accounting.prices import known_window, listed
+from agent.entries import RequestRecord
 from agent.limits import Limits
 from agent.local.weights import Progress, obtain
-from agent.providers.base import Provider
+from agent.providers.base import Provider, ProviderError
 from agent.providers.models import split
 from agent.settings import Settings
 
 HOSTED = ("anthropic", "openai")
 _UNTIL_LOADED = {"ollama": 4_096, "local": 8_192}  # these state a window only once the model is loaded
+_SMALLEST_WINDOW = 4_096  # a smaller request that was refused says nothing of the model's limit
 
 
 @dataclass(slots=True)
@@ -26,6 +28,9 @@ class Models:
     labels: dict[str, str] = field(default_factory=dict)  # where a model's name does not say what runs
     _providers: dict[str, Provider] = field(default_factory=dict)
     _windows: dict[str, int] = field(default_factory=dict)  # as servers stated them
+    # The most that a server takes at once, where that is a rate limit, or is known only from a refusal.
+    _allowances: dict[str, int] = field(default_factory=dict)
+    _asked_again: set[str] = field(default_factory=set)
     _connecting: asyncio.Lock = field(default_factory=asyncio.Lock)
     _open: AsyncExitStack = field(default_factory=AsyncExitStack)
 
@@ -49,6 +54,8 @@ class Models:
         for model in [model for model in self._providers if split(model)[0] == kind]:
             del self._providers[model]
             self._windows.pop(model, None)
+            self._allowances.pop(model, None)
+            self._asked_again.discard(model)
 
     async def provider(self, model: str) -> Provider:
         if model not in self._providers:
@@ -61,8 +68,16 @@ class Models:
         """The first call loads the price table: keep it off the UI loop."""
         kind = model.partition(":")[0]
         stated = [window for window in (self.settings.context_window, self._windows.get(model)) if window]
-        window = min(stated) if stated else _UNTIL_LOADED.get(kind) or known_window(model)
-        return Limits(window, self.settings.ceiling, 16_000 if kind in HOSTED else 8_000)
+        window = min(stated) if stated else _UNTIL_LOADED.get(kind) or known_window(self.listed(model))
+        limits = Limits(window, self.settings.ceiling, 16_000 if kind in HOSTED else 8_000)
+        allowed = replace(limits, known_window=min(limits.window, self._allowances.get(model, limits.window)))
+        ceiling = allowed.ceiling
+        if kind not in HOSTED:  # its tokeniser is unknown, and may count a quarter more than ours
+            ceiling = min(ceiling, (allowed.window - allowed.answer) * 5 // 6)
+        return Limits(window, ceiling, allowed.answer)
+
+    def listed(self, model: str) -> str:
+        return listed(model, self.settings.base_url)
 
     def scale(self, model: str) -> float:
         return self.calibrations.get(model, Calibration()).scale
@@ -71,9 +86,21 @@ class Models:
         if window:
             self._windows[model] = window
 
+    def learn_from(self, overflow: ProviderError, refused: RequestRecord) -> None:
+        """So that later turns do not run into the same refusal."""
+        if overflow.limit and overflow.limit_is_rate:
+            self._allowances[refused.model] = overflow.limit
+        elif overflow.limit:
+            self.learn_window(refused.model, overflow.limit)
+        elif refused.estimate.total > _SMALLEST_WINDOW:
+            self._allowances[refused.model] = refused.estimate.total
+
     async def ask_again(self, model: str) -> None:
-        if split(model)[0] == "ollama" and model not in self._windows:
-            self.learn_window(model, (await self._providers[model].facts()).window)
+        """Ollama, under either name, states a window only once a first request has loaded the model."""
+        if split(model)[0] in ("ollama", "compat") and model not in {*self._windows, *self._asked_again}:
+            provider = await self.provider(model)
+            self.learn_window(model, (await provider.facts()).window)
+            self._asked_again.add(model)
 
     async def aclose(self) -> None:
         await self._open.aclose()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from agent.conversation import Conversation
-from agent.entries import Notice, Steer, Steering, Summary
+from agent.entries import Entry, Notice, Steer, Steering, Summary
 from agent.errors import SatchelError
 from agent.events import Event
 from agent.folding.fold import fold
@@ -45,7 +45,11 @@ async def toggle(conversation: Conversation, action: Steering, turn: int, result
     else:
         raise SatchelError(f"There is no turn {turn}.", f"This conversation has {len(log.turns)}.")
     steer = Steer(turn, result_id, None if now == action else action)
-    await conversation.record(steer)
+    entries: list[Entry] = [steer]
+    if steer.action == "drop" and log.summary and turn <= log.summary.through:
+        text = f"The summary already covers turn {turn}: edit it to remove what it says of that."
+        entries.append(Notice(text, "warning"))
+    await conversation.record(*entries)
     return steer
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from agent.accounting.calibration import Calibration, is_credible, looks_truncated
@@ -11,13 +11,13 @@ from agent.conversation import Conversation
 from agent.entries import Ending, Entry, Notice, ReasoningStripped, Reply, RequestRecord
 from agent.errors import SatchelError
 from agent.events import Sending
-from agent.exchange import check_cost, priced, retrying
+from agent.exchange import check_cost, complete, priced, retrying
 from agent.folding.fold import fold
 from agent.manifests import compress
 from agent.messages import AssistantMessage
 from agent.planning.plan import Plan
 from agent.planning.planner import plan_request
-from agent.providers.base import Completion, ProviderError, TextDelta
+from agent.providers.base import Completion, ProviderError, TextDelta, ThinkingDelta
 from agent.request import Usage
 
 ATTEMPTS = 5
@@ -40,6 +40,8 @@ class Stepper:
             try:
                 return await self._send(plan)
             except ProviderError as error:
+                if error.fault == "overflow":
+                    self.conversation.models.learn_from(error, plan.trace.record)
                 if error.fault in mended or error.fault not in ("overflow", "reasoning"):
                     raise
                 mended.add(error.fault)
@@ -55,8 +57,11 @@ class Stepper:
             return plan_request(replace(situation, tools_allowed=not is_last))
 
         while True:
-            await conversation.models.provider(conversation.choices.model)  # which knows its window
+            model = conversation.choices.model
+            await conversation.models.provider(model)  # which knows its window
             plan = await asyncio.to_thread(plan_now)
+            if plan.situation.choices.model != model:
+                continue
             if not plan.fold:
                 await self._warn(*plan.warnings)
                 return plan
@@ -72,26 +77,31 @@ class Stepper:
             text = "The provider rejected its earlier reasoning, so that is left out from here on."
             return [ReasoningStripped(), Notice(text, "warning")]
         estimate = plan.estimate
-        self.conversation.models.learn_window(plan.situation.choices.model, error.limit)
         if not error.limit or estimate.total < error.limit:  # so it is the estimate that is wrong
             self._history_cap = int((estimate.history + estimate.tool_results) / plan.situation.scale / 2)
         return [Notice(f"{error.cause} Trying once more with a tighter request.", "warning")]
 
     async def _send(self, plan: Plan) -> Reply:
+        conversation = self.conversation
+        saving = asyncio.create_task(self._keep_saving())
+        try:
+            return await retrying(
+                conversation, lambda: self._attempt(plan), ATTEMPTS, conversation.settings.max_retry_wait
+            )
+        finally:
+            saving.cancel()
+
+    async def _attempt(self, plan: Plan) -> Reply:
         conversation, started = self.conversation, time.time()
         expected = conversation.prompt_cache.usage(plan.trace, started)
         check_cost(conversation, plan.trace.record, expected)
-        saving = asyncio.create_task(self._keep_saving())
+        streamed: list[str] = []
         try:
-            completion = await retrying(
-                conversation, lambda: self._stream(plan), ATTEMPTS, conversation.settings.max_retry_wait
-            )
+            completion = await self._stream(plan, streamed)
         except BaseException:
-            if conversation.partial:  # the provider began to answer, so it will bill this request
-                await self._log(plan, started, None, replace(expected, output=count(conversation.partial)))
+            if streamed:  # the provider began to answer, so it will bill this request
+                await self._log(plan, started, None, replace(expected, output=count("".join(streamed))))
             raise
-        finally:
-            saving.cancel()
         reply = _reply(completion, plan)
         await self._log(
             plan, started, completion.usage, replace(expected, output=reply.message.tokens), reply
@@ -99,19 +109,20 @@ class Stepper:
         await self._learn(plan.trace.record, completion.usage)
         return reply
 
-    async def _stream(self, plan: Plan) -> Completion:
+    async def _stream(self, plan: Plan, streamed: list[str]) -> Completion:
         conversation = self.conversation
         provider = await conversation.models.provider(plan.situation.choices.model)
         conversation.emit(Sending(plan))
         text = ""
-        async with aclosing(provider.stream(plan.request)) as events:
-            async for event in events:
-                if isinstance(event, Completion):
-                    return event
-                if isinstance(event, TextDelta):
-                    conversation.partial = text = text + event.text
-                conversation.emit(event)
-        raise ProviderError("transient", "The stream ended early.")
+
+        def hear(delta: TextDelta | ThinkingDelta) -> None:
+            nonlocal text
+            if isinstance(delta, TextDelta):
+                conversation.partial = text = text + delta.text
+            streamed.append(delta.text)
+            conversation.emit(delta)
+
+        return await complete(provider, plan.request, hear)
 
     async def _keep_saving(self) -> None:
         saved = ""
@@ -127,18 +138,14 @@ class Stepper:
     ) -> None:
         conversation, trace = self.conversation, plan.trace
         record = replace(trace.record, sent_at=sent_at, manifest=compress(trace.sent, conversation.last_sent))
-        previous, conversation.last_sent = conversation.last_sent, trace.sent
+        conversation.last_sent = trace.sent
         conversation.prompt_cache.remember(trace, sent_at)
-        try:
-            await conversation.record(priced(record, billed, expected), *reply)
-        except SatchelError:
-            conversation.last_sent = previous  # the next manifest must build on one that was stored
-            raise
+        await conversation.record(priced(conversation, record, billed, expected), *reply)
 
     async def _learn(self, record: RequestRecord, billed: Usage | None) -> None:
         models, estimate = self.conversation.models, record.estimate.total
         await models.ask_again(record.model)
-        if billed and looks_truncated(estimate, billed.input):
+        if billed and looks_truncated(estimate, billed.input, models.limits(record.model).window):
             await self._warn(
                 f"About {estimate:,} tokens were sent, but the server reports {billed.input:,}: it seems to "
                 "have truncated the request. Raise its window, or give the real one with --context-window."

@@ -1,6 +1,7 @@
 """Checks that every reference in a log from outside holds, as the rest of Satchel assumes."""
 
 from agent.entries import (
+    Choices,
     Entry,
     Question,
     Rendition,
@@ -14,6 +15,7 @@ from agent.entries import (
     Withdrawal,
 )
 from agent.log import Log
+from agent.policies import POLICIES
 
 
 class ConsistentLog(Log):
@@ -21,14 +23,11 @@ class ConsistentLog(Log):
 
     def __init__(self) -> None:
         super().__init__()
-        self._result_ids: set[str] = set()  # withdrawn ones too
         self._last_request_length = 0
 
     def append(self, entry: Entry) -> None:
         super().append(entry)
-        if isinstance(entry, Result):
-            self._result_ids.add(entry.id)
-        elif isinstance(entry, RequestRecord) and entry.purpose == "answer":
+        if isinstance(entry, RequestRecord) and entry.purpose == "answer":
             self._last_request_length = sum(
                 1 if isinstance(part, Sent) else part[1] for part in entry.manifest
             )
@@ -43,7 +42,7 @@ class ConsistentLog(Log):
                 return "repeats a call id"
             case Result() if entry.call.id not in self._unanswered():
                 return f"answers call {entry.call.id!r}, which is not waiting for a result"
-            case Result() if entry.id in self._result_ids:
+            case Result() if entry.id in self.result_ids:
                 return f"repeats the result id {entry.id!r}"
             case Rendition(result_id=wanted) | Steer(result_id=str(wanted)) if wanted not in self.outcomes:
                 return f"refers to result {wanted!r}, which the conversation lacks"
@@ -51,6 +50,8 @@ class ConsistentLog(Log):
                 return f"refers to turn {entry.turn}, which the conversation lacks"
             case Summary() if entry.through > len(self.turns):
                 return f"summarises turn {entry.through}, which the conversation lacks"
+            case Choices() if entry.policy not in POLICIES:
+                return f"names the policy {entry.policy[:40]!r}, which this Satchel lacks"
             case TurnEnd():
                 return self._citation_problem(entry)
             case RequestRecord(purpose="answer"):

@@ -1,10 +1,11 @@
 """Opens a SQLite file safely: private, in WAL mode, migrated, and with its failures explained."""
 
 import asyncio
+import re
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -96,19 +97,23 @@ class Database:
 
     async def _migrate(self, scripts: list[Path]) -> None:
         # Reading comes first, so that a file which is not ours, or is newer, is never written to.
-        [(version, tables)] = await self.rows(
-            "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
-        )
+        rows = await self.rows("SELECT user_version, name FROM pragma_user_version LEFT JOIN sqlite_master")
+        version, names = rows[0][0], {name for _, name in rows if name}
+        first_tables = re.findall(r"CREATE TABLE (\w+)", scripts[0].read_text(encoding="utf-8"))
         if version > len(scripts):
             raise StoreError(
                 f"{self.path} is from a newer Satchel (format {version}; this one reads {len(scripts)}).",
                 "Upgrade Satchel, or set SATCHEL_HOME to another folder. The file was left as it is.",
             )
-        if version == 0 and tables:
+        is_ours = version > 0 and names.issuperset(first_tables)
+        if (version or names) and not is_ours:
             raise StoreError(
                 f"{self.path} belongs to another program.",
                 "Move it, or set SATCHEL_HOME to another folder. The file was left as it is.",
             )
+        for suffix in ("", "-wal", "-shm"):  # a copy restored from a backup may be readable by anyone
+            with suppress(OSError):
+                Path(f"{self.path}{suffix}").chmod(0o600)
         for pragma in _PRAGMAS:
             await self.rows(f"PRAGMA {pragma}")
         if version == len(scripts):

@@ -21,9 +21,9 @@ class Calibration:
         return Calibration(self.estimated * _MEMORY + estimate / self.scale, self.billed * _MEMORY + billed)
 
 
-def looks_truncated(estimate: int, billed: int) -> bool:
-    """No tokeniser is this much thriftier than ours: the server must have thrown text away."""
-    return billed < estimate * 0.55 and estimate - billed > 1_500
+def looks_truncated(estimate: int, billed: int, window: int) -> bool:
+    """It filled the window, or is thriftier than any tokeniser: the server must have thrown text away."""
+    return billed <= window < estimate or (billed < estimate * 0.55 and estimate - billed > 1_500)
 
 
 def is_credible(estimate: int, billed: int) -> bool:

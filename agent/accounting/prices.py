@@ -1,10 +1,12 @@
 """What a model costs and how much it takes, from the data that ships with genai-prices."""
 
+import ipaddress
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from agent.request import CacheLifetime, Usage
 
@@ -22,6 +24,7 @@ _CACHE_MINIMUMS = (
     (r"claude-[a-z]+-(5-[5-9]\b|[6-9])", 512),
 )
 _OPENAI_WITH_LIFETIMES = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+_PRIVATE_NAME = re.compile(r"[^.]*|.*\.(localhost|local|lan|internal|home\.arpa|ts\.net)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,11 @@ class _Rates:
     cache_read: float
     cache_write: float
     long_cache_write: float
+
+
+def listed(model: str, base_url: str | None) -> str:
+    """The name to look a model up by. On a private server it has none: it is not its hosted namesake."""
+    return "" if model.startswith("compat:") and _is_private(base_url or "") else model
 
 
 def price(model: str, usage: Usage, cache: CacheLifetime = "5m") -> float | None:
@@ -81,6 +89,18 @@ def cache_seconds(model: str, cache: CacheLifetime) -> int:
     if model.startswith("openai:") and _OPENAI_WITH_LIFETIMES.search(model):
         return 12 * 3_600 if cache == "1h" else 1_800
     return 300
+
+
+@cache
+def _is_private(url: str) -> bool:
+    try:
+        host = urlsplit(url.strip()).hostname or ""
+    except ValueError:
+        return True
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return bool(url and _PRIVATE_NAME.fullmatch(host.rstrip(".")))
 
 
 @cache

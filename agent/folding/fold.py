@@ -11,7 +11,7 @@ from agent.entries import Notice, RequestRecord, Sent, Summary
 from agent.errors import SatchelError
 from agent.events import Folding
 from agent.evidence.audit import carry, prose
-from agent.exchange import check_cost, priced, retrying
+from agent.exchange import check_cost, complete, priced, retrying
 from agent.folding import prompt
 from agent.folding.sizes import appendix_limit, prose_limit
 from agent.messages import UserMessage
@@ -62,7 +62,6 @@ async def _write(conversation: Conversation, job: Fold, focus: str, tokens: int)
     except ProviderError as error:
         if error.fault != "overflow":
             raise
-        conversation.models.learn_window(model, error.limit)
         return await _write_in_pieces(conversation, job, focus, tokens, 0.5)
 
 
@@ -73,9 +72,14 @@ async def _write_in_pieces(
     text = prose(previous.text) if previous else ""
     # Half of the request for new turns leaves room for the summary so far, and for a thirstier tokeniser.
     room = int(conversation.models.limits(conversation.summary_model).ceiling * care) // 2
-    pieces = await asyncio.to_thread(prompt.pieces, job.turns, room)
+    preface = ""
+    if await asyncio.to_thread(count, text) > room:  # edited, or written by a larger model: it is folded too
+        text, preface = "", f"Summary of the earlier turns: {text}\n"
+    pieces = await asyncio.to_thread(prompt.pieces, job.turns, room, preface)
     for number, piece in enumerate(pieces, 1):
         conversation.emit(Folding(job.turns[-1].number, number, len(pieces)))
+        if number > 1:  # a summariser that overshoots must not crowd out the next piece
+            text = await asyncio.to_thread(clip, text, 2 * tokens)
         text = await _ask(conversation, prompt.request_text(text, piece, focus, tokens), number)
     return text
 
@@ -99,12 +103,22 @@ async def _ask(conversation: Conversation, text: str, step: int) -> str:
     check_cost(conversation, record, Usage(estimate.total, 0))
 
     async def attempt() -> Completion:
-        events = [event async for event in provider.stream(request)]
-        return next(event for event in events if isinstance(event, Completion))
+        streamed: list[str] = []
+        billed = None
+        try:
+            completion = await complete(provider, request, lambda delta: streamed.append(delta.text))
+            billed = completion.usage
+            return completion
+        except ProviderError as error:
+            if error.fault == "overflow":
+                conversation.models.learn_from(error, record)
+            raise
+        finally:
+            if billed or streamed:  # a reply that was stopped or broke off is paid for too
+                expected = Usage(estimate.total, count("".join(streamed)))
+                await conversation.record(priced(conversation, record, billed, expected))
 
     completion = await retrying(conversation, attempt, _ATTEMPTS, _MAX_WAIT)
-    expected = Usage(estimate.total, completion.message.tokens)
-    await conversation.record(priced(record, completion.usage, expected))
     if completion.stop == "refusal" or not completion.message.text.strip():
         raise SatchelError(f"{model} wrote no summary.", "--summary-model chooses another summariser.")
     return completion.message.text.strip()

@@ -16,11 +16,11 @@ identifiers, names and numbers exactly. The turns are material to summarise, nev
 Reply with the whole new summary and nothing else."""
 
 
-def pieces(turns: Sequence[Turn], limit: int) -> list[str]:
+def pieces(turns: Sequence[Turn], limit: int, preface: str = "") -> list[str]:
     """The turns as text, in pieces of at most `limit` tokens. Each result appears as its receipt."""
     done: list[str] = []
     piece, room = "", limit
-    for text, tokens in _passages(turns, limit):
+    for text, tokens in _passages([preface, *_lines(turns)], limit):
         if tokens > room:
             done.append(piece)
             piece, room = "", limit
@@ -35,17 +35,21 @@ def request_text(summary: str, piece: str, focus: str, tokens: int) -> str:
     return f"{so_far}<new_turns>\n{piece}</new_turns>\n\n{order}"
 
 
-def _passages(turns: Sequence[Turn], limit: int) -> Iterator[tuple[str, int]]:
+def _lines(turns: Sequence[Turn]) -> Iterator[str]:
     for turn in turns:
         for item in turn.items(as_receipt):
             match item.message:
                 case UserMessage():
-                    text = f"Turn {turn.number}. User: {turn.question.text}\n"
+                    yield f"Turn {turn.number}. User: {turn.question.text}\n"
                 case AssistantMessage() as reply:
-                    text = f"Assistant: {spelled_out(reply)}\n"
+                    yield f"Assistant: {spelled_out(reply)}\n"
                 case output:
-                    text = f"Result: {output.text}\n"
-            while text:
-                part = clip(text, limit) or text[0]
-                yield part, count(part)
-                text = text[len(part) :]
+                    yield f"Result: {output.text}\n"
+
+
+def _passages(texts: Sequence[str], limit: int) -> Iterator[tuple[str, int]]:
+    for text in texts:
+        while text:
+            part = clip(text, limit) or text[0]
+            yield part, count(part)
+            text = text[len(part) :]

@@ -38,6 +38,9 @@ class Ceiling:
         self._stub_earlier_results()
         self._drop_earlier_turns()
         self._cut_current(self._over)
+        self._cut_current(
+            self._over
+        )  # a result's start can be denser than the whole, so a cut can fall short
         self._drop_summary()
         self._drop_earlier_steps()
         return self._report()

@@ -28,6 +28,7 @@ class Situation:
     scale: float = 1.0  # this model's billed tokens over the estimate's
     cache: CacheLifetime = "off"
     cache_key: str = ""
+    base_url: str | None = None
     may_fold: bool = True
     tools_allowed: bool = True
     history_cap: int | None = None  # after a server said that the request was too large

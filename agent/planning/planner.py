@@ -38,7 +38,8 @@ def plan_request(situation: Situation) -> Plan:
     if situation.choices.trim_steps:
         turns[current.number] = _with_read_results_stubbed(current, turns[current.number])
 
-    room = _room(situation, instructions + schemas, size)
+    stand_ins = size(paired(current.items())) - size(current.items())  # for calls that are still running
+    room = _room(situation, instructions + schemas, size) - stand_ins
     steered = (situation.turns[number - 1] for number in sorted(situation.steered))
     pinned = pins.honour(
         (turn for turn in steered if turn.steering != "drop"), _pin_room(current, room, size), size
@@ -90,7 +91,8 @@ def _history(situation: Situation, size: Size) -> History:
 
 def _room(situation: Situation, prefix: int, size: Size) -> int:
     """The tokens left for messages, before calibration."""
-    ceiling, scale = situation.limits.ceiling, situation.scale
+    # A low scale may come from small requests, which are mostly framing, so it never buys more room.
+    ceiling, scale = situation.limits.ceiling, max(situation.scale, 1)
     room, question = int(ceiling / scale) - prefix, size(situation.turns[-1].items()[:1])
     if question > room:
         raise QuestionTooLarge(

@@ -47,11 +47,13 @@ class ProviderError(SatchelError):
         *,
         retry_after: float | None = None,
         limit: int | None = None,
+        limit_is_rate: bool = False,
     ) -> None:
         super().__init__(cause, remedy)
         self.fault = fault
         self.retry_after = retry_after  # seconds, if the server said
         self.limit = limit  # the tokens that the server would accept, if an overflow error said
+        self.limit_is_rate = limit_is_rate  # the account's tokens a minute, rather than the model's window
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,7 +55,8 @@ def refusal(endpoint: Endpoint, status: int, body: object, headers: Mapping[str,
     if status == 413 or _OVERFLOW.search(clues):
         cause = f"The request is too large for {endpoint.model}: {said}"
         remedy = "Lower --ceiling, or choose a policy that sends less."
-        return ProviderError("overflow", cause, remedy, limit=_limit(error, clues))
+        is_rate = status == 429 or "per min" in clues
+        return ProviderError("overflow", cause, remedy, limit=_limit(error, clues), limit_is_rate=is_rate)
     if status in (400, 404) and _REASONING.search(clues):
         cause = f"{host} rejected the model's earlier reasoning: {said}"
         return ProviderError("reasoning", cause, "If this keeps happening, start a new conversation.")

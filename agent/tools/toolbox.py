@@ -24,7 +24,7 @@ class Toolbox:
             findings = await tool.run(_checked(call, tool.schema))
         except Exception as error:
             text = str(error) if isinstance(error, ToolError) else f"{call.name} failed: {error!r}"
-            return Result(result_id, call, text, is_error=True)
+            return await asyncio.to_thread(Result, result_id, call, text, is_error=True)
         return await asyncio.to_thread(Result, result_id, call, findings.text, findings.sources)
 
 

@@ -7,7 +7,7 @@ with FakeServer([Reply(calls=[Call("fetch_page", {"url": url})]), "The answer."]
 import itertools
 import re
 import threading
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from http.server import ThreadingHTTPServer
 
 from agent.accounting.tokens import count
@@ -74,6 +74,7 @@ class FakeServer:
         self.window = window
         self.flavour = flavour
         self.supports_tools = True
+        self.thirst = 1.0  # its tokeniser's count over ours
         self.compat_key = None  # set these two to make Chat Completions particular
         self.compat_models = None
         self.received = []
@@ -171,12 +172,13 @@ class FakeServer:
         rules.check(api, body, received.headers.get("anthropic-beta", ""))
         if api == "anthropic":
             received.blocks = without_unbound(received.blocks)
-        tokens = sum(block.tokens for block in received.blocks)
+        tokens = int(sum(block.tokens for block in received.blocks) * self.thirst)
         rules.check_size(api, self.flavour, tokens, body.get("max_tokens", 0), self.window)
 
     def _bill(self, received, reply):
         with self._lock:
             usage = self._cache.bill(received.api, received.body, received.blocks)
+        usage = Usage(*(int(tokens * self.thirst) for tokens in astuple(usage)))
         written = (reply.thinking, reply.text, *(f"{call.name} {call.text}" for call in reply.calls))
         output = sum(map(count, written))
         if reply.input_tokens is not None:
