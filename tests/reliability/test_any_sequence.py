@@ -1,0 +1,109 @@
+import asyncio
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import astuple
+from itertools import count
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from agent.events import Sending
+from agent.loop import run_turn
+from agent.planning.planner import plan_request
+from agent.policies import POLICIES
+from agent.steering import choose, fold_now, toggle
+from tests.scripted import check_log, check_request, researching
+from tests.support import CLAUDE, COMPAT, GPT
+
+CEILING = 4_000
+QUESTIONS = st.sampled_from(["Why?", "moth: 5", "wasp: 60 10", "newt: 260"])
+
+
+def check_plan(plan):
+    check_request(plan.request)
+    assert sum(astuple(plan.estimate)) == plan.estimate.total <= CEILING
+    assert len(plan.trace.sent) == len(plan.request.messages)
+
+
+class Chatting(RuleBasedStateMachine):
+    def __init__(self, server):
+        super().__init__()
+        self.server, self.runner, self.stack = server, asyncio.Runner(), AsyncExitStack()
+        self._open(budget=600)
+        self.send("toad: 40", False, None)
+
+    def _open(self, **options):
+        opening = researching(self.server, ceiling=CEILING, **options)
+        self.chat = self.runner.run(self.stack.enter_async_context(opening))
+
+    def _follow(self, events, stop_after):
+        async def follow():
+            seen = count()
+            async with aclosing(events):
+                async for event in events:
+                    if isinstance(event, Sending):
+                        check_plan(event.plan)
+                    if next(seen) == stop_after:
+                        return
+
+        self.runner.run(follow())
+
+    def teardown(self):
+        self.runner.run(self.stack.aclose())
+        self.runner.close()
+
+    @rule(
+        question=QUESTIONS, again=st.sampled_from([False, False, True]), stop=st.none() | st.integers(0, 14)
+    )
+    def send(self, question, again, stop):
+        self._follow(run_turn(self.chat, question, replace_last=again), stop)
+
+    @rule(policy=st.sampled_from(list(POLICIES)), trim_steps=st.booleans(), question=QUESTIONS)
+    def switch_policy_and_send(self, policy, trim_steps, question):
+        choose(self.chat, policy=policy, trim_steps=trim_steps)
+        self.send(question, False, None)
+
+    @rule(model=st.sampled_from([CLAUDE, GPT, COMPAT]))
+    def switch_model(self, model):
+        notice = choose(self.chat, model=model)
+        self.runner.run(self.chat.record(self.chat.choices, notice))
+
+    @rule(action=st.sampled_from(["pin", "drop"]), data=st.data())
+    def steer(self, action, data):
+        turn = data.draw(st.integers(1, len(self.chat.log.turns)))
+        result_id = data.draw(st.sampled_from([None, *self.chat.log.outcomes]))
+        self.runner.run(toggle(self.chat, action, turn, result_id))
+
+    def _can_fold(self):
+        log = self.chat.log
+        return any(turn.steering != "drop" for turn in log.turns[log.summary.through if log.summary else 0 :])
+
+    @precondition(_can_fold)
+    @rule(stop=st.none() | st.integers(0, 1))
+    def fold(self, stop):
+        self._follow(fold_now(self.chat), stop)
+
+    @rule()
+    def restart(self):
+        before = self.chat
+        self.runner.run(self.stack.aclose())
+        self._open(resume=before.journal.id)
+        assert self.chat.log.entries == before.log.entries
+
+    @invariant()
+    def the_log_and_the_next_request_are_valid(self):
+        check_log(self.chat.log)
+        check_plan(plan_request(self.chat.situation("And?")))
+        assert self.server.rejections == []
+
+
+def test_any_mix_of_sends_stops_switches_pins_folds_and_restarts_stays_valid(server):
+    run_state_machine_as_test(
+        lambda: Chatting(server), settings=settings(max_examples=8, stateful_step_count=25)
+    )
