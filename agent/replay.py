@@ -61,7 +61,7 @@ def recorded(log: Log, choices: Choices, models: Models) -> Situation:
     if not log.turns:
         raise SatchelError("There is nothing to replay yet.", "Ask a question first.")
     limits = models.limits(choices.model or _STAND_IN)
-    if not price(choices.model, Usage(1_000, 0)):
+    if not price(models.listed(choices.model), Usage(1_000, 0)):
         choices = replace(choices, model=_STAND_IN)
         limits = limits if limits.known_window else models.limits(_STAND_IN)
     turns, steered = tuple(log.turns), frozenset(log.steered)

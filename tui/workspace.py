@@ -69,7 +69,7 @@ class Workspace:
     async def resume(self, listing: Listing, otherwise: Choices, **insisted: Any) -> Conversation:
         """With its own choices, unless it has none, or its model is out of reach."""
         journal, log, partial = await self.conversations.reopen(listing)
-        choices = replace(log.choices if log.requests else otherwise, **insisted)
+        choices = replace(log.choices if log.choices.model else otherwise, **insisted)
         if not await self._can_reach(choices.model):
             choices = replace(choices, model=insisted.get("model", otherwise.model))
         conversation = self._open(journal, log, choices)
@@ -90,6 +90,8 @@ class Workspace:
         model, base_url = self.remembered.get("model", ("", None))
         if base_url and not self.models.settings.base_url:
             self.models.use_server(model, base_url)
+        if self.launch.settings.base_url and not model.startswith("compat:"):
+            return ""  # whoever names a server does not expect a hosted model to be asked instead
         if await self._can_reach(model):
             return str(model)
         return next((default_model(each) for each in HOSTED if os.environ.get(KEY_VARIABLES[each])), "")

@@ -23,6 +23,7 @@ _CACHE_MINIMUMS = (
     (r"claude-(3.*haiku|opus-4-7)", 2_048),
     (r"claude-[a-z]+-(5-[5-9]\b|[6-9])", 512),
 )
+_ONLY_HOSTED = re.compile(r"[:/](claude-|gpt-[5-9])")  # older GPT names are common aliases for local models
 _OPENAI_WITH_LIFETIMES = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _PRIVATE_NAME = re.compile(r"[^.]*|.*\.(localhost|local|lan|internal|home\.arpa|ts\.net)")
 
@@ -40,8 +41,9 @@ class _Rates:
 
 
 def listed(model: str, base_url: str | None) -> str:
-    """The name to look a model up by. On a private server it has none: it is not its hosted namesake."""
-    return "" if model.startswith("compat:") and _is_private(base_url or "") else model
+    """The name to look a model up by. On a private server it has none, unless that must be a gateway."""
+    is_own = model.startswith("compat:") and _is_private(base_url or "") and not _ONLY_HOSTED.search(model)
+    return "" if is_own else model
 
 
 def price(model: str, usage: Usage, cache: CacheLifetime = "5m") -> float | None:

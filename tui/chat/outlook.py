@@ -88,9 +88,10 @@ class Outlook:
             figures.forecasts, figures.problem = {}, str(error)
 
     def _prepare(self) -> Situation:
-        self.ledger.catch_up(self._conversation.log.entries)
-        self.figures.price_tier = price_tier(self._conversation.choices.model)
-        return self._conversation.situation()
+        conversation = self._conversation
+        self.ledger.catch_up(conversation.log.entries)
+        self.figures.price_tier = price_tier(conversation.models.listed(conversation.choices.model))
+        return conversation.situation()
 
     def _under(self, situation: Situation, policies: list[str]) -> dict[str, Forecast]:
         cache, summariser = self._conversation.prompt_cache, self._conversation.summary_model

@@ -26,18 +26,16 @@ def config_path() -> Path:
 
 def launch_from(context: click.Context) -> Launch:
     """Flags count on either side of the command's name."""
-    given: dict[str, Any] = {}
-    for source in (ParameterSource.ENVIRONMENT, ParameterSource.COMMANDLINE):
-        for each in (context.find_root(), context):
-            given |= {
-                name: value
-                for name, value in each.params.items()
-                if each.get_parameter_source(name) == source
-            }
     config = _read(config_path())
-    values = config | given
-    # A server is for the model that was named with it, not for one that overrides that model.
-    values["base_url_model"] = values.get("model") if "base_url" in given else config.get("model")
+    variables, flags = (
+        _given(context, source) for source in (ParameterSource.ENVIRONMENT, ParameterSource.COMMANDLINE)
+    )
+    given = variables | flags
+    values: dict[str, Any] = {}
+    for layer in (config, variables, flags):
+        values |= layer
+        if "base_url" in layer:  # a server is for the model in force where it was named, not for a later one
+            values["base_url_model"] = values.get("model")
     return Launch(
         Settings(**_fields_of(Settings, values)),
         Choices(**_fields_of(Choices, {"model": ""} | values)),
@@ -46,6 +44,15 @@ def launch_from(context: click.Context) -> Launch:
         values.get("theme"),
         values.get("keys", {}),
     )
+
+
+def _given(context: click.Context, source: ParameterSource) -> dict[str, Any]:
+    return {
+        name: value
+        for each in (context.find_root(), context)
+        for name, value in each.params.items()
+        if each.get_parameter_source(name) == source
+    }
 
 
 def _fields_of(holder: type[Settings | Choices], values: dict[str, Any]) -> dict[str, Any]:

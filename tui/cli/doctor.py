@@ -115,7 +115,9 @@ async def _model(launch: Launch) -> str:
         window = workspace.models.limits(model).known_window
         if window is None:
             raise Caution(f"The window of {model} is unknown.", "Check its name, or give --context-window.")
-        unpriced = "; its price is unknown" if price(model, Usage(1, 1)) is None else ""
+        unpriced = (
+            "; its price is unknown" if price(workspace.models.listed(model), Usage(1, 1)) is None else ""
+        )
         untried = "; the key is set, and --live tries it" if kind in HOSTED else ""
         return f"{model} at {endpoint.host}, with a window of {window:,} tokens{unpriced}{untried}"
 

@@ -102,7 +102,11 @@ def replay_conversation(launch: Launch, source: str | None, as_json: bool) -> No
         log = Log(_entries(read_conversation(Path(source))))
     else:
         log = asyncio.run(_read(source))[1]
-    choices = log.choices if log.requests else replace(launch.choices, model=log.choices.model)
+    choices = (
+        log.choices
+        if log.requests
+        else replace(launch.choices, model=log.choices.model or launch.choices.model)
+    )
     whole = recorded(log, replace(choices, **launch.insisted), Models(launch.settings))
     summariser = launch.settings.summary_model
     result = compare(whole, [deque(replay(whole, policy, summariser), 1)[0] for policy in POLICIES])

@@ -51,6 +51,19 @@ def test_a_configured_server_never_gets_another_models_key(satchel, server, web,
     assert not web.visits
 
 
+def test_a_server_from_a_variable_never_gets_the_key_of_a_model_from_a_flag(
+    satchel, server, web, monkeypatch
+):
+    monkeypatch.setenv("SATCHEL_BASE_URL", web.url("/v1"))
+    assert satchel("ask", "Hi", "--model", GPT).status == 0
+    assert not web.visits
+
+
+def test_a_server_without_a_model_does_not_fall_back_on_a_hosted_one(satchel, server, web):
+    assert "--model compat:NAME" in satchel("ask", "Hi", "--base-url", web.url("/v1")).err
+    assert not server.received
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
