@@ -24,7 +24,7 @@ def prose(topic, sentences):
 
 
 def research(*sizes):
-    """The entries of one finished turn for each size: a page of that many sentences, and an answer from it."""
+    """One finished turn for each size: a page of that many sentences, and an answer from it."""
     entries = []
     for turn, sentences in enumerate(sizes, 1):
         url = f"https://example.org/page{turn}"

@@ -25,9 +25,12 @@ F4, F6 = "\x1bOS", "\x1b[17~"
 TRIALS = 11
 
 
+def text_of(number):
+    return REFERENCE[random.Random(number).randrange(len(REFERENCE) - PAGE) :][:PAGE]
+
+
 def page(visit):
-    start = random.Random(visit.params["n"]).randrange(len(REFERENCE) - PAGE)
-    return pages.Reply(REFERENCE[start : start + PAGE].encode(), "text/plain; charset=utf-8")
+    return pages.Reply(text_of(int(visit.params["n"])).encode(), "text/plain; charset=utf-8")
 
 
 async def build(home, turns, server, web, policy="evidence", calls=1):
@@ -44,7 +47,7 @@ async def build(home, turns, server, web, policy="evidence", calls=1):
             return Reply(calls=[Call("fetch_page", {"url": url})])
         if len(log.turns[-1].steps) < calls:
             return Reply(calls=[Call("recall", {})])
-        return f"### Answer {number}\n\n{REFERENCE[number * 200 :][:600]}\n\n[1] {url}"
+        return f"### Answer {number}\n\n{' '.join(text_of(number).split()[1:100])}\n\n[1] {url}"
 
     os.environ["SATCHEL_HOME"], server.script = str(home), model
     async with conversing(server, model=CLAUDE, policy=policy) as conversation:

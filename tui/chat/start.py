@@ -1,7 +1,6 @@
 """Starts the chat or the tour in this terminal."""
 
 import asyncio
-import gc
 import sys
 
 from agent.accounting.counter import counting_elsewhere
@@ -51,4 +50,3 @@ async def _show(chat: Chat) -> Afterwards:
 def _favour_the_keyboard() -> None:
     """A key press crosses threads several times, each time waiting for any thread that imports an SDK."""
     sys.setswitchinterval(0.0005)
-    gc.set_threshold(50_000, 20, 100)

@@ -1,5 +1,6 @@
 """The `satchel` command. Each command imports what it needs when it runs, so that all start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -177,6 +178,7 @@ def _need_terminal() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 100)  # starting up makes many objects and almost no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
