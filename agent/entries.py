@@ -12,6 +12,7 @@ from agent.messages import (
     UserMessage,
     count_once,
 )
+from agent.packing import held_text, pack, packable
 from agent.request import CacheLifetime, Composition, Usage
 from agent.tools.base import Source
 
@@ -64,7 +65,8 @@ class Reply:
     ending: Ending = "complete"
 
 
-@dataclass(frozen=True, slots=True)
+@packable
+@dataclass(frozen=True)
 class Result:
     """A tool's whole result."""
 
@@ -77,13 +79,15 @@ class Result:
 
     def __post_init__(self) -> None:
         count_once(self, self.text)
+        pack(self)
 
     @property
     def message(self) -> ToolOutput:
-        return ToolOutput(self.call.id, self.text, self.is_error, self.tokens)
+        return ToolOutput(self.call.id, held_text(self), self.is_error, self.tokens)
 
 
-@dataclass(frozen=True, slots=True)
+@packable
+@dataclass(frozen=True)
 class Rendition:
     """A shorter form of a result, frozen once made so that the cached prefix survives."""
 
@@ -94,6 +98,7 @@ class Rendition:
 
     def __post_init__(self) -> None:
         count_once(self, self.text)
+        pack(self)
 
 
 @dataclass(frozen=True, slots=True)

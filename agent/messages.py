@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.accounting.tokens import count
+from agent.packing import packable
 
 UNCOUNTED = -1
 Json = dict[str, Any]
@@ -70,7 +71,8 @@ class AssistantMessage:
         count_once(self, self.text, *(part for call in self.calls for part in (call.name, call.arguments)))
 
 
-@dataclass(frozen=True, slots=True)
+@packable
+@dataclass(frozen=True)
 class ToolOutput:
     call_id: str
     text: str
@@ -78,7 +80,8 @@ class ToolOutput:
     tokens: int = UNCOUNTED
 
     def __post_init__(self) -> None:
-        count_once(self, self.text)
+        if self.tokens == UNCOUNTED:  # or reading the text would unpack it for nothing
+            count_once(self, self.text)
 
 
 Message = UserMessage | AssistantMessage | ToolOutput

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from agent.entries import Form, Question, Rendition, Reply, Result, Steering, TurnEnd
 from agent.messages import Message, ToolOutput
+from agent.packing import held_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class Outcome:
         """As that rendition. A result that was too small to need one stays whole."""
         if rendition is None:
             return self.whole()
-        output = ToolOutput(self.result.call.id, rendition.text, self.result.is_error, rendition.tokens)
+        output = ToolOutput(self.result.call.id, held_text(rendition), self.result.is_error, rendition.tokens)
         return Item(self.position, self.turn, rendition.form, output)
 
     def stub(self) -> Item:

@@ -14,7 +14,7 @@ from store.codec import decode
 from store.database import Database, StoreError
 from store.journal import StoredJournal, as_title
 
-_PAGE = 500  # entries read at once, so that a large log is never in memory twice
+_PAGE = 200  # entries read at once, so that a large log is never in memory twice
 
 
 @dataclass(frozen=True, slots=True)

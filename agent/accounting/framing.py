@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from agent.accounting.schema_text import as_json, as_typescript
 from agent.accounting.tokens import count
 from agent.messages import AssistantMessage, Message, ToolOutput, ToolSchema
+from agent.packing import held_text
 from agent.request import Composition, Request
 
 # The same instructions and schemas are measured at every redraw.
@@ -55,9 +56,9 @@ class Framing:
         return self.tool_prompt + sum(self.per_tool + self.text(self.render(tool)) for tool in tools)
 
     def message(self, message: Message) -> int:
-        content = self._scaled(message.tokens, len(message.text))
         if isinstance(message, ToolOutput):
-            return content + self.per_output
+            return self._scaled(message.tokens, len(held_text(message))) + self.per_output
+        content = self._scaled(message.tokens, len(message.text))
         if isinstance(message, AssistantMessage) and (calls := len(message.calls)):
             content += calls * (self.per_call + (self.per_parallel_call if calls > 1 else 0))
         return content + self.per_message

@@ -32,7 +32,9 @@ def _load() -> "Encoding":
 
     with gzip.open(_VOCABULARY) as lines:
         ranks = {a2b_base64(token): int(rank) for token, rank in map(bytes.split, lines)}
-    return Encoding("o200k_base", pat_str=_PATTERN, mergeable_ranks=ranks, special_tokens={})
+    encoding = Encoding("o200k_base", pat_str=_PATTERN, mergeable_ranks=ranks, special_tokens={})
+    ranks.clear()  # counting uses the native copy; this one is a quarter of the memory
+    return encoding
 
 
 def count_here(piece: str) -> int:
