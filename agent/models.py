@@ -128,10 +128,8 @@ class Models:
         from agent.local.server import LocalServer, require
 
         require()
-        weights = await obtain(name, lambda progress: self.on_progress(progress))
+        weights = await obtain(name, lambda progress: self.on_progress(progress), self.on_warning)
         self.labels[model] = weights.label
-        if weights.note:
-            self.on_warning(weights.note)
         self.on_progress(Progress(f"Loading {weights.label}", 0, 0))
         server = await LocalServer.start(weights, self.settings.context_window)
         self._open.push_async_callback(server.stop)

@@ -5,7 +5,7 @@ import importlib
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from agent.errors import SatchelError
@@ -30,8 +30,8 @@ class KnownModel:
 DEFAULT = KnownModel("ibm-granite/granite-4.1-3b-GGUF", "Granite 4.1 3B", 2_099_501_664)
 BASIC = KnownModel("HuggingFaceTB/SmolLM2-1.7B-Instruct", "SmolLM2 1.7B (basic)", 3_422_777_952)
 
-_BASIC_IN_USE = (
-    f"{BASIC.label} is in use: expect weaker answers. "
+_FALLING_BACK = (
+    f"{BASIC.label} stands in: expect weaker answers. "
     f"To try {DEFAULT.label} again, run once with --model local:{DEFAULT.repo}"
 )
 
@@ -40,14 +40,15 @@ _BASIC_IN_USE = (
 class Weights:
     path: Path
     label: str
-    note: str = ""  # what the user must be told
 
 
-async def obtain(name: str, progress: Callable[[Progress], None]) -> Weights:
+async def obtain(
+    name: str, progress: Callable[[Progress], None], warn: Callable[[str], None] = lambda text: None
+) -> Weights:
     """`name` is what follows `local:`. Weights that are already here are used without the network."""
     name = name.strip()
     if not name:
-        return await _default_or_basic(progress)
+        return await _default_or_basic(progress, warn)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
     if _REPO.fullmatch(name) and not name.lower().endswith(".gguf") and not path.is_file():
         return await _from_hub(name, progress)
@@ -65,17 +66,15 @@ def is_downloaded(name: str) -> bool:
     return Path(name).expanduser().is_file() or any(_path(repo).exists() for repo in repos)
 
 
-async def _default_or_basic(progress: Callable[[Progress], None]) -> Weights:
+async def _default_or_basic(progress: Callable[[Progress], None], warn: Callable[[str], None]) -> Weights:
     if _path(BASIC.repo).exists() and not _path(DEFAULT.repo).exists():
-        return Weights(_path(BASIC.repo), BASIC.label, f"{DEFAULT.label} is not downloaded. {_BASIC_IN_USE}")
-    try:
-        return await _from_hub(DEFAULT.repo, progress)
-    except Unavailable as error:
-        failure = f"{DEFAULT.label} could not be downloaded."
-        basic = await _from_hub(
-            BASIC.repo, lambda now: progress(replace(now, label=f"{failure} {now.label}"))
-        )
-        return replace(basic, note=f"{failure} {error.cause} {_BASIC_IN_USE}")
+        warn(f"{DEFAULT.label} is not downloaded. {_FALLING_BACK}")
+    else:
+        try:
+            return await _from_hub(DEFAULT.repo, progress)
+        except Unavailable as error:
+            warn(f"{DEFAULT.label} could not be downloaded. {error.cause} {_FALLING_BACK}")
+    return await _from_hub(BASIC.repo, progress)
 
 
 async def _from_hub(repo: str, progress: Callable[[Progress], None]) -> Weights:

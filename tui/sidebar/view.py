@@ -76,7 +76,7 @@ class Sidebar(VerticalScroll, can_focus=False):
             return
         limits, rows = plan.situation.limits, panels.composition(title, estimate, plan.situation.limits)
         if (budget := limits.budget(figures.choices.budget)) < figures.choices.budget:
-            rows += panels.wrapped(f"That lowers the budget to {budget:,}", MUTED)
+            rows += panels.wrapped(f"This window caps the budget at {budget:,}", MUTED)
         warnings = panels.warnings(estimate.total, limits, figures.price_tier, plan.warnings)
         self._next.show(
             rows + [row for text in warnings for row in panels.wrapped(f"⚠ {text}", "$text-warning")]

@@ -156,19 +156,20 @@ async def test_unusable_files_are_explained_and_not_kept(hub, own_home, damage):
 
 async def test_the_basic_model_stands_in_until_the_default_is_downloaded(hub, tiny_gguf):
     hub.repos[BASIC.repo] = repository()
-    basic = await obtain("", ignore)
+    told = []
+    basic = await obtain("", lambda progress: told.append(progress.label), told.append)
     assert "basic" in basic.label
-    assert "could not be downloaded" in basic.note
-    assert "HTTP 401" in basic.note
+    assert "could not be downloaded" in told[1]  # before the long download, not after it
+    assert "HTTP 401" in told[1]
+    assert told[2] == f"Looking for {BASIC.label}"
 
     hub.repos = {DEFAULT.repo: {FILE: tiny_gguf.read_bytes()}}
-    again = await obtain("", pytest.fail)
+    again = await obtain("", pytest.fail, told.append)
     assert again.path == basic.path
-    assert f"local:{DEFAULT.repo}" in again.note
+    assert f"local:{DEFAULT.repo}" in told[-1]
 
     await obtain(DEFAULT.repo, ignore)
-    default = await obtain("", pytest.fail)
-    assert (default.label, default.note) == (DEFAULT.label, "")
+    assert (await obtain("", pytest.fail, pytest.fail)).label == DEFAULT.label
 
 
 async def test_a_default_that_is_partly_here_is_not_given_up(hub, content):

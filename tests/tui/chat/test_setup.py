@@ -22,9 +22,10 @@ def keyless(server, monkeypatch):
 
 
 async def test_enter_takes_the_embedded_model_and_the_choice_is_remembered(keyless, monkeypatch, tmp_path):
-    async def obtain(name, progress):
+    async def obtain(name, progress, warn):
+        warn("The default could not be downloaded.")
         progress(Progress("Downloading", 1, 2))
-        return Weights(tmp_path, "Tiny (basic)", "The default could not be downloaded.")
+        return Weights(tmp_path, "Tiny (basic)")
 
     async def start(weights, window):
         return LocalServer(keyless.base_url, "key", 8_192, None)
