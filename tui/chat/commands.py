@@ -46,6 +46,7 @@ COMMANDS = (
     Command("retry", "Ask the last question again"),
     Command("edit", "Change the last question and ask it again"),
     Command("copy", "Copy the last answer, or another turn's", "[TURN]"),
+    Command("goto", "Scroll to a turn, or to the last one", "[TURN]"),
     Command("chats", "Find, open, rename or delete a conversation", key="ctrl+l", label="Chats"),
     Command("new", "Start a new conversation", key="ctrl+n", label="New"),
     Command("rename", "Rename this conversation", "[TITLE]"),

@@ -43,6 +43,10 @@ async def _copy(chat: Chat, number: str) -> None:
     chat.say(f"Copied the answer of turn {turn.number}.")
 
 
+async def _goto(chat: Chat, number: str) -> None:
+    chat.transcript.scroll_to_turn(_turn(chat, number).number)
+
+
 async def _new(chat: Chat, _: str) -> None:
     chat.runner.require_idle()
     chat.open(chat.workspace.start(chat.conversation.choices))
@@ -118,6 +122,7 @@ ACTIONS = {
     "retry": _retry,
     "edit": _edit,
     "copy": _copy,
+    "goto": _goto,
     "new": _new,
     "chats": _chats,
     "rename": _rename,

@@ -130,9 +130,8 @@ class Transcript(DocumentView):
         self._rebuild()
 
     def scroll_to_turn(self, number: int) -> None:
-        if 1 <= number <= len(self._conversation.turns):
-            self._cursor = Target(number, self._conversation.turns[number - 1].position)
-            self._go_to(Place(number, 1), rows_above=1)
+        self._cursor = Target(number, self._conversation.turns[number - 1].position)
+        self._go_to(Place(number, 1), rows_above=1)
 
     @property
     def cursor_target(self) -> tuple[int, str | None] | None:

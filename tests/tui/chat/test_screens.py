@@ -133,6 +133,15 @@ async def test_conversations_can_be_searched_opened_renamed_and_deleted(server):
         assert not chat.log.turns
 
 
+async def test_goto_scrolls_to_a_turn(server):
+    async with chatting(server, research(*[3] * 30)) as chat:
+        assert "page2 " not in chat.text
+        await chat.enter("/goto 2")
+        await chat.see("page2 ")
+        await chat.enter("/goto 31")
+        await chat.told("There is no turn 31")
+
+
 async def test_fork_copy_and_export(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with chatting(server, research(3, 3)) as chat:
