@@ -9,10 +9,10 @@ from agent.captured.transcript import NO_QUESTION, entries_from
 from agent.entries import Entry, Question
 from agent.errors import SatchelError
 from store import archive
+from store.journal import as_title
 
 MAX_MEGABYTES = 200
 MAX_NESTING = 100
-_TITLE_LENGTH = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +30,17 @@ def read_conversation(path: Path) -> Imported:
     try:
         if root["format"].value == archive.FORMAT:
             title, created, entries = archive.load(root)
-            return Imported(_storable(title), entries, created, sealed=True)
+            return Imported(as_title(title), entries, created, sealed=True)
         entries = entries_from(document)
     except SatchelError as error:
         raise SatchelError(f"{path.name}: {error.cause}", error.remedy) from None
-    return Imported(_storable(_title(root["title"].value, entries)), entries, None, sealed=False)
+    return Imported(_title(root["title"].value, entries), entries, None, sealed=False)
 
 
 def _title(given: object, entries: list[Entry]) -> str:
     questions = (entry.text for entry in entries if isinstance(entry, Question))
     asked = next((text for text in questions if text != NO_QUESTION), NO_QUESTION)
-    text = given if isinstance(given, str) and given.strip() else asked
-    return " ".join(text.strip()[: _TITLE_LENGTH * 4].split())[:_TITLE_LENGTH]
+    return as_title(given if isinstance(given, str) and given.strip() else asked)
 
 
 def read_json(path: Path) -> object:
@@ -103,8 +102,3 @@ def _nesting(document: object) -> int:
         level = [item for each in containers for item in (each.values() if isinstance(each, dict) else each)]
         depth += 1
     return depth
-
-
-def _storable(title: str) -> str:
-    """JSON can spell a lone surrogate, which SQLite cannot store."""
-    return title.encode(errors="replace").decode()

@@ -1,15 +1,6 @@
 import pytest
 
 from agent.providers.connect import connect
-from tests.fakes.server import FakeServer
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with FakeServer() as fake:
-        for name, value in fake.env().items():
-            monkeypatch.setenv(name, value)
-        yield fake
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from agent.tools import fetch_page
 from agent.tools.base import Source, ToolError
 from agent.tools.fetch_page import FetchPage
 from tests.fakes.search import KEY, SCRAPE, FakeSearch
-from tests.fakes.web import PUBLIC_ADDRESS, FakeInternet, FakeWeb, Reply, article, json_reply, pdf, redirect
+from tests.fakes.web import PUBLIC_ADDRESS, FakeInternet, Reply, article, json_reply, pdf, redirect
 
 PAGE = Reply(article("Caching cuts cost.", "Caching", '<meta name="date" content="2024-03-05">').encode())
 APP = Reply(b"<html><body><div></div><script src=app.js></script></body></html>")
@@ -19,10 +19,9 @@ URL = "https://a.example/page"
 
 
 @pytest.fixture
-def web():
-    with FakeWeb() as web:
-        web.routes["/page"] = PAGE
-        yield web
+def web(web):
+    web.routes["/page"] = PAGE
+    return web
 
 
 @pytest.fixture(autouse=True)

@@ -7,17 +7,16 @@ from agent.search import service
 from agent.search.services import build_search
 from agent.tools.base import Source, ToolError
 from tests.fakes.search import ARXIV, BRAVE, KEY, OPENALEX, SEARXNG, FakeSearch
-from tests.fakes.web import FakeInternet, FakeWeb, Reply, json_reply
+from tests.fakes.web import FakeInternet, Reply, json_reply
 
 SEARXNG_URL = "http://searx.example"
 LISTING = "1. Prompt caching\nhttps://a.example/caching\nIt cuts cost."
 
 
 @pytest.fixture
-def web(monkeypatch):
-    with FakeWeb() as web:
-        FakeInternet(web, monkeypatch)
-        yield web
+def web(web, monkeypatch):
+    FakeInternet(web, monkeypatch)
+    return web
 
 
 @pytest.fixture(autouse=True)
