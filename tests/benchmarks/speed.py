@@ -63,7 +63,7 @@ def timed(home, server):
     ) as chat:
         opened = chat.wait_for("Answer ") - chat.started
         chat.wait_until_idle()
-        switches, sends = [], []
+        opening_peak, switches, sends = chat.peak_megabytes(), [], []
         for _ in range(TRIALS):
             chat.type(F4)
             chat.wait_until_idle()
@@ -86,7 +86,8 @@ def timed(home, server):
             "Launch until the last answer shows, ms": opened * 1e3,
             "Switch to `evidence` until redrawn, ms": median(switches) * 1e3,
             "Enter until the provider has the request, ms": median(sends) * 1e3,
-            "Peak memory, MB": chat.peak_megabytes(),
+            "Peak memory while opening, MB": opening_peak,
+            "Peak memory after that, MB": chat.peak_megabytes(),
             "Idle, % of a core": (chat.cpu() - before) * 10,
         }
 

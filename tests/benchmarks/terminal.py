@@ -75,6 +75,9 @@ class Terminal:
         return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
 
     def peak_megabytes(self):
-        """Resident, with its children's."""
-        statuses = (Path(f"/proc/{pid}/status").read_text() for pid in self._family())
-        return sum(int(re.search(r"VmHWM:\s+(\d+)", status)[1]) for status in statuses) * 1024 / 1e6
+        """Resident, since the last call. An upper bound: its peak and its children's need not coincide."""
+        kilobytes = 0
+        for pid in self._family():
+            kilobytes += int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+            Path(f"/proc/{pid}/clear_refs").write_text("5")  # starts the peak afresh
+        return kilobytes * 1024 / 1e6
