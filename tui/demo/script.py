@@ -55,7 +55,7 @@ SCENES = (
     Scene(
         "Do dictionaries preserve insertion order when keys are updated?",
         (_fetch("typesmapping"),),
-        "The tour's budget is small, so the oldest turns will soon be folded.",
+        "The tour's budget is small, so its oldest turns are folded into a summary.",
     ),
     Scene(
         "How are chained comparisons evaluated?",

@@ -27,7 +27,7 @@ from tui.widgets.rows import MUTED
 from tui.workspace import open_workspace
 
 _PRICED_AS = default_model("anthropic")
-_BUDGET = 2_400  # small, so that ten short turns reach a fold
+_BUDGET = 4_800  # small, so that ten short turns reach a fold
 
 
 class Tour(Chat):

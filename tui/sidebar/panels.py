@@ -111,7 +111,7 @@ def summary(stored: Summary | None) -> list[Row]:
     if stored is None:
         return [heading("Summary", muted("none yet"), "/summary")]
     urls = [fact for fact in stored.audit if fact.kind == "url"]
-    kept = f"{sum(url.fate != 'lost' for url in urls)} of {len(urls)} URLs kept" if urls else ""
+    kept = f"has {sum(url.fate != 'lost' for url in urls)} of {len(urls)} URLs" if urls else ""
     return [heading("Summary", muted(joined([stored.coverage, kept])), "/summary")]
 
 
