@@ -28,7 +28,7 @@ def report(log: Log, title: str, created: float) -> str:
     byline = [f"{datetime.fromtimestamp(created):%Y-%m-%d}", *filter(None, models or [log.choices.model])]
     blocks = [f"# {_literal(title)}", _literal(" · ".join(byline))]
     for turn in log.turns:
-        blocks += [*_question(turn), *_answer(turn), *_checks(turn.end.citations if turn.end else (), titles)]
+        blocks += [*_question(turn), *_answer(turn), *_checks(turn, titles)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -46,10 +46,17 @@ def _answer(turn: Turn) -> Iterator[str]:
         yield f"*{note}*"
 
 
-def _checks(citations: tuple[Citation, ...], titles: dict[str, str]) -> Iterator[str]:
+def _checks(turn: Turn, titles: dict[str, str]) -> Iterator[str]:
+    citations = turn.end.citations if turn.end else ()
+    read = dict.fromkeys(
+        each.url for outcome in turn.outcomes for each in outcome.result.sources if each.read
+    )
     if sources := [each for each in citations if each.kind == "source"]:
         yield "### References"
         yield "\n".join(f"{number}. {_reference(each, titles)}" for number, each in enumerate(sources, 1))
+    elif read:
+        yield "### Read, but not cited"
+        yield "\n".join(f"- {_named(address, titles)}" for address in read)
     if missing := [each for each in citations if each.status == "not_found"]:
         yield "### Not found in the retrieved sources"
         yield "These may be paraphrased, calculated or from elsewhere. Check them before relying on them."
@@ -57,12 +64,15 @@ def _checks(citations: tuple[Citation, ...], titles: dict[str, str]) -> Iterator
 
 
 def _reference(source: Citation, titles: dict[str, str]) -> str:
-    address = source.text
+    return f"{_named(source.text, titles)} — {_STATUSES.get(source.status, 'unchecked')}"
+
+
+def _named(address: str, titles: dict[str, str]) -> str:
     is_web = address.lower().startswith(("http://", "https://"))
     safe = "".join(quote(each) if each in "<>" or each.isspace() else each for each in address)
     shown = f"<{safe}>" if is_web else _literal(address)
-    title = f"{_literal(titles[address])}, " if address in titles else ""
-    return f"{title}{shown} — {_STATUSES.get(source.status, 'unchecked')}"
+    title = titles.get(address, address)
+    return shown if title == address else f"{_literal(title)}, {shown}"
 
 
 def _literal(text: str) -> str:

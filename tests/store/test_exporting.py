@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from agent.entries import Question, Reply
+from agent.entries import Question, Reply, Result
 from agent.log import Log
-from agent.messages import AssistantMessage
+from agent.messages import AssistantMessage, ToolCall
+from agent.tools.base import Source
 from store.exporting import export
 from tests.store.every_entry import ENTRIES
 
@@ -27,6 +28,18 @@ def test_the_report_has_answers_and_checked_references():
     )
     assert report.endswith("- Quotation: quite \\*dry\\*\n")
     assert "withdrawn" not in report
+
+
+def test_an_answer_that_cites_nothing_lists_what_was_read_for_it():
+    call = ToolCall("c", "search_docs", "{}")
+    sources = (Source("rain.md", "rain.md"), Source("https://a.example", "Only listed", read=False))
+    entries = [
+        Question("Rain?"),
+        Reply(AssistantMessage("", (call,))),
+        Result("r1", call, "Often.", sources),
+        Reply(AssistantMessage("Yes.")),
+    ]
+    assert exported("md", entries).endswith("Yes.\n\n### Read, but not cited\n\n- rain.md\n")
 
 
 def test_titles_and_questions_stay_text():
