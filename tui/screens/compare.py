@@ -68,19 +68,29 @@ class Compare(Panel[str]):
 
 
 def _report(result: Comparison, width: int) -> Content:
-    header, *rows = table(lines.HEADER, lines.totals(result)).splitlines()
-    styles = {name: "bold $text-primary" if name == result.best else "" for name in POLICIES}
     return Content("\n").join(
         [
             Content.assemble((f"Best here: {result.best}. ", "bold $text-primary"), result.reason, "\n"),
-            muted(header),
-            *(Content.styled(row, style) for row, style in zip(rows, styles.values(), strict=True)),
+            *_totals(result, width),
             muted(f"Priced as {one_line(result.model)}.\n"),
             Content.styled("Each turn's first request, in tokens", "bold"),
             *_bars(result, max(min((width - 5) // len(POLICIES), 34) - 7, 4)),
             muted(f"\n{MODELLED}"),
         ]
     )
+
+
+def _totals(result: Comparison, width: int) -> list[Content]:
+    """Where one table would wrap, the dollars get their own."""
+    cells = [lines.HEADER, *lines.totals(result)]
+
+    def of(*columns: int) -> list[Content]:
+        header, *rows = ([row[at] for at in columns] for row in cells)
+        styles = [MUTED, *("bold $text-primary" if name == result.best else "" for name in POLICIES)]
+        return list(map(Content.styled, table(header, rows).splitlines(), styles))
+
+    whole = of(*range(len(lines.HEADER)))
+    return whole if whole[0].cell_length <= width else [*of(0, 1, 2, 6, 7), Content(), *of(0, 3, 4, 5)]
 
 
 def _bars(result: Comparison, width: int) -> list[Content]:

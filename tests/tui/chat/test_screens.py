@@ -96,6 +96,15 @@ async def test_compare_names_the_best_policy_and_can_switch_to_it(server):
     assert not server.received
 
 
+async def test_compare_splits_its_table_rather_than_wrap_it(server):
+    async with chatting(server, research(2_000, 100, 100), size=(80, 24)) as chat:
+        await chat.press("ctrl+g")
+        await chat.see("Expired")
+        tokens, dollars = (line for line in chat.lines if "Policy  " in line)
+        assert "Folds" in tokens
+        assert "Expired" in dollars
+
+
 async def test_sources_and_citations_open_the_stored_text(server):
     async with chatting(server, research(30)) as chat:
         await chat.click("example.org/page1  read")
