@@ -37,6 +37,30 @@ async def test_it_serves_one_slot_quietly_to_whoever_has_the_key(tmp_path, capfd
 
 
 @needs_llama_cpp
+async def test_the_basic_template_repeats_the_question_once_after_all_of_a_steps_results(tiny_gguf):
+    calls = [{"id": id, "type": "function", "function": {"name": "f", "arguments": "{}"}} for id in "ab"]
+    messages = [
+        {"role": "user", "content": "Why?"},
+        {"role": "assistant", "tool_calls": calls},
+        {"role": "tool", "tool_call_id": "a", "content": "First."},
+        {"role": "tool", "tool_call_id": "b", "content": "Second."},
+    ]
+    server = await LocalServer.start(Weights(tiny_gguf, "tiny"))
+    try:
+        reply = httpx.post(
+            server.base_url.replace("/v1", "/apply-template"),
+            headers={"Authorization": f"Bearer {server.api_key}"},
+            json={"messages": messages},
+        )
+    finally:
+        await server.stop()
+    _, question, results = reply.json()["prompt"].split("<|im_start|>user")
+    assert "Why?" in question
+    assert results.count("Why?") == 1
+    assert results.index("First.") < results.index("Second.") < results.index("Why?")
+
+
+@needs_llama_cpp
 def test_it_ends_when_its_parent_is_killed(tiny_gguf):
     assert not outlives_its_parent(tiny_gguf)
 
