@@ -9,7 +9,7 @@ from agent.accounting.calibration import Calibration
 from agent.accounting.prices import known_window, listed
 from agent.entries import RequestRecord
 from agent.limits import Limits
-from agent.local.weights import Progress, obtain
+from agent.local.progress import Progress
 from agent.providers.base import Provider, ProviderError
 from agent.providers.models import split
 from agent.settings import Settings
@@ -126,6 +126,7 @@ class Models:
 
     async def _start_embedded(self, model: str, name: str) -> tuple[str, str]:
         from agent.local.server import LocalServer, require
+        from agent.local.weights import obtain
 
         require()
         weights = await obtain(name, lambda progress: self.on_progress(progress), self.on_warning)

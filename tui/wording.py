@@ -2,12 +2,15 @@
 
 from collections import Counter
 from math import ceil
+from typing import TYPE_CHECKING
 
 from agent.entries import RequestRecord, Summary
 from agent.events import Folding, Retrying
 from agent.log import Log
-from store.documents.index import Refreshed
 from tui.figures import counted, dollars, joined
+
+if TYPE_CHECKING:
+    from store.documents.index import Refreshed
 
 ENDINGS = {
     "partial": "Partial: this answer was interrupted.",
@@ -43,7 +46,7 @@ def folding(event: Folding) -> str:
     return f"Folding up to turn {event.through} into the summary{piece}"
 
 
-def indexed(refreshed: Refreshed) -> str:
+def indexed(refreshed: "Refreshed") -> str:
     skipped = [f"\nSkipped {name}: {reason}" for name, reason in refreshed.skipped]
     ready = counted(refreshed.indexed + refreshed.unchanged, "document")
     return f"{ready} to search ({refreshed.indexed:,} newly indexed).{''.join(skipped)}"

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agent.conversation import Conversation
 from agent.entries import Choices, Notice
@@ -25,11 +25,13 @@ from agent.tools.sql_query import SqlQuery
 from agent.tools.toolbox import Toolbox
 from store.conversations import Conversations, Listing
 from store.database import Database, open_database
-from store.documents.index import DocumentIndex
 from store.journal import StoredJournal
 from store.passages import Passages
 from store.preferences import Preferences
 from tui.launch import Launch
+
+if TYPE_CHECKING:
+    from store.documents.index import DocumentIndex
 
 NO_MODEL = SatchelError(
     "No model is configured.",
@@ -49,7 +51,7 @@ class Workspace:
     recent_questions: list[str]
     models: Models
     tools: list[Tool]
-    documents: DocumentIndex | None
+    documents: "DocumentIndex | None"
     journal: StoredJournal = field(init=False)  # of the conversation that is open
 
     def __post_init__(self) -> None:
@@ -133,6 +135,8 @@ async def open_workspace(
         models = Models(settings, await preferences.calibrations(), on_warning=warn)
         stack.push_async_callback(models.aclose)
         if settings.docs:
+            from store.documents.index import DocumentIndex
+
             documents = await DocumentIndex.open(settings.docs)
             stack.push_async_callback(documents.close)
         conversations, remembered = Conversations(database), await preferences.all()

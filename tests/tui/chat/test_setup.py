@@ -33,7 +33,7 @@ async def test_enter_takes_the_embedded_model_and_the_choice_is_remembered(keyle
     async def stop(self):
         pass
 
-    monkeypatch.setattr("agent.models.obtain", obtain)
+    monkeypatch.setattr("agent.local.weights.obtain", obtain)
     monkeypatch.setattr("agent.local.server.require", lambda: None)
     monkeypatch.setattr(LocalServer, "start", start)
     monkeypatch.setattr(LocalServer, "stop", stop)
