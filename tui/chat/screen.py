@@ -10,7 +10,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
-from textual.widgets import Footer, Static, TextArea
+from textual.widgets import Static, TextArea
 
 from agent.conversation import Conversation
 from agent.errors import SatchelError
@@ -27,6 +27,7 @@ from tui.plain import printable
 from tui.sidebar.view import Sidebar
 from tui.transcript.view import Transcript
 from tui.widgets.composer import Composer
+from tui.widgets.key_bar import KeyBar
 from tui.widgets.rows import CommandChosen, Row, Rows, muted
 from tui.widgets.status import Status
 from tui.workspace import Workspace
@@ -76,7 +77,7 @@ class Chat(Screen[None]):
                 id="talk",
             )
             yield self.sidebar
-        yield Footer(compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         workspace = self.workspace

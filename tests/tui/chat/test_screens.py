@@ -1,10 +1,11 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from tests.fakes import web as pages
 from tests.fakes.server import Call, Reply
-from tests.support import CLAUDE, COMPAT, GPT, prose, research
+from tests.support import CLAUDE, COMPAT, GPT, launch, prose, research
 from tests.tui.driving import chatting
 from tui.chat.actions import ACTIONS
 from tui.chat.commands import COMMANDS
@@ -20,6 +21,18 @@ async def test_every_command_has_an_action_a_palette_entry_and_a_line_of_help(se
         await chat.see("old results become one line")
         await chat.press("enter")
         await chat.see("▶ F4 stub")
+
+
+async def test_the_key_bar_follows_focus_and_rebinding_and_takes_clicks(server):
+    config = replace(launch(server), keys={"help": "f12"})
+    async with chatting(server, config=config) as chat:
+        await chat.ask("Anything?")
+        await chat.see("f12 Help", "^p palette")
+        assert "Pin" not in chat.lines[-1]
+        chat.chat.transcript.focus()
+        await chat.until(lambda: "p Pin" in chat.lines[-1])
+        await chat.click("f12 Help")
+        await chat.see("/keep-turns [N]")
 
 
 @pytest.mark.parametrize("model", [CLAUDE, GPT, COMPAT])
