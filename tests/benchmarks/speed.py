@@ -77,9 +77,8 @@ def timed(home, server):
             chat.wait_until_idle()
             arrivals.clear()
             pressed = chat.type("\r")
-            chat.wait_for("Finished.")
-            sends.append(arrivals[0] - pressed)
             chat.wait_until_idle()
+            sends.append(arrivals[0] - pressed)
         before = chat.cpu()
         chat.rest(10)
         return {
