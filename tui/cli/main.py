@@ -179,7 +179,7 @@ def _need_terminal() -> None:
 
 def main() -> None:
     gc.set_threshold(50_000, 20, 100)  # starting up makes many objects and almost no garbage
-    # Only changes are drawn, so this is no more work: it shortens a key's wait behind a streamed frame.
+    # Halves a key's wait behind a streamed frame. The price is 10 ms at Enter, which draws first.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
