@@ -21,8 +21,11 @@ class KeyBar(Widget):
 
     def render(self) -> Content:
         bindings = [each.binding for each in self.screen.active_bindings.values()]
-        shown = {binding.action: binding for binding in reversed(bindings) if binding.show}
-        keys = Content(" ").join(self._label(each) for each in bindings if shown.get(each.action) is each)
+        first_keys: dict[str, Binding] = {}  # an action can have several
+        for binding in bindings:
+            if binding.show:
+                first_keys.setdefault(binding.action, binding)
+        keys = Content(" ").join(self._label(each) for each in first_keys.values())
         palette = Content().join(self._label(each) for each in bindings if each.action == "command_palette")
         return spread(keys, palette, self.size.width)
 
