@@ -9,8 +9,11 @@ from typing import Any, Protocol
 
 from agent.accounting.cache import PromptCache
 from agent.accounting.calibration import Calibration
-from agent.closing import closing_entries
-from agent.entries import (
+from agent.accounting.limits import Limits
+from agent.errors import SatchelError
+from agent.events import Event, Logged
+from agent.evidence.turn_end import closing_entries
+from agent.history.entries import (
     Choices,
     Entry,
     Question,
@@ -22,18 +25,15 @@ from agent.entries import (
     Summary,
     TurnEnd,
 )
-from agent.errors import SatchelError
-from agent.events import Event, Logged
-from agent.instructions import research_instructions
-from agent.limits import Limits
-from agent.log import Log
-from agent.manifests import traces
-from agent.models import Models
+from agent.history.log import Log
+from agent.history.manifests import traces
+from agent.history.turns import Turn
+from agent.model_pool import ModelPool
+from agent.planning.instructions import research_instructions
 from agent.planning.plan import Situation
-from agent.providers.models import cheapest_model
+from agent.providers.names import cheapest_model
 from agent.settings import Settings
 from agent.tools.toolbox import Toolbox
-from agent.turns import Turn
 
 
 class Journal(Protocol):
@@ -55,7 +55,7 @@ def _unheard(event: Event) -> None:
 
 class Conversation:
     def __init__(
-        self, log: Log, journal: Journal, models: Models, toolbox: Toolbox, choices: Choices
+        self, log: Log, journal: Journal, models: ModelPool, toolbox: Toolbox, choices: Choices
     ) -> None:
         self.log = log
         self.journal = journal

@@ -1,4 +1,4 @@
-"""The one kind of failure that is shown to a user."""
+"""The two kinds of failure: one is shown to the user, and the other to the model."""
 
 
 class SatchelError(Exception):
@@ -8,3 +8,7 @@ class SatchelError(Exception):
         super().__init__(f"{cause} {remedy}".strip())
         self.cause = cause
         self.remedy = remedy
+
+
+class ToolError(Exception):
+    """A failure that the model is told about, so that it can try something else."""

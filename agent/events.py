@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agent.entries import Entry
+from agent.history.entries import Entry
 from agent.planning.plan import Plan
 from agent.providers.base import TextDelta, ThinkingDelta
 

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import AsyncGenerator
 from datetime import date
 
-from agent.closing import excerpts, unanswered_calls
+from agent.accounting.limits import MAX_QUESTION_CHARACTERS
 from agent.conversation import Conversation
-from agent.entries import Entry, Notice, Question, Withdrawal
 from agent.errors import SatchelError
 from agent.events import Event
-from agent.limits import MAX_QUESTION_CHARACTERS
-from agent.messages import ToolCall
+from agent.evidence.turn_end import excerpts, unanswered_calls
+from agent.history.entries import Entry, Notice, Question, Withdrawal
+from agent.history.messages import ToolCall
 from agent.planning.planner import QuestionTooLarge
 from agent.step import Stepper
 

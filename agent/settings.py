@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.request import CacheLifetime
+from agent.history.request import CacheLifetime
 
 
 @dataclass(frozen=True, slots=True)

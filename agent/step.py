@@ -6,19 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from agent.accounting.calibration import Calibration, is_credible, looks_truncated
-from agent.accounting.tokens import count
 from agent.conversation import Conversation
-from agent.entries import Ending, Entry, Notice, ReasoningStripped, Reply, RequestRecord
 from agent.errors import SatchelError
 from agent.events import Sending
-from agent.exchange import check_cost, complete, priced, retrying
 from agent.folding.fold import fold
-from agent.manifests import compress
-from agent.messages import AssistantMessage
+from agent.history.entries import Ending, Entry, Notice, ReasoningStripped, Reply, RequestRecord
+from agent.history.manifests import compress
+from agent.history.messages import AssistantMessage
+from agent.history.request import Usage
 from agent.planning.plan import Plan
 from agent.planning.planner import plan_request
 from agent.providers.base import Completion, ProviderError, TextDelta, ThinkingDelta
-from agent.request import Usage
+from agent.sending.billed_request import check_cost, complete, priced, retrying
+from agent.text.tokens import count
 
 ATTEMPTS = 5
 _SAVE_EVERY = 0.4  # seconds: what a killed process can lose of an answer

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
 
-from agent.captured.node import Node
-from agent.entries import Entry
 from agent.errors import SatchelError
+from agent.history.entries import Entry
+from agent.importing.node import Node
 from store.codec import decode, encode
 from store.consistency import ConsistentLog
 

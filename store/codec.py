@@ -5,8 +5,8 @@ from dataclasses import asdict
 from functools import cache
 from typing import TYPE_CHECKING
 
-from agent import entries
-from agent.entries import Entry
+from agent.history import entries
+from agent.history.entries import Entry
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

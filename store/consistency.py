@@ -1,6 +1,6 @@
 """Checks that every reference in a log from outside holds, as the rest of Satchel assumes."""
 
-from agent.entries import (
+from agent.history.entries import (
     Choices,
     Entry,
     Question,
@@ -14,7 +14,7 @@ from agent.entries import (
     TurnEnd,
     Withdrawal,
 )
-from agent.log import Log
+from agent.history.log import Log
 from agent.policies import POLICIES
 
 

@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agent.entries import Entry, Reply, RequestRecord
-from agent.log import Log
-from agent.messages import AssistantMessage
+from agent.history.entries import Entry, Reply, RequestRecord
+from agent.history.log import Log
+from agent.history.messages import AssistantMessage
 from store import passages
 from store.claim import claim
 from store.codec import decode

@@ -7,8 +7,8 @@ from dataclasses import astuple
 from datetime import UTC, datetime
 from typing import Literal
 
-from agent.entries import RequestRecord
-from agent.log import Log
+from agent.history.entries import RequestRecord
+from agent.history.log import Log
 from store import archive
 from store.report import report
 

@@ -6,8 +6,8 @@ from itertools import islice
 
 import aiosqlite
 
-from agent.evidence.passages import passages
-from agent.evidence.terms import terms
+from agent.text.passages import passages
+from agent.text.terms import terms
 
 OFFSET_BITS = 30  # a row's id is its batch's key, followed by this many bits of start offset
 _BATCH = 500  # passages

@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.captured.node import Node
-from agent.captured.transcript import NO_QUESTION, entries_from
-from agent.entries import Entry, Question
 from agent.errors import SatchelError
+from agent.history.entries import Entry, Question
+from agent.importing.node import Node
+from agent.importing.transcript import NO_QUESTION, entries_from
 from store import archive
 from store.journal import as_title
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import aiosqlite
 
-from agent.entries import Entry, Question, Reply, Result
 from agent.evidence.origin import RECALL
-from agent.evidence.terms import pairs, query_terms, split_words
+from agent.history.entries import Entry, Question, Reply, Result
+from agent.text.terms import pairs, query_terms, split_words
 from store import fulltext
 from store.database import Database
 

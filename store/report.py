@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from urllib.parse import quote
 
-from agent.entries import Citation
-from agent.log import Log
-from agent.turns import Turn
+from agent.history.entries import Citation
+from agent.history.log import Log
+from agent.history.turns import Turn
 
 _STATUSES = {"read": "read", "seen": "seen in search results only", "never_retrieved": "never retrieved"}
 _ENDINGS = {

@@ -10,9 +10,9 @@ import click
 
 from tests.screenshot import save_png
 from tests.tui.driving import driving
-from tui.chat.commands import COMMANDS, key_for
 from tui.cli.main import satchel
 from tui.cli.options import RESUME_OPTIONS, TURN_OPTIONS
+from tui.commands import COMMANDS, key_for
 from tui.demo.script import SCENES
 from tui.demo.tour import Tour, open_tour
 from tui.launch import Launch

@@ -4,12 +4,13 @@ import asyncio
 import re
 from contextlib import aclosing, asynccontextmanager
 
-from agent.entries import Notice
+from agent.history.entries import Notice
+from agent.history.sources import Source
 from agent.loop import run_turn
 from agent.providers.bodies.anthropic import messages_body
 from agent.providers.bodies.chat import chat_body
 from agent.providers.bodies.responses import responses_body
-from agent.tools.base import Findings, Source
+from agent.tools.base import Findings
 from agent.tools.fetch_page import FetchPage
 from agent.tools.toolbox import Toolbox
 from store.consistency import ConsistentLog

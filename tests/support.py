@@ -3,12 +3,12 @@
 import json
 from contextlib import asynccontextmanager
 
-from agent.closing import sealed
-from agent.entries import Choices, Question, Reply, Result
+from agent.evidence.turn_end import sealed
+from agent.history.entries import Choices, Question, Reply, Result
+from agent.history.messages import AssistantMessage, ToolCall
+from agent.history.sources import Source
 from agent.loop import run_turn
-from agent.messages import AssistantMessage, ToolCall
 from agent.settings import Settings
-from agent.tools.base import Source
 from tui.launch import Launch
 from tui.workspace import open_workspace
 

@@ -1,6 +1,6 @@
 """A replay as lines of text, for `satchel replay` and the chat alike."""
 
-from agent.verdict import Comparison
+from agent.analysis.best_policy import Comparison
 from tui.figures import dollars
 
 HEADER = ("Policy", "First req.", "All input", "No cache", "Warm", "Expired", "Sources", "Folds")

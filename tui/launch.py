@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent.entries import Choices
+from agent.history.entries import Choices
 from agent.settings import Settings
 
 

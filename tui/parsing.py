@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from agent.errors import SatchelError
-from agent.providers.models import split
+from agent.providers.names import split
 
 SMALLEST_BUDGET = 100
 _AMOUNT = re.compile(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from agent.errors import SatchelError
-from tui.plain import printable
+from tui.safe_text import printable
 
 Form = Literal["md", "json", "csv"]
 _FORMS: dict[str, Form] = {"md": "md", "markdown": "md", "json": "json", "csv": "csv"}

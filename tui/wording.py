@@ -4,9 +4,9 @@ from collections import Counter
 from math import ceil
 from typing import TYPE_CHECKING
 
-from agent.entries import RequestRecord, Summary
 from agent.events import Folding, Retrying
-from agent.log import Log
+from agent.history.entries import RequestRecord, Summary
+from agent.history.log import Log
 from tui.figures import counted, dollars, joined
 
 if TYPE_CHECKING:

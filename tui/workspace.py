@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from agent.conversation import Conversation
-from agent.entries import Choices, Notice
 from agent.errors import SatchelError
-from agent.log import Log
-from agent.models import HOSTED, Models
+from agent.history.entries import Choices, Notice
+from agent.history.log import Log
+from agent.model_pool import HOSTED, ModelPool
 from agent.providers.keys import KEY_VARIABLES, find_key
-from agent.providers.models import default_model, split
-from agent.search.services import build_scraper, build_search
+from agent.providers.names import default_model, split
 from agent.settings import Settings
 from agent.tools.base import Tool
 from agent.tools.fetch_page import FetchPage
 from agent.tools.recall import Recall
 from agent.tools.search_docs import SearchDocs
+from agent.tools.search_setup import build_scraper, build_search
 from agent.tools.sql_query import SqlQuery
 from agent.tools.toolbox import Toolbox
 from store.conversations import Conversations, Listing
@@ -49,7 +49,7 @@ class Workspace:
     preferences: Preferences
     remembered: dict[str, Any]  # the preferences as they were at launch
     recent_questions: list[str]
-    models: Models
+    models: ModelPool
     tools: list[Tool]
     documents: "DocumentIndex | None"
     journal: StoredJournal = field(init=False)  # of the conversation that is open
@@ -132,7 +132,7 @@ async def open_workspace(
     tools = await asyncio.to_thread(_tools, settings)
     async with open_database(warn, folder) as database, AsyncExitStack() as stack:
         preferences, documents = Preferences(database), None
-        models = Models(settings, await preferences.calibrations(), on_warning=warn)
+        models = ModelPool(settings, await preferences.calibrations(), on_warning=warn)
         stack.push_async_callback(models.aclose)
         if settings.docs:
             from store.documents.index import DocumentIndex

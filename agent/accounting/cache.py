@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from agent.accounting.prices import cache_minimum, cache_seconds
-from agent.manifests import Trace
-from agent.request import Usage
+from agent.history.manifests import Trace
+from agent.history.request import Usage
 
 
 class PromptCache:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from agent.accounting.schema_text import as_json, as_typescript
-from agent.accounting.tokens import count
-from agent.messages import AssistantMessage, Message, ToolOutput, ToolSchema
-from agent.packing import held_text
-from agent.request import Composition, Request
+from agent.history.messages import AssistantMessage, Message, ToolOutput, ToolSchema
+from agent.history.packing import held_text
+from agent.history.request import Composition, Request
+from agent.text.tokens import count
 
 # The same instructions and schemas are measured at every redraw.
 _count_fixed = lru_cache(maxsize=128)(count)

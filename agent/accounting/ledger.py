@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from agent.accounting.framing import Framing, framing_for
 from agent.accounting.prices import cache_seconds, known_window, price
-from agent.entries import Entry, Question, Reply, RequestRecord, Result, Withdrawal
-from agent.messages import Message
-from agent.request import Usage
+from agent.history.entries import Entry, Question, Reply, RequestRecord, Result, Withdrawal
+from agent.history.messages import Message
+from agent.history.request import Usage
 
 
 def total(costs: Iterable[float | None]) -> float | None:

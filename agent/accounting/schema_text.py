@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from agent.messages import Json, ToolSchema
+from agent.history.messages import Json, ToolSchema
 
 _REMARKS = (
     "default",

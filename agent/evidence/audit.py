@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agent.accounting.tokens import count
-from agent.entries import Fact, Summary
-from agent.evidence.addresses import addresses, identifiers, is_web, same_source
 from agent.evidence.claims import blank, figures
 from agent.evidence.origin import sources
-from agent.evidence.passages import Span, sentence_around
-from agent.turns import Turn
+from agent.history.entries import Fact, Summary
+from agent.history.turns import Turn
+from agent.text.addresses import addresses, identifiers, is_web, same_source
+from agent.text.passages import Span, sentence_around
+from agent.text.tokens import count
 
 _HEADINGS = {"url": "Sources:", "identifier": "Identifiers:", "figure": "Figures:"}
 _OPENING = "[Carried over by Satchel]"

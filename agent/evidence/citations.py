@@ -5,16 +5,16 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from agent.entries import Citation, Result
-from agent.evidence.addresses import addresses, is_web, same_source
 from agent.evidence.claims import Claim, blank, claims, figures, without_code, wording
-from agent.evidence.numbers import NUMBER, readings
 from agent.evidence.origin import is_evidence, page, sources
-from agent.evidence.passages import Span, passages, sentence_around
-from agent.evidence.ranking import best_first
 from agent.evidence.support import Support, locate
-from agent.tools.base import Source
-from agent.turns import Outcome
+from agent.history.entries import Citation, Result
+from agent.history.sources import Source
+from agent.history.turns import Outcome
+from agent.text.addresses import addresses, is_web, same_source
+from agent.text.numbers import NUMBER, readings
+from agent.text.passages import Span, passages, sentence_around
+from agent.text.ranking import best_first
 
 __all__ = ["check", "same_source"]
 

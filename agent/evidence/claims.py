@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from agent.evidence.addresses import addresses, identifiers
-from agent.evidence.numbers import NUMBER, PERCENT, value
-from agent.evidence.passages import Span, sentence_around
-from agent.evidence.terms import UNSPACED
+from agent.text.addresses import addresses, identifiers
+from agent.text.numbers import NUMBER, PERCENT, value
+from agent.text.passages import Span, sentence_around
+from agent.text.terms import UNSPACED
 
 _CODE = re.compile(r"^[ \t]*(```|~~~)(?s:.*?)(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE)
 _APPARATUS = re.compile(

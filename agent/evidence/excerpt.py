@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from agent.accounting.tokens import clip, count
-from agent.entries import Result
 from agent.evidence.origin import argument, describe
-from agent.evidence.passages import Pages, Span, passages
-from agent.evidence.ranking import Ranking, narrow, rerank
-from agent.evidence.terms import query_terms
+from agent.history.entries import Result
+from agent.text.passages import Pages, Span, passages
+from agent.text.ranking import Ranking, narrow, rerank
+from agent.text.terms import query_terms
+from agent.text.tokens import clip, count
 
 _HEADING = re.compile(r"\n(#{1,4}) +(\S[^\n]{0,70})")
 _URL = re.compile(r"https?://[!-~]+")

@@ -1,9 +1,9 @@
 """Says where a result came from, whether one of Satchel's tools made it or it was imported."""
 
-from agent.accounting.tokens import clip
-from agent.entries import Result
-from agent.evidence.addresses import addresses, is_web
-from agent.tools.base import Source
+from agent.history.entries import Result
+from agent.history.sources import Source
+from agent.text.addresses import addresses, is_web
+from agent.text.tokens import clip
 
 RECALL = "recall"
 _SCANNED = 200_000  # characters of an imported result in which to look for listed addresses

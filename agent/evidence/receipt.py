@@ -1,13 +1,13 @@
 """The form in which a result is sent once its turn is over: what it was, and what the answer took from it."""
 
-from agent.accounting.tokens import clip, count
-from agent.entries import Result
-from agent.evidence.addresses import addresses, same_source
 from agent.evidence.claims import claims
 from agent.evidence.origin import RECALL, describe, page, sources
-from agent.evidence.passages import Pages, Span, passages, sentences
-from agent.evidence.ranking import best_first
 from agent.evidence.support import Support, locate
+from agent.history.entries import Result
+from agent.text.addresses import addresses, same_source
+from agent.text.passages import Pages, Span, passages, sentences
+from agent.text.ranking import best_first
+from agent.text.tokens import clip, count
 
 _WORTHWHILE = 1.5  # times the limit: a smaller result stays as it is
 # Characters kept on each side of a figure, as room runs short. Only the narrow ones may pass the limit.

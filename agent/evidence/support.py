@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from agent.evidence.claims import QUOTED_WORD, Claim
-from agent.evidence.numbers import NUMBER, PERCENT, readings
-from agent.evidence.passages import Span, sentence_around
-from agent.evidence.terms import query_terms, terms
+from agent.text.numbers import NUMBER, PERCENT, readings
+from agent.text.passages import Span, sentence_around
+from agent.text.terms import query_terms, terms
 
 # One string search holds the interpreter's lock throughout, so a long text is searched a block at a time.
 _BLOCK = 100_000

@@ -5,19 +5,19 @@ from typing import Literal
 
 from agent.accounting.framing import framing_for
 from agent.accounting.ledger import total
-from agent.accounting.tokens import clip, count
 from agent.conversation import Conversation
-from agent.entries import Notice, RequestRecord, Sent, Summary
 from agent.errors import SatchelError
 from agent.events import Folding
 from agent.evidence.audit import carry, prose
-from agent.exchange import check_cost, complete, priced, retrying
 from agent.folding import prompt
-from agent.folding.sizes import appendix_limit, prose_limit
-from agent.messages import UserMessage
+from agent.history.entries import Notice, RequestRecord, Sent, Summary
+from agent.history.messages import UserMessage
+from agent.history.request import Request, Usage
+from agent.planning.summary_sizes import appendix_limit, prose_limit
 from agent.policies.base import Fold
 from agent.providers.base import Completion, ProviderError
-from agent.request import Request, Usage
+from agent.sending.billed_request import check_cost, complete, priced, retrying
+from agent.text.tokens import clip, count
 
 _ATTEMPTS = 2  # the answer is waiting, and can do without a fold
 _MAX_WAIT = 10.0

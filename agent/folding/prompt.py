@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from agent.accounting.tokens import clip, count
-from agent.manifests import spelled_out
-from agent.messages import AssistantMessage, UserMessage
+from agent.history.manifests import spelled_out
+from agent.history.messages import AssistantMessage, UserMessage
+from agent.history.turns import Turn
 from agent.policies.evidence import as_receipt
-from agent.turns import Turn
+from agent.text.tokens import clip, count
 
 INSTRUCTIONS = """\
 You keep the running summary of a research conversation. It replaces the turns that it covers, so whatever \

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from agent.accounting.tokens import clip
-from agent.messages import AssistantMessage, ToolOutput
+from agent.history.messages import AssistantMessage, ToolOutput
+from agent.history.turns import Item, Outcome, Turn
 from agent.planning.pins import Pins
 from agent.policies.base import Size
-from agent.turns import Item, Outcome, Turn
+from agent.text.tokens import clip
 
 _SMALLEST_CUT = 150  # below this, a stub says as much
 _CUT_OVERHEAD = 60  # the note that ends a cut, and the message's framing

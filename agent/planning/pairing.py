@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from agent.messages import AssistantMessage, ToolOutput
-from agent.turns import Item
+from agent.history.messages import AssistantMessage, ToolOutput
+from agent.history.turns import Item
 
 
 def paired(items: Iterable[Item]) -> Iterator[Item]:

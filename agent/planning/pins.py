@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from agent.history.turns import Item, Outcome, Turn
 from agent.policies.base import Size
-from agent.turns import Item, Outcome, Turn
 
 
 @dataclass(slots=True)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from agent.entries import Choices, Form, RequestRecord, Sent, Setup, Summary
-from agent.limits import Limits
-from agent.manifests import Trace
+from agent.accounting.limits import Limits
+from agent.history.entries import Choices, Form, RequestRecord, Sent, Setup, Summary
+from agent.history.manifests import Trace
+from agent.history.request import CacheLifetime, Composition, Request
+from agent.history.turns import Item, Turn
 from agent.policies.base import Fold
-from agent.request import CacheLifetime, Composition, Request
-from agent.turns import Item, Turn
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,16 +6,16 @@ from itertools import chain
 
 from agent.accounting.framing import framing_for
 from agent.errors import SatchelError
-from agent.folding.sizes import modelled_summary_tokens
-from agent.messages import AssistantMessage, Message, ToolOutput, UserMessage
+from agent.history.messages import AssistantMessage, Message, ToolOutput, UserMessage
+from agent.history.request import Composition, Request
+from agent.history.turns import Item, Outcome, Turn
 from agent.planning import pins
 from agent.planning.ceiling import Ceiling
 from agent.planning.pairing import paired
 from agent.planning.plan import Plan, Situation
+from agent.planning.summary_sizes import modelled_summary_tokens
 from agent.policies import POLICIES
 from agent.policies.base import History, Size, View
-from agent.request import Composition, Request
-from agent.turns import Item, Outcome, Turn
 
 
 class QuestionTooLarge(SatchelError):

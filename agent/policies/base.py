@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from agent.entries import Summary
-from agent.turns import Item, Outcome, Shape, Turn
+from agent.history.entries import Summary
+from agent.history.turns import Item, Outcome, Shape, Turn
 
 Size = Callable[[Iterable[Item]], int]
 

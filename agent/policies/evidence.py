@@ -1,6 +1,6 @@
+from agent.history.turns import Item, Outcome
 from agent.policies.base import History, Policy, View, shaped
 from agent.policies.tail import summary_and_tail
-from agent.turns import Item, Outcome
 
 
 def as_excerpt(outcome: Outcome) -> Item:

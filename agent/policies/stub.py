@@ -1,5 +1,5 @@
+from agent.history.turns import Outcome
 from agent.policies.base import History, Policy, View, shaped
-from agent.turns import Outcome
 
 
 def _view(history: History) -> View:

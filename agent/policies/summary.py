@@ -1,6 +1,6 @@
+from agent.history.turns import Outcome
 from agent.policies.base import History, Policy, View
 from agent.policies.tail import summary_and_tail
-from agent.turns import Outcome
 
 
 def _view(history: History) -> View:

@@ -1,7 +1,7 @@
 """The summary and the turns after it, for the policies that fold."""
 
+from agent.history.turns import Shape
 from agent.policies.base import Fold, History, View, shaped
-from agent.turns import Shape
 
 
 def summary_and_tail(history: History, old: Shape, new: Shape, *, fold_above: int, fold_to: int) -> View:

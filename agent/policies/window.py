@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 
-from agent.messages import AssistantMessage
+from agent.history.messages import AssistantMessage
+from agent.history.turns import Item, Outcome, Turn
 from agent.policies.base import History, Policy, View, shaped
-from agent.turns import Item, Outcome, Turn
 
 
 def _view(history: History) -> View:

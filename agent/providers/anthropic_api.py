@@ -5,13 +5,13 @@ from urllib.parse import quote
 
 import anthropic
 
+from agent.history.request import Request
 from agent.providers.base import ServerFacts, StreamEvent
 from agent.providers.bodies.anthropic import BINDING_BETA, Abilities, messages_body
 from agent.providers.endpoint import Endpoint
 from agent.providers.facts import dig, server_facts, size
 from agent.providers.readers.anthropic import MessagesReader
 from agent.providers.streaming import Connection
-from agent.request import Request
 
 
 class MessagesProvider:

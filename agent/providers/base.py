@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from agent.errors import SatchelError
-from agent.messages import AssistantMessage
-from agent.request import Request, Usage
+from agent.history.messages import AssistantMessage
+from agent.history.request import Request, Usage
 
 
 @dataclass(frozen=True, slots=True)

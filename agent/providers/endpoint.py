@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from agent.errors import SatchelError
 from agent.providers.keys import KEY_VARIABLES, clean_key, find_key
-from agent.providers.models import split
+from agent.providers.names import split
 
 NO_KEY = "no-key-given"  # the SDKs refuse an empty key, or look for another in the environment
 _HOSTED = {

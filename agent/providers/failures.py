@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from agent.messages import Json
+from agent.history.messages import Json
 from agent.providers.base import ProviderError
 from agent.providers.endpoint import NO_KEY, Endpoint
 from agent.providers.keys import KEY_VARIABLES
-from agent.providers.models import SUGGESTED
+from agent.providers.names import SUGGESTED
 from agent.providers.readers.base import mend
 
 _LONGEST_QUOTE = 400

@@ -6,16 +6,16 @@ from contextlib import aclosing
 
 import openai
 
+from agent.history.request import Request
 from agent.providers.base import ProviderError, ServerFacts, StreamEvent
 from agent.providers.bodies.chat import chat_body
 from agent.providers.bodies.responses import responses_body
 from agent.providers.endpoint import Endpoint
 from agent.providers.facts import server_facts
-from agent.providers.models import is_openai_reasoner
+from agent.providers.names import is_openai_reasoner
 from agent.providers.readers.chat import ChatReader
 from agent.providers.readers.responses import ResponsesReader
 from agent.providers.streaming import Connection
-from agent.request import Request
 
 
 class ResponsesProvider:

@@ -10,7 +10,7 @@ from collections.abc import AsyncGenerator
 from types import ModuleType
 from typing import Any
 
-from agent.messages import Json
+from agent.history.messages import Json
 from agent.providers import failures
 from agent.providers.base import ProviderError, StreamEvent
 from agent.providers.endpoint import Endpoint

@@ -6,15 +6,17 @@ from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
-from agent.messages import Json, ToolSchema
-from agent.reading.addresses import AddressGuard
-from agent.reading.child import run_in_child
-from agent.reading.document import Document, NeedsBrowser
-from agent.reading.extract import extract, is_pdf
-from agent.tools.base import Findings, Source, ToolError
+from agent.errors import ToolError
+from agent.history.messages import Json, ToolSchema
+from agent.history.sources import Source
+from agent.tools.base import Findings
+from agent.tools.reading.addresses import AddressGuard
+from agent.tools.reading.child import run_in_child
+from agent.tools.reading.document import Document, NeedsBrowser
+from agent.tools.reading.extract import extract, is_pdf
 
 if TYPE_CHECKING:
-    from agent.reading.download import Download, Downloader
+    from agent.tools.reading.download import Download, Downloader
 
 _DEADLINE_SECONDS = 45
 _QUICK_TO_READ = 500_000  # bytes
@@ -76,7 +78,7 @@ class FetchPage:
             )
 
     def _new_downloader(self) -> "Downloader":
-        from agent.reading.download import Downloader
+        from agent.tools.reading.download import Downloader
 
         return Downloader(self._guard)
 

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Callable, Collection, Sequence
 from typing import Protocol
 
-from agent.entries import Result
-from agent.evidence.leafing import Shelved, lay_out, read_on
+from agent.errors import ToolError
+from agent.evidence.layout import Shelved, lay_out, read_on
 from agent.evidence.origin import RECALL, describe
-from agent.log import Log
-from agent.messages import Json, ToolSchema
-from agent.tools.base import Findings, ToolError
-from agent.turns import Outcome, Turn
+from agent.history.entries import Result
+from agent.history.log import Log
+from agent.history.messages import Json, ToolSchema
+from agent.history.turns import Outcome, Turn
+from agent.tools.base import Findings
 
 _HITS = 30
 

@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Callable
 from typing import Protocol
 
-from agent.evidence.leafing import Shelved, lay_out, read_on
-from agent.messages import Json, ToolSchema
-from agent.tools.base import Findings, Source, ToolError
+from agent.errors import ToolError
+from agent.evidence.layout import Shelved, lay_out, read_on
+from agent.history.messages import Json, ToolSchema
+from agent.history.sources import Source
+from agent.tools.base import Findings
 
 _HITS = 30
 

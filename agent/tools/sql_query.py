@@ -5,11 +5,11 @@ import sqlite3
 from functools import partial
 from pathlib import Path
 
-from agent.errors import SatchelError
-from agent.messages import Json, ToolSchema
-from agent.reading.child import run_in_child
-from agent.reading.database import MOST_ROWS, describe, query
-from agent.tools.base import Findings, ToolError
+from agent.errors import SatchelError, ToolError
+from agent.history.messages import Json, ToolSchema
+from agent.tools.base import Findings
+from agent.tools.reading.child import run_in_child
+from agent.tools.reading.database import MOST_ROWS, describe, query
 
 _DEADLINE_SECONDS = 10
 

@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import Iterable
 
-from agent.entries import Result
-from agent.messages import Json, ToolCall, ToolSchema
-from agent.tools.base import Tool, ToolError
+from agent.errors import ToolError
+from agent.history.entries import Result
+from agent.history.messages import Json, ToolCall, ToolSchema
+from agent.tools.base import Tool
 
 
 class Toolbox:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
-from agent.messages import Json, ToolSchema
-from agent.search.hits import listed
-from agent.search.service import Service
-from agent.tools.base import Findings, Source, ToolError
+from agent.errors import ToolError
+from agent.history.messages import Json, ToolSchema
+from agent.history.sources import Source
+from agent.tools.base import Findings
+from agent.tools.search.hits import listed
+from agent.tools.search.service import Service
 
 _LONGEST_QUERY = 400  # Brave's limit
 _WEB = "web"

@@ -11,11 +11,10 @@ from typing import NamedTuple, Self
 
 import aiosqlite
 
-from agent.errors import SatchelError
-from agent.evidence.terms import query_terms
+from agent.errors import SatchelError, ToolError
 from agent.paths import cache_folder
-from agent.reading.extract import extract
-from agent.tools.base import ToolError
+from agent.text.terms import query_terms
+from agent.tools.reading.extract import extract
 from store import fulltext
 from store.database import Database
 from store.documents.folder import File, printable, scan

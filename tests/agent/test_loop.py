@@ -4,14 +4,14 @@ from itertools import cycle
 
 import pytest
 
-from agent import entries as logged
+from agent.accounting.limits import MAX_QUESTION_CHARACTERS
 from agent.errors import SatchelError
 from agent.events import Logged, Sending
-from agent.limits import MAX_QUESTION_CHARACTERS
+from agent.history import entries as logged
+from agent.history.manifests import sent_text, traces
 from agent.loop import run_turn
-from agent.manifests import sent_text, traces
 from agent.policies import POLICIES
-from agent.steering import choose
+from agent.steering.actions import choose
 from agent.tools.base import Findings
 from agent.tools.toolbox import Toolbox
 from tests.fakes.server import Call, Reply

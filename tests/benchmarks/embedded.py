@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from agent.entries import Choices
+from agent.history.entries import Choices
 from agent.settings import Settings
 from tests.shared_data import DATA
 from tests.support import ask

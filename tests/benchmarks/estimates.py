@@ -5,7 +5,7 @@ import statistics
 import zlib
 from dataclasses import dataclass
 
-from agent.captured.request import inspect_body
+from agent.importing.request import inspect_body
 from tests.shared_data import DATA
 
 APIS = ("anthropic", "openai-responses", "openai-chat")

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from statistics import mean
 
-from agent.reading.extract import extract
+from agent.tools.reading.extract import extract
 from tests.shared_data import DATA
 
 PAGES = DATA / "pages"

@@ -16,12 +16,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from agent.accounting.tokens import clip, count
-from agent.entries import Question, Reply, Result
 from agent.evidence.excerpt import excerpt
-from agent.log import Log
-from agent.messages import AssistantMessage, ToolCall
-from agent.tools.base import Source
+from agent.history.entries import Question, Reply, Result
+from agent.history.log import Log
+from agent.history.messages import AssistantMessage, ToolCall
+from agent.history.sources import Source
+from agent.text.tokens import clip, count
 from agent.tools.recall import Recall
 from agent.tools.search_docs import SearchDocs
 from store import passages

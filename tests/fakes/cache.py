@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from agent.request import Usage
+from agent.history.request import Usage
 from tests.fakes.prompt import chain
 
 _SECONDS = {"5m": 300, "30m": 1800, "1h": 3600, "12h": 43_200}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from agent.accounting.tokens import count
+from agent.text.tokens import count
 
 _FRAMING = 4  # tokens around each block
 _HIDDEN_TOOL_PROMPT = 354  # Anthropic's

@@ -10,8 +10,8 @@ import threading
 from dataclasses import astuple, dataclass, field, replace
 from http.server import ThreadingHTTPServer
 
-from agent.accounting.tokens import count
-from agent.request import Usage
+from agent.history.request import Usage
+from agent.text.tokens import count
 from tests.fakes import rules
 from tests.fakes.cache import PromptCache
 from tests.fakes.model_handler import ModelHandler

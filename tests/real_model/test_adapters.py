@@ -6,14 +6,14 @@ from dataclasses import replace
 import pytest
 import pytest_asyncio
 
-from agent.local.server import LocalServer
-from agent.local.weights import obtain
-from agent.messages import AssistantMessage, ToolCall, ToolOutput, ToolSchema, UserMessage
+from agent.history.messages import AssistantMessage, ToolCall, ToolOutput, ToolSchema, UserMessage
+from agent.history.request import Request
 from agent.providers.base import Completion, ProviderError, ServerFacts, TextDelta
 from agent.providers.connect import connect
+from agent.providers.local.server import LocalServer
+from agent.providers.local.weights import obtain
 from agent.providers.openai_api import ResponsesProvider
-from agent.request import Request
-from tests.agent.local.orphan import outlives_its_parent
+from tests.agent.providers.local.orphan import outlives_its_parent
 
 pytestmark = [pytest.mark.real_model, pytest.mark.asyncio(loop_scope="module")]
 

@@ -19,8 +19,8 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-from agent.entries import Reply, Summary
 from agent.events import Folding, Logged, Sending
+from agent.history.entries import Reply, Summary
 from agent.loop import run_turn
 from agent.providers.base import TextDelta
 from store.codec import encode

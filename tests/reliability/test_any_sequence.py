@@ -17,7 +17,7 @@ from agent.events import Sending
 from agent.loop import run_turn
 from agent.planning.planner import plan_request
 from agent.policies import POLICIES
-from agent.steering import choose, fold_now, toggle
+from agent.steering.actions import choose, fold_now, toggle
 from tests.scripted import check_log, check_request, researching
 from tests.support import CLAUDE, COMPAT, GPT
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from agent.entries import RequestRecord
+from agent.history.entries import RequestRecord
 from agent.loop import run_turn
 from store import database
 from store.database import Database, StoreError

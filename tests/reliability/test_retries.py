@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from agent import exchange
-from agent.entries import RequestRecord, Result
 from agent.errors import SatchelError
 from agent.events import Retrying
+from agent.history.entries import RequestRecord, Result
+from agent.sending import billed_request
 from agent.step import ATTEMPTS
 from tests.fakes.server import SPENT_QUOTA, HttpError, Reply, rate_limit
 from tests.scripted import ask_until, check_log, entries, fetch, notices, researching
@@ -14,7 +14,7 @@ from tests.support import CLAUDE, COMPAT, GPT, ask
 
 @pytest.fixture(autouse=True)
 def brief_backoff(monkeypatch):
-    monkeypatch.setattr(exchange, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(billed_request, "FIRST_BACKOFF", 0.001)
 
 
 def retries(events):

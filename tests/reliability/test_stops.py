@@ -3,8 +3,8 @@ from itertools import count
 
 import pytest
 
-from agent.entries import RequestRecord, Result
 from agent.events import Logged
+from agent.history.entries import RequestRecord, Result
 from agent.providers.base import TextDelta, ThinkingDelta
 from tests.fakes.server import Reply
 from tests.scripted import ask_until, check_log, entries, researching, tool_texts

@@ -1,7 +1,7 @@
 import pytest
 
-from agent.entries import RequestRecord
 from agent.errors import SatchelError
+from agent.history.entries import RequestRecord
 from agent.policies import POLICIES
 from agent.providers.base import ProviderError
 from tests.fakes.server import HttpError, Reply

@@ -1,9 +1,9 @@
 """A conversation that holds every kind of entry."""
 
-from agent import entries as e
-from agent.messages import AssistantMessage, Native, ToolCall, ToolSchema
-from agent.request import Composition, Usage
-from agent.tools.base import Source
+from agent.history import entries as e
+from agent.history.messages import AssistantMessage, Native, ToolCall, ToolSchema
+from agent.history.request import Composition, Usage
+from agent.history.sources import Source
 
 MODEL = "anthropic:claude-sonnet-5-6"
 CALL = ToolCall("a", "fetch_page", '{"url": "https://a.example"}')

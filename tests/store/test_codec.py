@@ -3,15 +3,15 @@ from typing import get_args
 
 import pytest
 
-from agent.entries import Entry, Question, Reply
-from agent.messages import AssistantMessage, Native
+from agent.history.entries import Entry, Question, Reply
+from agent.history.messages import AssistantMessage, Native
 from store.codec import decode, encode
 from tests.store.every_entry import ENTRIES
 
 
 def test_every_kind_of_entry_reads_back_without_being_counted_again(monkeypatch):
     assert set(map(type, ENTRIES)) == set(get_args(Entry))
-    monkeypatch.setattr("agent.messages.count", lambda _: pytest.fail("counted"))
+    monkeypatch.setattr("agent.history.messages.count", lambda _: pytest.fail("counted"))
     assert [decode(*encode(entry)) for entry in ENTRIES] == ENTRIES
 
 

@@ -3,11 +3,11 @@ import json
 import pytest
 
 from agent.accounting.ledger import Ledger
-from agent.entries import Choices, Summary
 from agent.errors import SatchelError
-from agent.manifests import traces
+from agent.history.entries import Choices, Summary
+from agent.history.manifests import traces
 from agent.providers.base import TextDelta
-from agent.steering import choose, toggle
+from agent.steering.actions import choose, toggle
 from store.conversations import Conversations
 from store.database import StoreError, open_database
 from store.exporting import export

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from agent.entries import Question, Reply, Result
-from agent.log import Log
-from agent.messages import AssistantMessage, ToolCall
-from agent.tools.base import Source
+from agent.history.entries import Question, Reply, Result
+from agent.history.log import Log
+from agent.history.messages import AssistantMessage, ToolCall
+from agent.history.sources import Source
 from store.exporting import export
 from tests.store.every_entry import ENTRIES
 

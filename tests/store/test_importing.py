@@ -3,14 +3,14 @@ import re
 
 import pytest
 
-from agent.entries import Question, Setup
 from agent.errors import SatchelError
-from agent.log import Log
+from agent.history.entries import Question, Setup
+from agent.history.log import Log
 from store import importing
 from store.exporting import export
 from store.importing import Imported, read_conversation, read_json
 from tests.store.every_entry import ENTRIES
-from tui.plain import printable
+from tui.safe_text import printable
 
 EXPORT = export(Log(ENTRIES), "Zürich", 1_700_000_000.25, "json")
 

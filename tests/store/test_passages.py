@@ -1,6 +1,6 @@
 import pytest
 
-from agent.entries import Notice, Question
+from agent.history.entries import Notice, Question
 from store import passages
 from store.database import Database
 

@@ -66,8 +66,8 @@ class Driver:
         await self.pilot.click(widget, (line.index(text) - region.x, y - region.y))
 
     async def forecast(self):
-        await self.until(lambda: self.chat.outlook.is_current)
-        return self.chat.outlook.figures.forecasts[self.chat.conversation.choices.policy]
+        await self.until(lambda: self.chat.forecaster.is_current)
+        return self.chat.forecaster.figures.forecasts[self.chat.conversation.choices.policy]
 
 
 @asynccontextmanager

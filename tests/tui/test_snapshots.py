@@ -7,8 +7,8 @@ from datetime import date
 
 import pytest
 
-from agent.entries import Fact, RequestRecord, Summary
-from agent.request import Composition, Usage
+from agent.history.entries import Fact, RequestRecord, Summary
+from agent.history.request import Composition, Usage
 from store.conversations import Conversations
 from store.database import open_database
 from tests.support import CLAUDE, launch, research

@@ -3,7 +3,8 @@
 import difflib
 
 from agent.errors import SatchelError
-from tui.chat import commands, context_actions, conversation_actions, model_actions
+from tui import commands
+from tui.chat import context_actions, conversation_actions, model_actions
 from tui.chat.screen import Action, Chat
 
 

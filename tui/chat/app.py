@@ -15,9 +15,9 @@ from agent.errors import SatchelError
 from agent.paths import config_folder
 from themes.catalog import THEMES, variable_defaults
 from themes.user import load_themes
-from tui.chat.commands import COMMANDS
 from tui.chat.keys import checked_keys
 from tui.chat.screen import Chat
+from tui.commands import COMMANDS
 
 Afterwards = Literal["tour"] | None
 

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from agent import steering
-from agent.entries import Steering
 from agent.errors import SatchelError
+from agent.history.entries import Steering
 from agent.policies import POLICIES
+from agent.steering import actions as steering
 from tui.chat.screen import Action, Chat
 from tui.parsing import SMALLEST_BUDGET, whole_number
 

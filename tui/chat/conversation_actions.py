@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from agent.errors import SatchelError
-from agent.turns import Turn
+from agent.history.turns import Turn
 from store.conversations import Listing
 from tui.chat.screen import Chat
 from tui.parsing import path_from, whole_number
-from tui.plain import printable
+from tui.safe_text import printable
 from tui.saving import form_of, save
 
 

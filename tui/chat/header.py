@@ -4,7 +4,7 @@ from textual.content import Content
 
 from agent.accounting.ledger import Ledger
 from tui.figures import dollars, joined
-from tui.plain import one_line
+from tui.safe_text import one_line
 from tui.widgets.rows import Row, muted, spread
 
 _ROOM_FOR_TITLE = 20

@@ -3,9 +3,9 @@
 import asyncio
 
 from agent.errors import SatchelError
-from agent.models import HOSTED
+from agent.model_pool import HOSTED
 from agent.providers.keys import KEY_VARIABLES, find_key, save_key
-from agent.providers.models import default_model, split
+from agent.providers.names import default_model, split
 from tui.chat.context_actions import choose
 from tui.chat.screen import Chat
 from tui.parsing import model_name
@@ -15,7 +15,7 @@ _USUAL_SERVER = "http://localhost:11434"
 
 async def choose_model(chat: Chat, typed: str) -> None:
     """With no model to fall back on, a step that fails or is abandoned leads back to the list."""
-    from tui.screens.models import ModelPicker
+    from tui.screens.model_picker import ModelPicker
 
     if typed:
         await _use(chat, model_name(typed))

@@ -5,9 +5,9 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
-from agent.entries import Question, Reply, RequestRecord, Result, Summary
 from agent.errors import SatchelError
 from agent.events import Event, Folding, Logged, Retrying, Sending
+from agent.history.entries import Question, Reply, RequestRecord, Result, Summary
 from agent.providers.base import TextDelta, ThinkingDelta
 from tui.wording import folding
 
@@ -67,7 +67,7 @@ class Runner:
         chat = self._chat
         if unsent:
             chat.composer.fill("\n".join(filter(None, [unsent, chat.composer.text])))
-        chat.outlook.figures.sending = None
+        chat.forecaster.figures.sending = None
         chat.status.say()
         chat.changed()
 
@@ -79,10 +79,10 @@ class Runner:
             case ThinkingDelta(text=text):
                 chat.transcript.think(text)
             case Sending(plan=plan):
-                chat.outlook.figures.sending = plan
+                chat.forecaster.figures.sending = plan
                 chat.transcript.discard_stream()
                 chat.status.say("Answering" if plan.request.tools_allowed else "Out of steps: answering")
-                chat.outlook.refresh()
+                chat.forecaster.refresh()
             case Retrying():
                 chat.status.count_down(event)
             case Folding():
@@ -91,7 +91,7 @@ class Runner:
                 chat.catch_up()
                 chat.drafts.save_soon(0)
             case Logged(entry=RequestRecord()):
-                chat.outlook.figures.sending = None
+                chat.forecaster.figures.sending = None
             case Logged(entry=Reply(message=message)) if message.calls:
                 chat.status.say("Running " + ", ".join(dict.fromkeys(call.name for call in message.calls)))
                 chat.changed()

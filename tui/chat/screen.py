@@ -16,14 +16,14 @@ from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.loop import run_turn
 from agent.policies import POLICIES
-from tui.chat import commands
+from tui import commands
 from tui.chat.drafts import Drafts
+from tui.chat.forecaster import Forecaster
 from tui.chat.header import header_row
-from tui.chat.outlook import Outlook
 from tui.chat.runner import Runner
 from tui.chat.startup import Startup
 from tui.chat.welcome import welcome
-from tui.plain import printable
+from tui.safe_text import printable
 from tui.sidebar.view import Sidebar
 from tui.transcript.view import Transcript
 from tui.widgets.composer import Composer
@@ -56,7 +56,7 @@ class Chat(Screen[None]):
         self.transcript, self.sidebar = Transcript(), Sidebar(policy_keys)
         self.composer, self.status = Composer(), Status("status")
         self.runner, self.startup = Runner(self), Startup(self)
-        self.outlook = Outlook(conversation, self.show_figures)
+        self.forecaster = Forecaster(conversation, self.show_figures)
         self.drafts = Drafts(workspace.preferences, workspace.remembered.get("draft", ""), self.draft)
         self.wants_sidebar: bool | None = None  # None leaves it to the terminal's width
         self._header, self._hints = Rows("header"), Rows("hints")
@@ -91,14 +91,14 @@ class Chat(Screen[None]):
 
     def open(self, conversation: Conversation) -> None:
         self.conversation = conversation
-        self.outlook = outlook = Outlook(conversation, self.show_figures)
+        self.forecaster = forecaster = Forecaster(conversation, self.show_figures)
 
         async def forecast() -> None:
             await self.startup.libraries()
-            await outlook.keep_current()
+            await forecaster.keep_current()
 
-        self.run_worker(forecast(), group="outlook", exclusive=True)
-        outlook.follow_draft(self.draft())
+        self.run_worker(forecast(), group="forecaster", exclusive=True)
+        forecaster.follow_draft(self.draft())
         self.transcript.show(conversation.log)
         self.composer.remember([turn.question.text for turn in conversation.log.turns[-100:]])
         self.startup.connect()
@@ -115,7 +115,7 @@ class Chat(Screen[None]):
 
     def changed(self) -> None:
         """The next request is no longer the one that was forecast."""
-        self.outlook.refresh()
+        self.forecaster.refresh()
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -127,7 +127,7 @@ class Chat(Screen[None]):
         self.show_figures()
 
     def show_figures(self) -> None:
-        figures = self.outlook.figures
+        figures = self.forecaster.figures
         figures.choices = choices = self.conversation.choices
         self.sidebar.show(figures)
         if (forecast := figures.forecasts.get(choices.policy)) and forecast.plan is not figures.marked:
@@ -139,7 +139,7 @@ class Chat(Screen[None]):
     def _show_header(self) -> None:
         model = self.workspace.models.label(self.conversation.choices.model)
         title, width = self.workspace.journal.title, self._header.size.width or self.app.size.width - 2
-        self._header.show([header_row(title, model, self.outlook.ledger, width)])
+        self._header.show([header_row(title, model, self.forecaster.ledger, width)])
 
     def fit_sidebar(self) -> None:
         is_wide = self.app.size.width >= _ROOM_FOR_SIDEBAR
@@ -195,7 +195,7 @@ class Chat(Screen[None]):
             hints if len(hints) <= _HINTS else [*hints[: _HINTS - 1], Row(muted("F1 lists all"))]
         )
         self._hints.display = bool(hints)
-        self.outlook.follow_draft(self.draft())
+        self.forecaster.follow_draft(self.draft())
         self.drafts.save_soon()
 
     def draft(self) -> str:

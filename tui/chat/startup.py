@@ -6,8 +6,8 @@ from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any
 
 from agent.accounting.prices import known_window
-from agent.entries import Notice
-from agent.local.progress import Progress
+from agent.history.entries import Notice
+from agent.progress import Progress
 from store.codec import encode
 from tui.wording import indexed
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from textual.content import Content
 
 from agent.conversation import Conversation
-from tui.chat.commands import key_for
+from tui.commands import key_for
 from tui.widgets.rows import MUTED
 
 _REACH = {

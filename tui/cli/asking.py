@@ -7,19 +7,19 @@ from dataclasses import asdict, astuple, replace
 
 from agent.accounting.ledger import total
 from agent.conversation import Conversation
-from agent.entries import Notice, Reply, RequestRecord, Result, TurnEnd
 from agent.errors import SatchelError
 from agent.events import Event, Folding, Logged, Retrying, Sending
-from agent.local.progress import Progress
+from agent.history.entries import Notice, Reply, RequestRecord, Result, TurnEnd
+from agent.history.messages import Json
+from agent.history.request import Composition
+from agent.history.turns import Turn
 from agent.loop import run_turn
-from agent.messages import Json
+from agent.progress import Progress
 from agent.providers.base import TextDelta
-from agent.request import Composition
-from agent.turns import Turn
-from tui.cli.output import ProgressLine, out, out_json, table, tell
 from tui.figures import dollars
 from tui.launch import Launch
-from tui.plain import one_line
+from tui.output import ProgressLine, out, out_json, table, tell
+from tui.safe_text import one_line
 from tui.wording import DOUBTS, ENDINGS, folding, indexed, request_name, retrying
 from tui.workspace import NO_MODEL, open_workspace
 

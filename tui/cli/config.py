@@ -8,8 +8,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from agent.entries import Choices
 from agent.errors import SatchelError
+from agent.history.entries import Choices
 from agent.paths import config_folder
 from agent.settings import Settings
 from tui.cli.options import TURN_OPTIONS

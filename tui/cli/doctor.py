@@ -10,23 +10,22 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 
 from agent.accounting.prices import price
-from agent.errors import SatchelError
-from agent.local.server import require
-from agent.local.weights import is_downloaded
-from agent.models import HOSTED
+from agent.errors import SatchelError, ToolError
+from agent.history.request import Usage
+from agent.model_pool import HOSTED
 from agent.providers.endpoint import locate
 from agent.providers.listing import served_models
-from agent.providers.models import split
-from agent.request import Usage
-from agent.search.services import build_search
-from agent.tools.base import ToolError
+from agent.providers.local.server import require
+from agent.providers.local.weights import is_downloaded
+from agent.providers.names import split
+from agent.tools.search_setup import build_search
 from store.conversations import Conversations
 from store.database import open_database
 from tui.cli.config import config_path
 from tui.cli.live_check import converse
-from tui.cli.output import out, out_json, tell
 from tui.figures import counted
 from tui.launch import Launch
+from tui.output import out, out_json, tell
 from tui.workspace import NO_MODEL, open_workspace
 
 

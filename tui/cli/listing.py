@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from store.conversations import Conversations
 from store.database import open_database
-from tui.cli.output import out, out_json, table, tell
 from tui.figures import dollars, moment
+from tui.output import out, out_json, table, tell
 
 
 async def list_conversations(text: str, as_json: bool) -> None:

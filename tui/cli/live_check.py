@@ -5,13 +5,13 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from agent import steering
 from agent.accounting.ledger import total
 from agent.errors import SatchelError
 from agent.loop import run_turn
-from tui.cli.output import ProgressLine, tell
+from agent.steering import actions as steering
 from tui.figures import counted, dollars
 from tui.launch import Launch
+from tui.output import ProgressLine, tell
 from tui.workspace import NO_MODEL, open_workspace
 
 _FILLER = "The harbour office is open on weekdays, and the tide tables are posted by the door. " * 8

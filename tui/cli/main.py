@@ -14,7 +14,7 @@ from agent.errors import SatchelError
 from tui.cli.config import launch_from
 from tui.cli.options import JSON_OPTION, MODEL_OPTIONS, RESUME_OPTIONS, TURN_OPTIONS
 from tui.cli.textfile import read_text
-from tui.plain import printable
+from tui.safe_text import printable
 from tui.saving import form_of
 
 _FILE = click.Path(path_type=Path)
@@ -33,7 +33,7 @@ def satchel(context: click.Context, /, **_: Any) -> None:
     if context.invoked_subcommand is None:
         launch = launch_from(context)
         _need_terminal()
-        from tui.chat.start import run_chat
+        from tui.cli.interactive import run_chat
 
         run_chat(launch)
 
@@ -142,7 +142,7 @@ def demo(context: click.Context) -> None:
     """Take the tour: a scripted conversation that needs no key, network or download."""
     launch = launch_from(context)
     _need_terminal()
-    from tui.chat.start import run_demo
+    from tui.cli.interactive import run_demo
 
     run_demo(launch)
 

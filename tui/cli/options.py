@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from agent.entries import Choices
 from agent.errors import SatchelError
+from agent.history.entries import Choices
 from agent.policies import POLICIES
 from agent.settings import Settings
 from tui.parsing import SMALLEST_BUDGET, model_name, path_from, whole_number

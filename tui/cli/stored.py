@@ -6,25 +6,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from agent.captured.request import inspect_body
-from agent.closing import sealed
-from agent.entries import Entry
+from agent.analysis.best_policy import Comparison, compare
+from agent.analysis.replay import MODELLED, recorded, replay
 from agent.errors import SatchelError
-from agent.log import Log
-from agent.models import Models
+from agent.evidence.turn_end import sealed
+from agent.history.entries import Entry
+from agent.history.log import Log
+from agent.importing.request import inspect_body
+from agent.model_pool import ModelPool
 from agent.policies import POLICIES
-from agent.replay import MODELLED, recorded, replay
-from agent.verdict import Comparison, compare
 from store.conversations import Conversations, Listing
 from store.database import open_database
 from store.exporting import export
 from store.importing import Imported, read_conversation, read_json
 from tui import comparison as lines
 from tui.cli.asking import estimate_json
-from tui.cli.output import out, out_json, table, tell
 from tui.figures import compact, share
 from tui.launch import Launch
-from tui.plain import one_line
+from tui.output import out, out_json, table, tell
+from tui.safe_text import one_line
 from tui.saving import save
 from tui.wording import audit_totals, no_summary, summary_facts
 
@@ -107,7 +107,7 @@ def replay_conversation(launch: Launch, source: str | None, as_json: bool) -> No
         if log.requests
         else replace(launch.choices, model=log.choices.model or launch.choices.model)
     )
-    whole = recorded(log, replace(choices, **launch.insisted), Models(launch.settings))
+    whole = recorded(log, replace(choices, **launch.insisted), ModelPool(launch.settings))
     summariser = launch.settings.summary_model
     result = compare(whole, [deque(replay(whole, policy, summariser), 1)[0] for policy in POLICIES])
     if as_json:

@@ -4,13 +4,15 @@ import asyncio
 import re
 from functools import cache
 
-from agent.evidence.terms import query_terms, terms
-from agent.messages import Json
-from agent.search.hits import Hit
-from agent.search.pace import Pace
-from agent.search.service import Service
-from agent.tools.base import Findings, Source, Tool, ToolError
+from agent.errors import ToolError
+from agent.history.messages import Json
+from agent.history.sources import Source
+from agent.text.terms import query_terms, terms
+from agent.tools.base import Findings, Tool
 from agent.tools.fetch_page import FetchPage
+from agent.tools.search.hits import Hit
+from agent.tools.search.pace import Pace
+from agent.tools.search.service import Service
 from agent.tools.web_search import WebSearch
 
 SITE = "https://python.invalid/"  # a name that is reserved, so it can never be someone's

@@ -6,11 +6,11 @@ import re
 from collections.abc import AsyncGenerator, Sequence
 from itertools import accumulate, pairwise
 
-from agent.evidence.passages import Span
-from agent.evidence.ranking import best_first
-from agent.messages import AssistantMessage, Message, ToolCall, ToolOutput, UserMessage
+from agent.history.messages import AssistantMessage, Message, ToolCall, ToolOutput, UserMessage
+from agent.history.request import Request
 from agent.providers.base import Completion, ServerFacts, StreamEvent, TextDelta
-from agent.request import Request
+from agent.text.passages import Span
+from agent.text.ranking import best_first
 from tui.demo.library import SITE
 from tui.demo.script import SCENES
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agent.messages import Json
+from agent.history.messages import Json
 from tui.demo.library import SITE
 
 

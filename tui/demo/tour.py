@@ -9,20 +9,20 @@ from pathlib import Path
 from textual.content import Content
 from textual.widgets import Static, TextArea
 
-from agent.entries import Choices
 from agent.errors import SatchelError
+from agent.history.entries import Choices
 from agent.paths import data_folder
-from agent.providers.models import default_model
+from agent.providers.names import default_model
 from agent.settings import Settings
 from store.database import open_database
 from store.preferences import Preferences
-from tui.chat.commands import parse
 from tui.chat.screen import Chat
-from tui.cli.output import tell
+from tui.commands import parse
 from tui.demo import library
 from tui.demo.model import ScriptedModel
 from tui.demo.script import ENDING, SCENES
 from tui.launch import Launch
+from tui.output import tell
 from tui.widgets.rows import MUTED
 from tui.workspace import open_workspace
 

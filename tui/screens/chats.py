@@ -8,7 +8,7 @@ from textual.content import Content
 
 from store.conversations import Listing
 from tui.figures import counted, dollars, moment
-from tui.plain import one_line
+from tui.safe_text import one_line
 from tui.screens.dialogs import Ask, Confirm
 from tui.screens.searchable import Searchable
 from tui.workspace import Workspace

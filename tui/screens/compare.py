@@ -9,15 +9,15 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from agent.analysis.best_policy import Comparison, compare
+from agent.analysis.replay import MODELLED, recorded, replay
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.policies import POLICIES
-from agent.replay import MODELLED, recorded, replay
-from agent.verdict import Comparison, compare
 from tui import comparison as lines
-from tui.cli.output import table
 from tui.figures import compact
-from tui.plain import one_line
+from tui.output import table
+from tui.safe_text import one_line
 from tui.screens.panel import Panel
 from tui.widgets.rows import MUTED, muted
 

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 
-from tui.plain import one_line, printable
+from tui.safe_text import one_line, printable
 from tui.screens.panel import Panel
 from tui.widgets.composer import Editor
 

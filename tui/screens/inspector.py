@@ -10,13 +10,13 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static, Tree
 
+from agent.analysis.inspection import Expense, expenses, next_trace, setup_at
 from agent.conversation import Conversation
-from agent.entries import Result, Setup, Steering
 from agent.errors import SatchelError
 from agent.folding.prompt import INSTRUCTIONS
-from agent.inspection import Expense, expenses, next_trace, setup_at
-from agent.manifests import Trace, traces
-from tui.plain import one_line, printable
+from agent.history.entries import Result, Setup, Steering
+from agent.history.manifests import Trace, traces
+from tui.safe_text import one_line, printable
 from tui.screens.panel import Panel
 from tui.screens.request_overview import bill, overview
 from tui.screens.request_tree import Leaf, RequestTree

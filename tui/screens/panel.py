@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Footer
 
 from agent.errors import SatchelError
-from tui.plain import one_line, printable
+from tui.safe_text import one_line, printable
 
 Answer = TypeVar("Answer")
 

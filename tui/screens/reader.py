@@ -5,9 +5,9 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from agent.entries import Result
+from agent.history.entries import Result
 from tui.figures import counted, joined
-from tui.plain import printable
+from tui.safe_text import printable
 from tui.screens.panel import Panel
 from tui.widgets.finder import Finder
 from tui.widgets.pager import Pager

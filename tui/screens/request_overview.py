@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterable
 
-from agent.entries import Sent
-from agent.inspection import cache_story, changes, name_of
-from agent.log import Log
-from agent.manifests import Trace
+from agent.analysis.inspection import cache_story, changes, name_of
+from agent.history.entries import Sent
+from agent.history.log import Log
+from agent.history.manifests import Trace
 from tui.figures import dollars, joined, share
 
 _LISTED = 40

@@ -8,12 +8,12 @@ from rich.text import Text
 from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
-from agent.entries import Result, Sent, Setup
-from agent.inspection import Expense, name_of
-from agent.log import Log
-from agent.manifests import Trace, original_text, sent_text
+from agent.analysis.inspection import Expense, name_of
+from agent.history.entries import Result, Sent, Setup
+from agent.history.log import Log
+from agent.history.manifests import Trace, original_text, sent_text
 from tui.figures import compact, counted, dollars, share
-from tui.plain import one_line
+from tui.safe_text import one_line
 from tui.sidebar.bars import PARTS
 
 _SHOWN_AT_ONCE = 30  # messages

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from agent.entries import Result
 from agent.evidence.citations import same_source
 from agent.evidence.origin import sources
-from agent.log import Log
-from agent.tools.base import Source
+from agent.history.entries import Result
+from agent.history.log import Log
+from agent.history.sources import Source
 from tui.figures import joined
-from tui.plain import one_line
+from tui.safe_text import one_line
 from tui.screens.reader import Reader, result_reader
 from tui.screens.searchable import Searchable
 

@@ -9,10 +9,10 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import OptionList, Static, Tab, Tabs
 
-from agent import steering
 from agent.conversation import Conversation
-from agent.entries import Summary
-from tui.plain import printable
+from agent.history.entries import Summary
+from agent.steering import actions as steering
+from tui.safe_text import printable
 from tui.screens.dialogs import Ask, Edit
 from tui.screens.panel import Panel
 from tui.widgets.pager import Pager

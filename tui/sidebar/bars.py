@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from agent.request import Composition
+from agent.history.request import Composition
 
 _WIDE = 20
 

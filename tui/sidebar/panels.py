@@ -5,10 +5,10 @@ from dataclasses import astuple
 
 from textual.content import Content
 
-from agent.entries import RequestRecord, Summary
-from agent.forecast import Forecast
-from agent.limits import Limits
-from agent.request import Composition
+from agent.accounting.limits import Limits
+from agent.analysis.forecast import Forecast
+from agent.history.entries import RequestRecord, Summary
+from agent.history.request import Composition
 from tui.figures import compact, counted, dollars, joined, share
 from tui.sidebar.bars import PARTS, stacked_bar
 from tui.widgets.rows import MUTED, Row, muted, spread

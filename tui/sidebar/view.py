@@ -8,9 +8,9 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, Label
 
-from agent.entries import Choices
-from agent.forecast import Forecast
-from agent.log import Log
+from agent.analysis.forecast import Forecast
+from agent.history.entries import Choices
+from agent.history.log import Log
 from agent.planning.plan import Plan
 from tui.sidebar import panels
 from tui.widgets.rows import MUTED, CommandChosen, Row, Rows

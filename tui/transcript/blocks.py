@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.entries import Citation, Form, Result, Steering
-from agent.messages import ToolCall
+from agent.history.entries import Citation, Form, Result, Steering
+from agent.history.messages import ToolCall
 from tui.figures import counted, joined
-from tui.plain import one_line
+from tui.safe_text import one_line
 from tui.transcript.inline import web_link, with_links
 from tui.transcript.lines import BLANK, Line, Span, banded, decoration, indented, shortened, wrap
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from agent.entries import Citation, Entry, Notice, Question, Reply, RequestRecord, TurnEnd, Withdrawal
-from agent.log import Log
-from agent.turns import Turn
+from agent.history.entries import Citation, Entry, Notice, Question, Reply, RequestRecord, TurnEnd, Withdrawal
+from agent.history.log import Log
+from agent.history.turns import Turn
 from tui.figures import counted, dollars, joined
 from tui.transcript.blocks import CallBlock, CitationBlock, Gap, Mark, QuestionBlock, Remark, Target, sent_as
 from tui.transcript.document import Block

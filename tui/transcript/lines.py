@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from tui.plain import printable
+from tui.safe_text import printable
 
 
 class Span(NamedTuple):

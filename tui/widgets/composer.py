@@ -7,8 +7,8 @@ from textual import events
 from textual.message import Message
 from textual.widgets import TextArea
 
-from agent.limits import MAX_QUESTION_CHARACTERS
-from tui.plain import editable
+from agent.accounting.limits import MAX_QUESTION_CHARACTERS
+from tui.safe_text import editable
 
 
 class Editor(TextArea):

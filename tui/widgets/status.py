@@ -6,9 +6,9 @@ from textual.content import Content
 from textual.timer import Timer
 
 from agent.events import Retrying
-from agent.local.progress import Progress
+from agent.progress import Progress
 from tui.figures import compact
-from tui.plain import one_line
+from tui.safe_text import one_line
 from tui.widgets.rows import Row, Rows, muted, spread
 from tui.wording import retrying
 

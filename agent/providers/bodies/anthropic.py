@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from agent.messages import AssistantMessage, Json, ToolOutput, UserMessage
+from agent.history.messages import AssistantMessage, Json, ToolOutput, UserMessage
+from agent.history.request import Request
 from agent.providers.bodies.portable import (
     CallIds,
     arguments_object,
@@ -12,8 +13,7 @@ from agent.providers.bodies.portable import (
     never_blank,
     tool_name,
 )
-from agent.providers.models import version
-from agent.request import Request
+from agent.providers.names import version
 
 BINDING_BETA = "thinking-binding-controls-2026-08-01"
 # Every policy edits history, which unbinds the thinking after the edit: have it dropped, not rejected.

@@ -2,7 +2,8 @@
 
 import re
 
-from agent.messages import AssistantMessage, Json, ToolSchema, UserMessage
+from agent.history.messages import AssistantMessage, Json, ToolSchema, UserMessage
+from agent.history.request import Request
 from agent.providers.bodies.portable import (
     CallIds,
     arguments_text,
@@ -11,8 +12,7 @@ from agent.providers.bodies.portable import (
     never_blank,
     tool_name,
 )
-from agent.providers.models import is_openai_reasoner, split
-from agent.request import Request
+from agent.providers.names import is_openai_reasoner, split
 
 _UNIVERSAL_ID = re.compile(r"[a-zA-Z0-9]{9}")
 _ANY_ID = re.compile(r".+")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 
-from agent.messages import AssistantMessage, Json, ToolCall
+from agent.history.messages import AssistantMessage, Json, ToolCall
 
 _NOT_IN_NAMES = re.compile(r"[^a-zA-Z0-9_-]")
 _PLAIN_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")

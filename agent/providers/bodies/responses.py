@@ -1,6 +1,7 @@
 """The body of a request to OpenAI's Responses API."""
 
-from agent.messages import AssistantMessage, Json, ToolSchema, UserMessage
+from agent.history.messages import AssistantMessage, Json, ToolSchema, UserMessage
+from agent.history.request import Request
 from agent.providers.bodies.portable import (
     CallIds,
     arguments_text,
@@ -10,8 +11,7 @@ from agent.providers.bodies.portable import (
     never_blank,
     tool_name,
 )
-from agent.providers.models import is_openai_reasoner, version
-from agent.request import Request
+from agent.providers.names import is_openai_reasoner, version
 
 # The server marks the tail by itself, unless the mode is explicit. Its lifetimes are 30m and 12h.
 _CACHE_OPTIONS = {"off": {"mode": "explicit"}, "5m": {"ttl": "30m"}, "1h": {"ttl": "12h"}}

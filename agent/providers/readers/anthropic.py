@@ -4,11 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
-from agent.messages import Json, ToolCall
+from agent.history.messages import Json, ToolCall
+from agent.history.request import Usage
 from agent.providers.base import ThinkingDelta
 from agent.providers.bodies.portable import arguments_object
 from agent.providers.readers.base import Delta, Reader, ReportedError, Stop, mend
-from agent.request import Usage
 
 _STOPS: dict[str, Stop] = {
     "max_tokens": "max_tokens",

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from agent.messages import AssistantMessage, Json, Native, ToolCall
+from agent.history.messages import AssistantMessage, Json, Native, ToolCall
+from agent.history.request import Usage
 from agent.providers.base import Completion, TextDelta, ThinkingDelta
-from agent.request import Usage
 
 Delta = TextDelta | ThinkingDelta
 Stop = Literal["complete", "max_tokens", "refusal"]

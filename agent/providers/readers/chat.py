@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from agent.messages import Json, ToolCall
+from agent.history.messages import Json, ToolCall
 from agent.providers.base import ThinkingDelta
 from agent.providers.readers.base import Delta, Reader, ReportedError, Stop, mend, openai_usage
 from agent.providers.readers.think_tags import ThinkTags

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent.messages import Json, ToolCall
+from agent.history.messages import Json, ToolCall
 from agent.providers.base import ThinkingDelta
 from agent.providers.bodies.portable import arguments_text, is_blank
 from agent.providers.readers.base import Delta, Reader, ReportedError, mend, openai_usage

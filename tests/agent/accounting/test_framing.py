@@ -1,8 +1,8 @@
 import pytest
 
 from agent.accounting.framing import framing_for
-from agent.messages import AssistantMessage, ToolCall, ToolOutput, ToolSchema, UserMessage
-from agent.request import Composition, Request
+from agent.history.messages import AssistantMessage, ToolCall, ToolOutput, ToolSchema, UserMessage
+from agent.history.request import Composition, Request
 
 FETCH = ToolSchema(
     "fetch_page", "Reads a page.", {"type": "object", "properties": {"url": {"type": "string"}}}

@@ -2,7 +2,7 @@ import genai_prices
 import pytest
 
 from agent.accounting.prices import cache_minimum, cache_seconds, known_window, price, price_tier
-from agent.request import Usage
+from agent.history.request import Usage
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.accounting.schema_text import as_typescript, without_validation
-from agent.messages import ToolSchema
+from agent.history.messages import ToolSchema
 
 
 def test_a_tool_becomes_a_typescript_declaration():

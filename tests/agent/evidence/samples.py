@@ -3,11 +3,11 @@
 import json
 import random
 
-from agent.entries import Question, Reply, Result, TurnEnd
 from agent.evidence.citations import check
-from agent.log import Log
-from agent.messages import AssistantMessage, ToolCall
-from agent.tools.base import Source
+from agent.history.entries import Question, Reply, Result, TurnEnd
+from agent.history.log import Log
+from agent.history.messages import AssistantMessage, ToolCall
+from agent.history.sources import Source
 
 URL = "https://example.org/report"
 _WORDS = "river stone market winter garden letter bridge harvest valley window copper meadow lantern road"

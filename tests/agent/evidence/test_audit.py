@@ -1,10 +1,10 @@
 from dataclasses import replace
 
-from agent.accounting.tokens import count
-from agent.entries import Steer, Summary
 from agent.evidence.audit import carry, prose
-from agent.log import Log
-from agent.tools.base import Source
+from agent.history.entries import Steer, Summary
+from agent.history.log import Log
+from agent.history.sources import Source
+from agent.text.tokens import count
 from tests.agent.evidence.samples import URL, add_turn, page, result
 
 FORGETFUL = "They talked."

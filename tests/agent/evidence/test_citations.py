@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.evidence.citations import same_source
-from agent.tools.base import Source
+from agent.history.sources import Source
 from tests.agent.evidence.samples import URL, buried, checked, hits, page, result
 
 

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from agent.accounting.tokens import count
 from agent.evidence.excerpt import excerpt
+from agent.text.tokens import count
 from tests.agent.evidence.samples import URL, buried, filler, page, result
 
 NEEDLE = "The lighthouse keeper earned 412 crowns a year."

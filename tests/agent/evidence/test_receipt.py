@@ -1,6 +1,6 @@
-from agent.accounting.tokens import count
 from agent.evidence.receipt import receipt
-from agent.tools.base import Source
+from agent.history.sources import Source
+from agent.text.tokens import count
 from tests.agent.evidence.samples import URL, buried, filler, hits, page, result
 
 FIGURE = "Exports rose to 1,250 tonnes after the strike."

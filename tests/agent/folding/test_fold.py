@@ -1,9 +1,9 @@
 import pytest
 
-from agent.entries import RequestRecord
 from agent.errors import SatchelError
 from agent.events import Folding
-from agent.steering import choose, edit_summary, fold_now, restore_summary
+from agent.history.entries import RequestRecord
+from agent.steering.actions import choose, edit_summary, fold_now, restore_summary
 from tests.fakes.server import HttpError, Reply, rate_limit
 from tests.scripted import SUMMARY, entries, notices, researcher, researching, tool_texts
 from tests.support import CLAUDE, ask, prose
@@ -109,7 +109,7 @@ async def test_a_summary_larger_than_the_summarisers_window_is_folded_too(server
 
 
 async def test_a_fold_that_breaks_off_is_still_paid_for(server, monkeypatch):
-    monkeypatch.setattr("agent.exchange.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("agent.sending.billed_request.FIRST_BACKOFF", 0)
     summarising(server, Reply("The user", ending="broken"))
     async with researching(server, model=CLAUDE, policy="summary", budget=1_000) as chat:
         await ask(chat, "moth: 100")

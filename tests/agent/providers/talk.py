@@ -2,9 +2,9 @@
 
 import pytest
 
-from agent.messages import ToolOutput, ToolSchema, UserMessage
+from agent.history.messages import ToolOutput, ToolSchema, UserMessage
+from agent.history.request import Request
 from agent.providers.base import ProviderError
-from agent.request import Request
 
 CLAUDE, GPT, COMPAT = "anthropic:claude-sonnet-5-6", "openai:gpt-6.2-sol", "compat:fake"
 every_api = pytest.mark.parametrize("model", [CLAUDE, GPT, COMPAT])

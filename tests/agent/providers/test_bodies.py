@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.messages import AssistantMessage, Native, ToolCall, ToolOutput, UserMessage
+from agent.history.messages import AssistantMessage, Native, ToolCall, ToolOutput, UserMessage
 from agent.providers.bodies.anthropic import Abilities, messages_body
 from agent.providers.bodies.chat import chat_body
 from agent.providers.bodies.responses import responses_body

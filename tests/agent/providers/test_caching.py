@@ -1,6 +1,6 @@
 import pytest
 
-from agent.messages import AssistantMessage, ToolCall
+from agent.history.messages import AssistantMessage, ToolCall
 from tests.agent.providers.talk import CLAUDE, GPT, answered, completion, every_api, request
 
 LONG = "word " * 2000

@@ -10,7 +10,7 @@ from agent.errors import SatchelError
 from agent.providers.base import ServerFacts
 from agent.providers.endpoint import locate
 from agent.providers.keys import find_key, save_key
-from agent.providers.models import SUGGESTED, cheapest_model, default_model, split
+from agent.providers.names import SUGGESTED, cheapest_model, default_model, split
 from tests.agent.providers.talk import CLAUDE, COMPAT, GPT, completion
 
 
@@ -133,9 +133,9 @@ async def test_ollama_tells_its_window_once_the_model_is_loaded(server, provider
 
 FIRST_REQUEST = """
 import asyncio, sys
-from agent.messages import UserMessage
+from agent.history.messages import UserMessage
 from agent.providers.connect import connect
-from agent.request import Request
+from agent.history.request import Request
 
 async def main():
     provider = await asyncio.to_thread(connect, sys.argv[1])

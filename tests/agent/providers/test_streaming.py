@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from agent.messages import AssistantMessage, ToolCall, ToolOutput
+from agent.history.messages import AssistantMessage, ToolCall, ToolOutput
 from agent.providers.base import TextDelta, ThinkingDelta
 from tests.agent.providers.talk import (
     CLAUDE,

@@ -5,11 +5,11 @@ import zlib
 
 import pytest
 
-from agent.errors import SatchelError
-from agent.search.services import build_scraper
+from agent.errors import SatchelError, ToolError
+from agent.history.sources import Source
 from agent.tools import fetch_page
-from agent.tools.base import Source, ToolError
 from agent.tools.fetch_page import FetchPage
+from agent.tools.search_setup import build_scraper
 from tests.fakes.search import KEY, SCRAPE, FakeSearch
 from tests.fakes.web import PUBLIC_ADDRESS, FakeInternet, Reply, article, json_reply, pdf, redirect
 

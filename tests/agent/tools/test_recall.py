@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from agent.accounting.tokens import count
-from agent.entries import Question, Steer, Withdrawal
-from agent.log import Log
-from agent.tools.base import ToolError
+from agent.errors import ToolError
+from agent.history.entries import Question, Steer, Withdrawal
+from agent.history.log import Log
+from agent.text.tokens import count
 from agent.tools.recall import Recall
 from store import passages
 from store.database import Database

@@ -3,9 +3,10 @@ import time
 import pytest
 from ddgs.exceptions import DDGSException, TimeoutException
 
-from agent.search import service
-from agent.search.services import build_search
-from agent.tools.base import Source, ToolError
+from agent.errors import ToolError
+from agent.history.sources import Source
+from agent.tools.search import service
+from agent.tools.search_setup import build_search
 from tests.fakes.search import ARXIV, BRAVE, KEY, OPENALEX, SEARXNG, FakeSearch
 from tests.fakes.web import FakeInternet, Reply, json_reply
 

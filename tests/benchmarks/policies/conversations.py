@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from itertools import cycle, islice
 
-from agent.accounting.tokens import count
+from agent.text.tokens import count
 from tests.shared_data import DATA
 
 ARTICLES = DATA / "qa" / "articles.jsonl"

@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from agent.accounting.prices import price
-from agent.request import Usage
+from agent.history.request import Usage
 from tests.benchmarks.policies.model import ScriptedModel, has_passage
 from tests.fakes.server import FakeServer
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from agent.replay import recorded, replay
+from agent.analysis.replay import recorded, replay
 from tests.benchmarks.policies.measure import measure
 from tests.fakes.server import Call
 from tests.support import CLAUDE, ask, launch

@@ -4,9 +4,9 @@ import re
 from functools import partial
 from importlib.util import find_spec
 
-from agent.entries import Choices
-from agent.instructions import research_instructions
-from agent.limits import Limits
+from agent.accounting.limits import Limits
+from agent.history.entries import Choices
+from agent.planning.instructions import research_instructions
 from agent.tools.fetch_page import FetchPage
 from tests.benchmarks.policies.measure import measure
 from tests.benchmarks.policies.model import has_passage

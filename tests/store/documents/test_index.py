@@ -3,8 +3,7 @@ import shutil
 
 import pytest
 
-from agent.errors import SatchelError
-from agent.tools.base import ToolError
+from agent.errors import SatchelError, ToolError
 from agent.tools.search_docs import SearchDocs
 from store.documents.index import DocumentIndex
 from tests.shared_data import DATA, needs_shared_data

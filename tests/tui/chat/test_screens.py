@@ -8,7 +8,7 @@ from tests.fakes.server import Call, Reply
 from tests.support import CLAUDE, COMPAT, GPT, launch, prose, research
 from tests.tui.driving import chatting
 from tui.chat.actions import ACTIONS
-from tui.chat.commands import COMMANDS
+from tui.commands import COMMANDS
 
 
 async def test_every_command_has_an_action_a_palette_entry_and_a_line_of_help(server):

@@ -1,9 +1,9 @@
 import keyring
 import pytest
 
-from agent.entries import Choices
-from agent.local.server import LocalServer
-from agent.local.weights import Progress, Weights
+from agent.history.entries import Choices
+from agent.providers.local.server import LocalServer
+from agent.providers.local.weights import Progress, Weights
 from agent.settings import Settings
 from tests.fakes.server import Call, Reply
 from tests.support import CLAUDE, COMPAT, GPT
@@ -33,8 +33,8 @@ async def test_enter_takes_the_embedded_model_and_the_choice_is_remembered(keyle
     async def stop(self):
         pass
 
-    monkeypatch.setattr("agent.local.weights.obtain", obtain)
-    monkeypatch.setattr("agent.local.server.require", lambda: None)
+    monkeypatch.setattr("agent.providers.local.weights.obtain", obtain)
+    monkeypatch.setattr("agent.providers.local.server.require", lambda: None)
     monkeypatch.setattr(LocalServer, "start", start)
     monkeypatch.setattr(LocalServer, "stop", stop)
     async with chatting(keyless, config=NOTHING) as chat:

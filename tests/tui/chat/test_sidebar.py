@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.limits import Limits
-from agent.request import Composition
+from agent.accounting.limits import Limits
+from agent.history.request import Composition
 from tests.fakes import web as pages
 from tests.fakes.server import Call, Reply
 from tests.support import CLAUDE, prose, research
@@ -30,8 +30,8 @@ async def test_the_next_request_follows_the_draft_and_is_what_gets_sent(server):
         idle = (await chat.forecast()).estimate().total
         await chat.see(f"~{idle:,}")
         chat.chat.composer.fill("tides " * 200)
-        await chat.until(lambda: chat.chat.outlook.figures.draft > 200)
-        shown = idle + chat.chat.outlook.figures.draft
+        await chat.until(lambda: chat.chat.forecaster.figures.draft > 200)
+        shown = idle + chat.chat.forecaster.figures.draft
         await chat.see(f"~{shown:,}")
         await chat.ask(chat.chat.composer.text)
         assert abs(chat.log.requests[0][1].estimate.total - shown) <= shown / 100

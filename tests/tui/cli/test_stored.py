@@ -111,7 +111,7 @@ def test_version_and_completion(satchel):
 
 
 @pytest.mark.parametrize(
-    "start", ["sys.argv[1:] = ['--help']", "sys.argv[1:] = ['list']", "import tui.chat.start"]
+    "start", ["sys.argv[1:] = ['--help']", "sys.argv[1:] = ['list']", "import tui.cli.interactive"]
 )
 def test_starting_imports_nothing_heavy(start):
     heavy = "anthropic openai tiktoken pydantic httpx trafilatura genai_prices keyring numpy"

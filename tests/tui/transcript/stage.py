@@ -5,10 +5,10 @@ import json
 from textual.app import App
 from textual.geometry import Region
 
-from agent.entries import Citation, Notice, Question, Reply, RequestRecord, Result, TurnEnd
-from agent.log import Log
-from agent.messages import AssistantMessage, ToolCall
-from agent.request import Composition, Usage
+from agent.history.entries import Citation, Notice, Question, Reply, RequestRecord, Result, TurnEnd
+from agent.history.log import Log
+from agent.history.messages import AssistantMessage, ToolCall
+from agent.history.request import Composition, Usage
 from themes.catalog import THEMES, variable_defaults
 
 ANSWER = """## What the paper measured

@@ -1,6 +1,6 @@
 from dataclasses import astuple
 
-from agent.log import Log
+from agent.history.log import Log
 from tests.tui.transcript.stage import Stage, call, chat, drag, question, reply, research, rows, screen, spot
 
 

@@ -1,12 +1,12 @@
 import pytest
 from rich.cells import cell_len
 
-from agent.entries import Notice, RequestRecord, Result, Steer, TurnEnd, Withdrawal
-from agent.log import Log
-from agent.messages import ToolCall
-from agent.request import Composition
+from agent.history.entries import Notice, RequestRecord, Result, Steer, TurnEnd, Withdrawal
+from agent.history.log import Log
+from agent.history.messages import ToolCall
+from agent.history.request import Composition
 from tests.tui.transcript.stage import Stage, chat, question, reply, research, rows, screen, strips
-from tui.plain import printable
+from tui.safe_text import printable
 
 
 async def test_an_empty_log_draws_nothing(view):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tui.transcript.stage import ANSWER
-from tui.plain import printable
+from tui.safe_text import printable
 from tui.transcript.highlight import highlighted, load_lexers, take_wanted
 from tui.transcript.lines import Span, wrap
 from tui.transcript.markdown import render_markdown

@@ -1,4 +1,4 @@
-from agent.entries import TurnEnd
+from agent.history.entries import TurnEnd
 from tests.tui.transcript.stage import ANSWER, Stage, chat, question, reply, rows, screen
 from tui.transcript import splitter
 

@@ -1,0 +1,1 @@
+"""Questions about a conversation that need no model: forecasts, replays and past requests."""

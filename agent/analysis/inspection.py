@@ -1,0 +1,129 @@
+"""Answers from the request records: what changed, why the cache missed, and what each result has cost."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from agent.accounting.ledger import total
+from agent.accounting.prices import cache_minimum, cache_seconds, price
+from agent.conversation import Conversation
+from agent.history.entries import Entry, Question, Reply, Result, Sent, Setup
+from agent.history.log import Log
+from agent.history.manifests import Trace
+from agent.history.request import Usage
+from agent.planning.planner import plan_request
+
+DRAFT = -2  # in place of a position
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    shared: int  # leading messages that are the same in both requests
+    added: Sequence[Sent]
+    rewritten: Sequence[tuple[Sent, Sent]]
+    removed: Sequence[Sent]
+
+
+@dataclass(frozen=True, slots=True)
+class Expense:
+    position: int
+    result: Result
+    times: int
+    tokens: int
+    cost: float | None
+
+
+def next_trace(conversation: Conversation, draft: str) -> Trace:
+    """The request that sending `draft` would make. The draft is not in the log, so it is spelled out."""
+    situation = conversation.situation(draft)
+    trace, current = plan_request(situation).trace, situation.turns[-1]
+    if current.position < len(conversation.log.entries):
+        return trace
+    question = replace(trace.sent[-1], position=DRAFT, note=current.question.message.text)
+    return replace(trace, sent=(*trace.sent[:-1], question))
+
+
+def name_of(entries: Sequence[Entry], sent: Sent) -> str:
+    if sent.form == "summary":
+        return "summary"
+    match entries[sent.position] if 0 <= sent.position < len(entries) else None:
+        case Result(id=result_id, call=call):
+            return f"{result_id} {call.name}"
+        case Reply(message=message):
+            return "tool call" if message.calls else "answer"
+        case Question():
+            return "question"
+    return "your question" if sent.position == DRAFT else "turns to fold"
+
+
+def setup_at(log: Log, position: int) -> Setup:
+    return next((each for each in reversed(log.entries[:position]) if isinstance(each, Setup)), Setup(""))
+
+
+def changes(before: Trace, after: Trace) -> Changes:
+    old, new = ({sent.position: sent for sent in trace.sent} for trace in (before, after))
+    pairs = zip(before.sent, after.sent, strict=False)
+    shared = next((at for at, (a, b) in enumerate(pairs) if a != b), min(len(before.sent), len(after.sent)))
+    return Changes(
+        shared,
+        added=[sent for at, sent in new.items() if at not in old],
+        rewritten=[(old[at], sent) for at, sent in new.items() if at in old and old[at] != sent],
+        removed=[sent for at, sent in old.items() if at not in new],
+    )
+
+
+def cache_story(log: Log, before: Trace | None, after: Trace, sent_at: float) -> str:
+    """Why the request did, or would, miss the cache: the first cause, in the provider's order."""
+    record, minimum = after.record, cache_minimum(after.record.model)
+    if record.purpose == "summary":
+        return "The summariser's requests stand alone, and are not cached."
+    if record.cache == "off":
+        return "Caching is off (--cache)."
+    if before is None:
+        return "This is the first request, so nothing was cached before it."
+    if before.record.model != record.model:
+        return f"The model changed from {before.record.model}, and each model has its own cache."
+    if (idle := sent_at - before.record.sent_at) > cache_seconds(record.model, record.cache):
+        return f"The cache expired: the request before was {idle / 60:,.0f} minutes earlier."
+    if before.record.estimate.total < minimum:
+        return f"The request before was under this model's minimum for caching, {minimum:,} tokens."
+    if after.position and setup_at(log, before.position or 0) != setup_at(log, after.position):
+        return "The tools changed, and they come first, so nothing after them could be read from the cache."
+    shared = changes(before, after).shared
+    if shared < len(before.sent):
+        old = before.sent[shared]
+        new = next((sent.form for sent in after.sent if sent.position == old.position), "left out")
+        lost = sum(sent.tokens for sent in before.sent[shared:])
+        return (
+            f"Message {shared + 1} ({name_of(log.entries, old)}) went from {old.form} to {new}, so the "
+            f"{lost:,} tokens from there on could not be read from the cache."
+        )
+    if not record.tools_allowed and record.model.startswith("anthropic:"):
+        return "Tools were turned off for the last step, which on this API misses the message cache."
+    if record.usage and not record.usage.cached:
+        return (
+            "Nothing earlier changed, yet the server reports no cached tokens: it may not cache, or not say."
+        )
+    return "Nothing earlier changed, so only the new messages miss the cache."
+
+
+def expenses(log: Log, traces: Sequence[Trace]) -> list[Expense]:
+    """Each result's share of the input of every request that carried it, dearest first."""
+    results = {at: entry for at, entry in enumerate(log.entries) if isinstance(entry, Result)}
+    found: dict[int, list[tuple[int, float | None]]] = defaultdict(list)
+    for trace in traces:
+        record = trace.record
+        usage = record.usage or Usage(record.estimate.total, 0)
+        # A request that was free, or had no price, stays so.
+        cost = record.cost and price(record.model, replace(usage, output=0), record.cache)
+        weight = record.estimate.instructions + record.estimate.schemas + sum(s.tokens for s in trace.sent)
+        for sent in trace.sent:
+            if sent.position in results:
+                found[sent.position].append((sent.tokens, cost and cost * sent.tokens / weight))
+    ranked = [
+        Expense(
+            at, results[at], len(sends), sum(tokens for tokens, _ in sends), total(cost for _, cost in sends)
+        )
+        for at, sends in found.items()
+    ]
+    return sorted(ranked, key=lambda each: (each.cost or 0, each.tokens), reverse=True)

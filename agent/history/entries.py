@@ -1,0 +1,239 @@
+"""The entries of a log. Their fields are the stored format: add with a default, and never rename."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.history.messages import (
+    UNCOUNTED,
+    AssistantMessage,
+    ToolCall,
+    ToolOutput,
+    ToolSchema,
+    UserMessage,
+    count_once,
+)
+from agent.history.packing import held_text, pack, packable
+from agent.history.request import CacheLifetime, Composition, Usage
+from agent.history.sources import Source
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """The instructions and tools. They stay fixed, so that caches and thinking signatures survive."""
+
+    instructions: str
+    tools: tuple[ToolSchema, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What the user can change mid-conversation, and gets back on resuming it."""
+
+    model: str
+    policy: str = "evidence"
+    budget: int = 30_000
+    keep_turns: int = 1
+    trim_steps: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Starts a turn."""
+
+    text: str
+    date: str = ""  # sent with the question, because a date in the instructions would break the cache
+    tokens: int = UNCOUNTED
+
+    def __post_init__(self) -> None:
+        count_once(self, self._dated())
+
+    def _dated(self) -> str:
+        return f"{self.text}\n\n(Today is {self.date}.)" if self.date else self.text
+
+    @property
+    def message(self) -> UserMessage:
+        return UserMessage(self._dated(), self.tokens)
+
+
+# cut_short: the step budget ran out. partial: stopped, killed or failed while it streamed.
+Ending = Literal["complete", "max_tokens", "refusal", "cut_short", "partial"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    message: AssistantMessage
+    ending: Ending = "complete"
+
+
+@packable
+@dataclass(frozen=True)
+class Result:
+    """A tool's whole result."""
+
+    id: str  # r1, r2 and so on within the conversation
+    call: ToolCall
+    text: str
+    sources: tuple[Source, ...] = ()
+    is_error: bool = False
+    tokens: int = UNCOUNTED
+
+    def __post_init__(self) -> None:
+        count_once(self, self.text)
+        pack(self)
+
+    @property
+    def message(self) -> ToolOutput:
+        return ToolOutput(self.call.id, held_text(self), self.is_error, self.tokens)
+
+
+@packable
+@dataclass(frozen=True)
+class Rendition:
+    """A shorter form of a result, frozen once made so that the cached prefix survives."""
+
+    result_id: str
+    form: Literal["excerpt", "receipt"]
+    text: str
+    tokens: int = UNCOUNTED
+
+    def __post_init__(self) -> None:
+        count_once(self, self.text)
+        pack(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """One source, quotation or figure of an answer, checked against what the conversation retrieved."""
+
+    kind: Literal["source", "quotation", "figure"]
+    text: str  # the address, the quoted words or the figure, as the answer has it
+    # Sources are read, seen (in search results only) or never_retrieved; the others are found or not_found.
+    status: Literal["read", "seen", "never_retrieved", "found", "not_found"]
+    result_id: str = ""
+    start: int = 0  # the supporting passage, as offsets into that result's text
+    end: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class TurnEnd:
+    """Closes a turn: every call has its result, and every large result its receipt."""
+
+    citations: tuple[Citation, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Withdrawal:
+    """Takes back the latest turn, to retry or edit it. Its entries stay in the log and are never sent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """Something that a fold had to carry over, and what became of it."""
+
+    kind: Literal["url", "identifier", "figure"]
+    text: str
+    fate: Literal["kept", "restored", "lost"]
+    context: str = ""  # the words that give it meaning, should a later fold need to restore it
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """One version of the summary. It stands for turns 1 to `through`; the latest version is the one sent."""
+
+    text: str
+    through: int
+    origin: Literal["fold", "requested", "edit", "restored"] = "fold"
+    replaced_tokens: int = 0
+    audit: tuple[Fact, ...] = ()
+    cost: float | None = None
+    tokens: int = UNCOUNTED
+
+    def __post_init__(self) -> None:
+        count_once(self, self._framed())
+
+    @property
+    def coverage(self) -> str:
+        return "turn 1" if self.through == 1 else f"turns 1–{self.through}"
+
+    def _framed(self) -> str:
+        return f"[Summary of turns 1-{self.through}; `recall` finds their full text]\n{self.text}"
+
+    @property
+    def message(self) -> UserMessage:
+        return UserMessage(self._framed(), self.tokens)
+
+
+Steering = Literal["pin", "drop"]
+
+
+@dataclass(frozen=True, slots=True)
+class Steer:
+    """Pins or drops a turn, or one of its results. None undoes either."""
+
+    turn: int
+    result_id: str | None
+    action: Steering | None
+
+
+@dataclass(frozen=True, slots=True)
+class ReasoningStripped:
+    """A provider rejected replayed thinking, so no earlier reply goes back in its native form again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that the user was told. It is never sent."""
+
+    text: str
+    level: Literal["info", "warning", "error"] = "info"
+
+
+# What the model sees of a message. `summary` marks the summary itself, and the messages that it stands for.
+Form = Literal["whole", "excerpt", "receipt", "stub", "cut", "summary", "dropped"]
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    """One message of a recorded request, by reference to the entry that holds its body."""
+
+    position: int
+    form: Form = "whole"
+    head: int = 0  # a stub or a cut is this many characters of the original...
+    note: str = ""  # ...and then this
+    tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class RequestRecord:
+    turn: int
+    step: int
+    policy: str
+    model: str
+    estimate: Composition
+    usage: Usage | None = None
+    cost: float | None = None
+    purpose: Literal["answer", "summary"] = "answer"
+    sent_at: float = 0.0
+    cache: CacheLifetime = "off"
+    tools_allowed: bool = True
+    breakpoints: tuple[int, ...] = ()
+    # Each part is a new message, or a (start, length) run of the previous request's messages, so that a
+    # record's size follows what changed. A summariser's request is one note, and stands outside that chain.
+    manifest: tuple[Sent | tuple[int, int], ...] = ()
+
+
+Entry = (
+    Setup
+    | Choices
+    | Question
+    | Reply
+    | Result
+    | Rendition
+    | TurnEnd
+    | Withdrawal
+    | Summary
+    | Steer
+    | ReasoningStripped
+    | Notice
+    | RequestRecord
+)

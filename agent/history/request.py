@@ -1,0 +1,51 @@
+"""One request to a model, and the two ways of measuring it: estimated before, billed after."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.history.messages import Message, ToolSchema
+
+CacheLifetime = Literal["off", "5m", "1h"]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Starts with a user message, ends with a user message or a tool output, and answers every call at once.
+
+    Two user messages may be neighbours: a summary before a question, or a question that got no answer.
+    """
+
+    instructions: str
+    tools: tuple[ToolSchema, ...]
+    messages: tuple[Message, ...]
+    max_output: int = 16_000
+    tools_allowed: bool = True  # False for the last step of a turn, which must answer
+    cache: CacheLifetime = "off"
+    # At most two indexes of user messages that end a prefix which later turns will send unchanged.
+    # Adapters add the breakpoints after the instructions and at the tail.
+    breakpoints: tuple[int, ...] = ()
+    cache_key: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Composition:
+    """An estimate of a request's tokens. History is the dialogue, tool calls and summary."""
+
+    instructions: int = 0
+    schemas: int = 0
+    history: int = 0
+    tool_results: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.instructions + self.schemas + self.history + self.tool_results
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """What the provider billed. `input` is the whole prompt: it includes `cached` and `cache_written`."""
+
+    input: int
+    output: int
+    cached: int = 0
+    cache_written: int = 0

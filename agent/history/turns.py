@@ -1,0 +1,112 @@
+"""A turn as the policies read it: an immutable arrangement of log entries, with the user's pins and drops."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from agent.history.entries import Form, Question, Rendition, Reply, Result, Steering, TurnEnd
+from agent.history.messages import Message, ToolOutput
+from agent.history.packing import held_text
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A message on its way into a request, and the log entry that it stands for."""
+
+    position: int
+    turn: int
+    form: Form
+    message: Message
+    head: int = 0  # for a cut: how many characters of the original it starts with
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """A result, with the shorter forms that have been made of it."""
+
+    position: int
+    turn: int
+    result: Result
+    excerpt: Rendition | None = None
+    receipt: Rendition | None = None
+    steering: Steering | None = None
+
+    def whole(self) -> Item:
+        return Item(self.position, self.turn, "whole", self.result.message)
+
+    def rendered(self, rendition: Rendition | None) -> Item:
+        """As that rendition. A result that was too small to need one stays whole."""
+        if rendition is None:
+            return self.whole()
+        output = ToolOutput(self.result.call.id, held_text(rendition), self.result.is_error, rendition.tokens)
+        return Item(self.position, self.turn, rendition.form, output)
+
+    def stub(self) -> Item:
+        """As one line that names the call, unless the result is shorter than that line."""
+        call = self.result.call
+        arguments = " ".join(call.arguments[:200].split())
+        line = self._as("stub", f'[{call.name} {arguments}: result left out; recall id "{self.result.id}"]')
+        return line if line.message.tokens < self.result.tokens else self.whole()
+
+    def dropped(self) -> Item:
+        return self._as("dropped", "[The user removed this result.]")
+
+    def _as(self, form: Form, text: str) -> Item:
+        return Item(
+            self.position, self.turn, form, ToolOutput(self.result.call.id, text, self.result.is_error)
+        )
+
+
+Shape = Callable[[Outcome], Item]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A reply, and the results of its calls so far."""
+
+    position: int
+    reply: Reply
+    outcomes: tuple[Outcome, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    number: int
+    position: int
+    question: Question
+    steps: tuple[Step, ...] = ()
+    end: TurnEnd | None = None
+    steering: Steering | None = None
+    _shaped: dict[Shape, tuple[Item, ...]] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for step in self.steps for outcome in step.outcomes]
+
+    @property
+    def positions(self) -> set[int]:
+        return {item.position for item in self.items()}
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether it needs no further request."""
+        return self.end is not None or bool(self.steps and not self.steps[-1].reply.message.calls)
+
+    @property
+    def answer(self) -> str:
+        """The last thing that the model said."""
+        return next((text for step in reversed(self.steps) if (text := step.reply.message.text).strip()), "")
+
+    def items(self, shape: Shape = Outcome.whole) -> tuple[Item, ...]:
+        """The turn's messages, with each result in the given shape. Remembered, so pass a named function."""
+        if shape not in self._shaped:
+            self._shaped[shape] = tuple(self._build(shape))
+        return self._shaped[shape]
+
+    def _build(self, shape: Shape) -> Iterator[Item]:
+        yield Item(self.position, self.number, "whole", self.question.message)
+        for step in self.steps:
+            yield Item(step.position, self.number, "whole", step.reply.message)
+            for outcome in step.outcomes:
+                yield outcome.dropped() if outcome.steering == "drop" else shape(outcome)

@@ -1,0 +1,138 @@
+"""The models in use: each is connected once, off the UI loop, and its limits are learned."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field, replace
+
+from agent.accounting.calibration import Calibration
+from agent.accounting.limits import Limits
+from agent.accounting.prices import known_window, listed
+from agent.history.entries import RequestRecord
+from agent.progress import Progress
+from agent.providers.base import Provider, ProviderError
+from agent.providers.names import split
+from agent.settings import Settings
+
+HOSTED = ("anthropic", "openai")
+_UNTIL_LOADED = {"ollama": 4_096, "local": 8_192}  # these state a window only once the model is loaded
+_SMALLEST_WINDOW = 4_096  # a smaller request that was refused says nothing of the model's limit
+
+
+@dataclass(slots=True)
+class ModelPool:
+    settings: Settings
+    calibrations: dict[str, Calibration] = field(default_factory=dict)
+    on_progress: Callable[[Progress], None] = lambda progress: None
+    on_warning: Callable[[str], None] = lambda text: None
+    labels: dict[str, str] = field(default_factory=dict)  # where a model's name does not say what runs
+    _providers: dict[str, Provider] = field(default_factory=dict)
+    _windows: dict[str, int] = field(default_factory=dict)  # as servers stated them
+    # The most that a server takes at once, where that is a rate limit, or is known only from a refusal.
+    _allowances: dict[str, int] = field(default_factory=dict)
+    _asked_again: set[str] = field(default_factory=set)
+    _connecting: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _open: AsyncExitStack = field(default_factory=AsyncExitStack)
+
+    def add(self, model: str, provider: Provider) -> None:
+        self._providers[model] = provider
+
+    def label(self, model: str) -> str:
+        return self.labels.get(model) or model.partition(":")[2] or model
+
+    def base_url(self, model: str) -> str | None:
+        """A --base-url that was meant for one kind of server must not draw another provider's key to it."""
+        kind, meant = split(model)[0], split(self.settings.base_url_model or "compat:any")[0]
+        return self.settings.base_url if kind in (meant, "compat") else None
+
+    def use_server(self, model: str, base_url: str) -> None:
+        self.settings = replace(self.settings, base_url=base_url, base_url_model=model)
+        self.forget(split(model)[0])
+
+    def forget(self, kind: str) -> None:
+        """That provider's key or server has changed, so its models are connected afresh."""
+        for model in [model for model in self._providers if split(model)[0] == kind]:
+            del self._providers[model]
+            self._windows.pop(model, None)
+            self._allowances.pop(model, None)
+            self._asked_again.discard(model)
+
+    async def provider(self, model: str) -> Provider:
+        if model not in self._providers:
+            async with self._connecting:
+                if model not in self._providers:
+                    self.add(model, await self._connect(model))
+        return self._providers[model]
+
+    def limits(self, model: str) -> Limits:
+        """The first call loads the price table: keep it off the UI loop."""
+        kind = model.partition(":")[0]
+        stated = [window for window in (self.settings.context_window, self._windows.get(model)) if window]
+        window = min(stated) if stated else _UNTIL_LOADED.get(kind) or known_window(self.listed(model))
+        limits = Limits(window, self.settings.ceiling, 16_000 if kind in HOSTED else 8_000)
+        allowed = replace(limits, known_window=min(limits.window, self._allowances.get(model, limits.window)))
+        ceiling = allowed.ceiling
+        if kind not in HOSTED:  # its tokeniser is unknown, and may count a quarter more than ours
+            ceiling = min(ceiling, (allowed.window - allowed.answer) * 5 // 6)
+        return Limits(window, ceiling, allowed.answer)
+
+    def listed(self, model: str) -> str:
+        return listed(model, self.settings.base_url)
+
+    def scale(self, model: str) -> float:
+        return self.calibrations.get(model, Calibration()).scale
+
+    def learn_window(self, model: str, window: int | None) -> None:
+        if window:
+            self._windows[model] = window
+
+    def learn_from(self, overflow: ProviderError, refused: RequestRecord) -> None:
+        """So that later turns do not run into the same refusal."""
+        if overflow.limit and overflow.limit_is_rate:
+            self._allowances[refused.model] = overflow.limit
+        elif overflow.limit:
+            self.learn_window(refused.model, overflow.limit)
+        elif refused.estimate.total > _SMALLEST_WINDOW:
+            self._allowances[refused.model] = refused.estimate.total
+
+    async def ask_again(self, model: str) -> None:
+        """Ollama, under either name, states a window only once a first request has loaded the model."""
+        if split(model)[0] in ("ollama", "compat") and model not in {*self._windows, *self._asked_again}:
+            provider = await self.provider(model)
+            self.learn_window(model, (await provider.facts()).window)
+            self._asked_again.add(model)
+
+    async def aclose(self) -> None:
+        await self._open.aclose()
+
+    async def _connect(self, model: str) -> Provider:
+        from agent.providers.connect import connect
+
+        kind, name = split(model)
+        base_url, key = self.base_url(model), None
+        if kind == "local":
+            base_url, key = await self._start_embedded(model, name)
+        provider = await asyncio.to_thread(connect, model, base_url, key)
+        self._open.push_async_callback(provider.aclose)
+        facts = await provider.facts()
+        self.learn_window(model, facts.window)
+        await asyncio.to_thread(known_window, model)  # loads the price table, off the loop
+        if facts.drops_tools:
+            self.on_warning(
+                f"The chat template of {model} leaves tools out, so it cannot search or read pages. "
+                "Start the server with a template that supports tools."
+            )
+        return provider
+
+    async def _start_embedded(self, model: str, name: str) -> tuple[str, str]:
+        from agent.providers.local.server import LocalServer, require
+        from agent.providers.local.weights import obtain
+
+        require()
+        weights = await obtain(name, lambda progress: self.on_progress(progress), self.on_warning)
+        self.labels[model] = weights.label
+        self.on_progress(Progress(f"Loading {weights.label}", 0, 0))
+        server = await LocalServer.start(weights, self.settings.context_window)
+        self._open.push_async_callback(server.stop)
+        self.learn_window(model, server.window)
+        return server.base_url, server.api_key

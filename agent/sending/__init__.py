@@ -1,0 +1,1 @@
+"""The one way that a request reaches a model, and is paid for."""

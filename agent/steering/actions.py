@@ -1,0 +1,81 @@
+"""What the user can do to a conversation besides asking. Each is a new entry, so each can be undone."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from dataclasses import replace
+from typing import Any
+
+from agent.conversation import Conversation
+from agent.errors import SatchelError
+from agent.events import Event
+from agent.folding.fold import fold
+from agent.history.entries import Entry, Notice, Steer, Steering, Summary
+from agent.history.turns import Outcome
+from agent.policies.base import Fold
+from agent.policies.evidence import as_receipt
+
+
+def choose(conversation: Conversation, **changes: Any) -> Notice:
+    """Takes effect from the next request. Record the new `choices` with the notice that this returns."""
+    before = conversation.choices
+    conversation.choices = replace(before, **changes)
+    told = (
+        f"{name.replace('_', ' ')}: {_shown(getattr(before, name))} → {_shown(to)}"
+        for name, to in changes.items()
+    )
+    text = ", ".join(told)
+    return Notice(text[0].upper() + text[1:])
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:,}" if isinstance(value, int) else str(value or "none")
+
+
+async def toggle(conversation: Conversation, action: Steering, turn: int, result_id: str | None) -> Steer:
+    """Pins or drops a turn or one result; doing it again undoes it."""
+    log = conversation.log
+    if result_id is not None:
+        if result_id not in log.outcomes:
+            raise SatchelError(f"There is no result {result_id}.", "Each tool call shows its result's id.")
+        turn, now = log.outcomes[result_id].turn, log.outcomes[result_id].steering
+    elif 1 <= turn <= len(log.turns):
+        now = log.turns[turn - 1].steering
+    else:
+        raise SatchelError(f"There is no turn {turn}.", f"This conversation has {len(log.turns)}.")
+    steer = Steer(turn, result_id, None if now == action else action)
+    entries: list[Entry] = [steer]
+    if steer.action == "drop" and log.summary and turn <= log.summary.through:
+        text = f"The summary already covers turn {turn}: edit it to remove what it says of that."
+        entries.append(Notice(text, "warning"))
+    await conversation.record(*entries)
+    return steer
+
+
+def fold_now(conversation: Conversation, focus: str = "") -> AsyncGenerator[Event, None]:
+    """Folds every turn that the summary does not cover yet, but for the latest if there are several."""
+    log = conversation.log
+    through = log.summary.through if log.summary else 0
+    turns = [turn for turn in log.turns[through:] if turn.end and turn.steering != "drop"]
+    if not turns:
+        raise SatchelError("There is nothing to fold.", "The summary covers every finished turn.")
+    shape = as_receipt if conversation.choices.policy == "evidence" else Outcome.whole
+    return conversation.narrate(fold(conversation, Fold(turns[:-1] or turns, shape), "requested", focus))
+
+
+async def edit_summary(conversation: Conversation, edited: Summary, text: str) -> None:
+    if not text.strip():
+        raise SatchelError("The summary cannot be empty.", "The policies all, window and stub send none.")
+    audit = tuple(fact if fact.text in text else replace(fact, fate="lost") for fact in edited.audit)
+    summary = await asyncio.to_thread(
+        Summary, text, edited.through, "edit", edited.replaced_tokens, audit, 0.0
+    )
+    await conversation.record(summary, Notice(f"The summary of {summary.coverage} was edited."))
+
+
+async def restore_summary(conversation: Conversation, version: Summary) -> None:
+    restored = replace(version, origin="restored", cost=0.0)
+    await conversation.record(
+        restored, Notice(f"An earlier summary, of {version.coverage}, is in use again.")
+    )

@@ -1,0 +1,1 @@
+"""Counting, cutting and matching plain text. Nothing here knows of conversations."""

@@ -1,0 +1,103 @@
+"""Gets the bytes at a URL, checking the address of every hop. Imports httpx: load it off the event loop."""
+
+import ssl
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from functools import cache
+
+import httpx
+
+from agent.errors import ToolError
+from agent.tools.reading.addresses import AddressGuard
+from agent.tools.reading.body import HEADERS, read_body
+from agent.tools.reading.document import NeedsBrowser
+
+_MOST_REDIRECTS = 10
+_TIMEOUT = httpx.Timeout(20, connect=6)
+_ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.8"
+_TURNS_PROGRAMS_AWAY = (403, 429, 503)
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    url: str  # after redirects
+    content_type: str
+    data: bytes
+
+
+class Downloader(httpx.AsyncBaseTransport):
+    """Good for one download. As a transport, it leaves the client real URLs for cookies and redirects."""
+
+    def __init__(self, guard: AddressGuard) -> None:
+        self.met_private_host = False
+        self._guard = guard
+        # Connections are pooled by address, so one kept alive could serve a name that its certificate lacks.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        self._network = httpx.AsyncHTTPTransport(verify=_certificates(), limits=limits)
+
+    async def get(self, url: str) -> Download:
+        headers = HEADERS | {"Accept": _ACCEPT}
+        try:
+            async with (
+                self._network,
+                httpx.AsyncClient(transport=self, headers=headers, timeout=_TIMEOUT) as client,
+            ):
+                return await _follow(client, client.build_request("GET", _checked(httpx.URL(url))))
+        except (httpx.InvalidURL, UnicodeError) as error:
+            raise ToolError(f"That is not a valid URL: {error}") from error
+        except httpx.TimeoutException as error:
+            raise ToolError("The server did not answer in time.") from error
+        except httpx.HTTPError as error:
+            raise ToolError(f"The connection failed: {str(error) or type(error).__name__}") from error
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        url = _checked(request.url)
+        host = url.raw_host.decode("ascii")
+        destination = await self._guard.check(host, url.port or (443 if url.scheme == "https" else 80))
+        self.met_private_host |= destination.is_private
+
+        async def send_to(address: str) -> httpx.Response:
+            extensions = {**request.extensions, "sni_hostname": host}
+            pinned = httpx.Request(
+                "GET", url.copy_with(host=address), headers=request.headers, extensions=extensions
+            )
+            return await self._network.handle_async_request(pinned)
+
+        for address in destination.addresses[:-1]:
+            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                return await send_to(address)
+        return await send_to(destination.addresses[-1])
+
+
+async def _follow(client: httpx.AsyncClient, request: httpx.Request) -> Download:
+    # Left to follow redirects itself, httpx reads the body of each, with no limit.
+    for _ in range(_MOST_REDIRECTS + 1):
+        async with aclosing(await client.send(request, stream=True)) as response:
+            if response.next_request:
+                request = response.next_request
+                continue
+            status = response.status_code
+            if not response.is_success:
+                failure = NeedsBrowser if status in _TURNS_PROGRAMS_AWAY else ToolError
+                raise failure(
+                    f"The server answered {status} {httpx.codes.get_reason_phrase(status)}".strip() + "."
+                )
+            return Download(
+                str(request.url), response.headers.get("content-type", ""), await read_body(response)
+            )
+    raise ToolError(f"It redirects more than {_MOST_REDIRECTS} times.")
+
+
+def _checked(url: httpx.URL) -> httpx.URL:
+    if url.scheme not in ("http", "https") or not url.host:
+        raise ToolError("Only http and https URLs can be fetched.")
+    if url.userinfo:
+        raise ToolError("A URL with a user name or password is not fetched.")
+    if not 0 <= (url.port or 0) <= 65535:
+        raise ToolError("That is not a valid URL: its port is out of range.")
+    return url
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    return httpx.create_ssl_context()

@@ -1,0 +1,45 @@
+"""Firecrawl, which searches the web and also opens pages in a browser of its own."""
+
+import json
+
+from agent.errors import ToolError
+from agent.history.messages import Json
+from agent.tools.reading.document import Document
+from agent.tools.reading.extract import tidied
+from agent.tools.search.api import bearer, call, expecting
+from agent.tools.search.hits import MOST_HITS, Hit, hits_from
+from agent.tools.search.pace import Pace
+from agent.tools.search.service import Service
+
+
+def firecrawl(key: str) -> Service:
+    async def ask(query: str) -> list[Hit]:
+        found = await _post("search", key, {"query": query, "limit": MOST_HITS})
+        return hits_from(found.get("web") or (), snippet="description")
+
+    return Service("firecrawl", ask, Pace(1, at_once=2))
+
+
+class FirecrawlScraper:
+    name = "Firecrawl"
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+        self._pace = Pace(1, at_once=2)
+
+    async def scrape(self, url: str) -> Document:
+        # Without maxAge, the copy served may be two days old.
+        request = {"url": url, "formats": ["markdown"], "maxAge": 0, "timeout": 30_000}
+        async with self._pace.turn():
+            with expecting("a page"):
+                page = await _post("scrape", self._key, request)
+                about = page.get("metadata") or {}
+                if (status := about.get("statusCode") or 200) >= 400:
+                    raise ToolError(f"The server answered {status}.")
+                return tidied(Document(str(about.get("title") or ""), page.get("markdown") or ""))
+
+
+async def _post(action: str, key: str, body: Json) -> Json:
+    reply = await call(f"https://api.firecrawl.dev/v2/{action}", body=body, headers=bearer(key))
+    data: Json = json.loads(reply)["data"]
+    return data

@@ -1,0 +1,75 @@
+"""The services that search the whole web."""
+
+import asyncio
+import html
+import json
+
+from agent.errors import ToolError
+from agent.tools.search.api import bearer, call
+from agent.tools.search.hits import MOST_HITS, Hit, hits_from
+from agent.tools.search.pace import Pace
+from agent.tools.search.service import Service
+
+_ASKED_FOR = MOST_HITS + 2  # some will be duplicates
+_BRAVE_WORDS = 50
+
+
+def brave(key: str) -> Service:
+    async def ask(query: str) -> list[Hit]:
+        reply = await call(
+            "https://api.search.brave.com/res/v1/web/search",
+            params={
+                "q": " ".join(query.split()[:_BRAVE_WORDS]),
+                "count": _ASKED_FOR,
+                "text_decorations": False,
+            },
+            headers={"X-Subscription-Token": key},
+            meanings={422: "The key or the query was not accepted."},
+        )
+        hits = hits_from((json.loads(reply).get("web") or {}).get("results", ()), snippet="description")
+        return [Hit(html.unescape(hit.title), hit.url, html.unescape(hit.snippet)) for hit in hits]
+
+    return Service("brave", ask, Pace(1))
+
+
+def tavily(key: str) -> Service:
+    async def ask(query: str) -> list[Hit]:
+        body = {"query": query, "max_results": _ASKED_FOR}
+        reply = await call("https://api.tavily.com/search", body=body, headers=bearer(key))
+        return hits_from(json.loads(reply)["results"], snippet="content")
+
+    return Service("tavily", ask, Pace(0.6))
+
+
+def searxng(url: str) -> Service:
+    endpoint = url.partition("?")[0].rstrip("/").removesuffix("/search") + "/search"
+    meanings = {
+        403: "Its settings.yml must list json under search.formats.",
+        **dict.fromkeys((301, 302, 307, 308), "Set --searxng-url to the address that it redirects to."),
+    }
+
+    async def ask(query: str) -> list[Hit]:
+        reply = json.loads(await call(endpoint, params={"q": query, "format": "json"}, meanings=meanings))
+        if not reply["results"] and (failures := reply.get("unresponsive_engines")):
+            raise ToolError(f"Its engines failed ({', '.join(f'{name}: {why}' for name, why in failures)}).")
+        return hits_from(reply["results"], snippet="content")
+
+    return Service("searxng", ask, Pace(1))
+
+
+def ddgs() -> Service:
+    return Service("ddgs", lambda query: asyncio.to_thread(_ask_ddgs, query), Pace(1, at_once=2))
+
+
+def _ask_ddgs(query: str) -> list[Hit]:
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException, TimeoutException
+
+    try:
+        return hits_from(DDGS(timeout=5).text(query, max_results=_ASKED_FOR), snippet="body", url="href")
+    except TimeoutException as error:
+        raise ToolError("Its engines did not answer in time.") from error
+    except DDGSException as error:
+        if "No results" in str(error):  # also what it says when every engine turned it away
+            raise ToolError("It was either blocked or found nothing, and cannot tell which.") from error
+        raise ToolError("Its engines could not be reached.") from error

@@ -1,0 +1,65 @@
+"""Chooses the search services, and their order, from the setting and the keys that are present."""
+
+import os
+import re
+
+from agent.errors import SatchelError
+from agent.tools.search.catalogues import arxiv, openalex, wikipedia
+from agent.tools.search.firecrawl import FirecrawlScraper, firecrawl
+from agent.tools.search.service import Service
+from agent.tools.search.web import brave, ddgs, searxng, tavily
+from agent.tools.web_search import WebSearch
+
+_KEYED = {"brave": brave, "tavily": tavily, "firecrawl": firecrawl}
+SEARCH_CHOICES = ("auto", "ddgs", "searxng", *_KEYED)
+
+
+def build_search(setting: str, searxng_url: str | None) -> WebSearch:
+    catalogues = (arxiv(), wikipedia(_variable("SATCHEL_CONTACT")), openalex(_key("openalex")))
+    return WebSearch(_web_services(setting, (searxng_url or "").strip()), catalogues)
+
+
+def build_scraper() -> FirecrawlScraper | None:
+    key = _key("firecrawl")
+    return FirecrawlScraper(key) if key else None
+
+
+def _web_services(setting: str, searxng_url: str) -> list[Service]:
+    """Someone who runs SearXNG keeps queries from the engines that ddgs asks: it is not their fallback."""
+    if setting not in SEARCH_CHOICES:
+        raise SatchelError(
+            f"There is no search service {setting!r}.", f"Use one of {', '.join(SEARCH_CHOICES)}."
+        )
+    own = [searxng(_checked_url(searxng_url))] if searxng_url else []
+    if setting == "searxng":
+        if not own:
+            raise SatchelError("Searching with searxng needs its address.", "Give it with --searxng-url.")
+        return own
+    if setting in _KEYED and not _key(setting):
+        raise SatchelError(
+            f"Searching with {setting} needs a key.", f"Set {setting.upper()}_API_KEY, or use --search auto."
+        )
+    services = own + [build(key) for name, build in _KEYED.items() if (key := _key(name))]
+    if setting == "ddgs" or (setting == "auto" and not own):
+        services.append(ddgs())
+    return sorted(services, key=lambda service: service.name != setting)
+
+
+def _checked_url(url: str) -> str:
+    if not re.match(r"https?://[^/\s]+", url, re.I):
+        raise SatchelError(
+            "--searxng-url is not an http or https URL.",
+            "Give the whole address, such as http://localhost:8888.",
+        )
+    return url
+
+
+def _key(service: str) -> str:
+    return _variable(f"{service.upper()}_API_KEY")
+
+
+def _variable(name: str) -> str:
+    value = os.environ.get(name, "").strip()
+    if not (value.isascii() and value.isprintable()):
+        raise SatchelError(f"{name} holds a character that cannot be sent.", "Set it again, in plain ASCII.")
+    return value
