@@ -13,18 +13,8 @@ from agent.accounting.limits import Limits
 from agent.errors import SatchelError
 from agent.events import Event, Logged
 from agent.evidence.turn_end import closing_entries
-from agent.history.entries import (
-    Choices,
-    Entry,
-    Question,
-    Reply,
-    RequestRecord,
-    Result,
-    Sent,
-    Setup,
-    Summary,
-    TurnEnd,
-)
+from agent.history.checks import TurnEnd
+from agent.history.entries import Choices, Entry, Question, Reply, RequestRecord, Result, Sent, Setup, Summary
 from agent.history.log import Log
 from agent.history.manifests import traces
 from agent.history.turns import Turn

@@ -8,7 +8,8 @@ from agent.accounting.limits import MAX_QUESTION_CHARACTERS
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Event
-from agent.evidence.turn_end import excerpts, unanswered_calls
+from agent.evidence.step_excerpts import excerpts
+from agent.evidence.turn_end import unanswered_calls
 from agent.history.entries import Entry, Notice, Question, Withdrawal
 from agent.history.messages import ToolCall
 from agent.planning.planner import QuestionTooLarge

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import cache
 from typing import TYPE_CHECKING
 
-from agent.history import entries
+from agent.history import checks, entries
 from agent.history.entries import Entry
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _TYPES: dict[str, type[Entry]] = {
     "reply": entries.Reply,
     "result": entries.Result,
     "rendition": entries.Rendition,
-    "turn_end": entries.TurnEnd,
+    "turn_end": checks.TurnEnd,
     "withdrawal": entries.Withdrawal,
     "summary": entries.Summary,
     "steer": entries.Steer,

@@ -1,5 +1,6 @@
 """Checks that every reference in a log from outside holds, as the rest of Satchel assumes."""
 
+from agent.history.checks import TurnEnd
 from agent.history.entries import (
     Choices,
     Entry,
@@ -11,7 +12,6 @@ from agent.history.entries import (
     Sent,
     Steer,
     Summary,
-    TurnEnd,
     Withdrawal,
 )
 from agent.history.log import Log

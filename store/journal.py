@@ -10,7 +10,8 @@ import aiosqlite
 
 from agent.accounting.calibration import Calibration
 from agent.accounting.ledger import total
-from agent.history.entries import Entry, Question, Reply, RequestRecord, TurnEnd, Withdrawal
+from agent.history.checks import TurnEnd
+from agent.history.entries import Entry, Question, Reply, RequestRecord, Withdrawal
 from store import passages
 from store.claim import claim
 from store.codec import encode

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from urllib.parse import quote
 
-from agent.history.entries import Citation
+from agent.history.checks import Citation
 from agent.history.log import Log
 from agent.history.turns import Turn
 

@@ -3,10 +3,10 @@
 import json
 from contextlib import asynccontextmanager
 
-from agent.evidence.turn_end import sealed
 from agent.history.entries import Choices, Question, Reply, Result
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.sources import Source
+from agent.importing.sealing import sealed
 from agent.loop import run_turn
 from agent.settings import Settings
 from tui.launch import Launch

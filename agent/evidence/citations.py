@@ -8,7 +8,8 @@ from itertools import islice
 from agent.evidence.claims import Claim, blank, claims, figures, without_code, wording
 from agent.evidence.origin import is_evidence, page, sources
 from agent.evidence.support import Support, locate
-from agent.history.entries import Citation, Result
+from agent.history.checks import Citation
+from agent.history.entries import Result
 from agent.history.sources import Source
 from agent.history.turns import Outcome
 from agent.text.addresses import addresses, is_web, same_source

@@ -3,20 +3,19 @@
 Making them always is what lets a late switch to `evidence` work, and lets the sidebar price it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 from agent.accounting.limits import Limits
 from agent.evidence.citations import check
-from agent.evidence.excerpt import excerpt
 from agent.evidence.receipt import receipt
-from agent.history.entries import Entry, Question, Rendition, Reply, Result, TurnEnd
+from agent.evidence.step_excerpts import excerpts
+from agent.history.checks import TurnEnd
+from agent.history.entries import Entry, Rendition, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
-from agent.history.turns import Step, Turn
 
 _INTERRUPTED = "The call was interrupted before it finished."
-_SMALLEST_EXCERPT = 200
 
 
 def unanswered_calls(log: Log) -> dict[str, ToolCall]:
@@ -28,20 +27,6 @@ def unanswered_calls(log: Log) -> dict[str, ToolCall]:
     waiting = [call for call in steps[-1].reply.message.calls if call.id not in answered]
     ids = (f"r{number}" for number in count(len(log.result_ids) - len(answered) + 1))
     return dict(zip((each for each in ids if each not in log.result_ids), waiting, strict=False))
-
-
-def excerpts(turn: Turn, step: Step, limits: Limits) -> list[Rendition]:
-    """Parallel calls share a cap. What a small result does not need goes to the larger ones."""
-    if any(outcome.excerpt for outcome in step.outcomes):
-        return []
-    made, room = [], limits.excerpts_per_step
-    results = sorted((outcome.result for outcome in step.outcomes), key=lambda result: result.tokens)
-    for done, result in enumerate(results):
-        share = max(min(limits.excerpt, room // (len(results) - done)), _SMALLEST_EXCERPT)
-        if text := excerpt(result, turn.question.text, share):
-            made.append(Rendition(result.id, "excerpt", text))
-        room -= min(share, result.tokens)
-    return made
 
 
 def closing_entries(log: Log, limits: Limits, partial: str = "") -> list[Entry]:
@@ -60,18 +45,6 @@ def closing_entries(log: Log, limits: Limits, partial: str = "") -> list[Entry]:
             entries.append(Rendition(outcome.result.id, "receipt", text))
     questions = [earlier.question.text for earlier in log.turns[-20:]]
     return [*entries, TurnEnd(check(answer, list(log.outcomes.values()), questions))]
-
-
-def sealed(entries: Iterable[Entry]) -> list[Entry]:
-    """Another agent's log, with every call answered and every turn closed as if it had run here."""
-    log = Log()
-    for entry in [*entries, None]:
-        if log.open_turn and (entry is None or isinstance(entry, Question)):
-            for closing in closing_entries(log, Limits()):
-                log.append(closing)
-        if entry is not None:
-            log.append(entry)
-    return log.entries
 
 
 def _interrupted(log: Log) -> Iterator[Result]:

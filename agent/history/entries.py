@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from agent.history.checks import TurnEnd
 from agent.history.messages import (
     UNCOUNTED,
     AssistantMessage,
@@ -76,6 +77,7 @@ class Result:
     sources: tuple[Source, ...] = ()
     is_error: bool = False
     tokens: int = UNCOUNTED
+    is_wanted_whole: bool = False  # the model asked for all of it, so it gets no excerpt
 
     def __post_init__(self) -> None:
         count_once(self, self.text)
@@ -99,26 +101,6 @@ class Rendition:
     def __post_init__(self) -> None:
         count_once(self, self.text)
         pack(self)
-
-
-@dataclass(frozen=True, slots=True)
-class Citation:
-    """One source, quotation or figure of an answer, checked against what the conversation retrieved."""
-
-    kind: Literal["source", "quotation", "figure"]
-    text: str  # the address, the quoted words or the figure, as the answer has it
-    # Sources are read, seen (in search results only) or never_retrieved; the others are found or not_found.
-    status: Literal["read", "seen", "never_retrieved", "found", "not_found"]
-    result_id: str = ""
-    start: int = 0  # the supporting passage, as offsets into that result's text
-    end: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class TurnEnd:
-    """Closes a turn: every call has its result, and every large result its receipt."""
-
-    citations: tuple[Citation, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

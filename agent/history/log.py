@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from agent.history.checks import TurnEnd
 from agent.history.entries import (
     Choices,
     Entry,
@@ -17,7 +18,6 @@ from agent.history.entries import (
     Setup,
     Steer,
     Summary,
-    TurnEnd,
     Withdrawal,
 )
 from agent.history.turns import Outcome, Step, Turn

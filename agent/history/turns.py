@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from agent.history.entries import Form, Question, Rendition, Reply, Result, Steering, TurnEnd
+from agent.history.checks import TurnEnd
+from agent.history.entries import Form, Question, Rendition, Reply, Result, Steering
 from agent.history.messages import Message, ToolOutput
 from agent.history.packing import held_text
 

@@ -11,6 +11,7 @@ from agent.history.sources import Source
 class Findings:
     text: str
     sources: tuple[Source, ...] = ()
+    is_wanted_whole: bool = False  # the model asked for all of it, so it gets no excerpt
 
 
 class Tool(Protocol):

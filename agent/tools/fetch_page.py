@@ -3,23 +3,19 @@
 import asyncio
 import re
 from collections.abc import Collection
-from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from agent.errors import ToolError
 from agent.history.messages import Json, ToolSchema
-from agent.history.sources import Source
 from agent.tools.base import Findings
 from agent.tools.reading.addresses import AddressGuard
-from agent.tools.reading.child import run_in_child
 from agent.tools.reading.document import Document, NeedsBrowser
-from agent.tools.reading.extract import extract, is_pdf
+from agent.tools.reading.reader import read_document
 
 if TYPE_CHECKING:
-    from agent.tools.reading.download import Download, Downloader
+    from agent.tools.reading.download import Downloader
 
 _DEADLINE_SECONDS = 45
-_QUICK_TO_READ = 500_000  # bytes
 _LACKS_SCHEME = re.compile(r"([\w-]+(\.[\w-]+)+|localhost)(:\d+)?([/?#]|$)")
 
 
@@ -65,7 +61,10 @@ class FetchPage:
         downloader = await asyncio.to_thread(self._new_downloader)
         try:
             download = await downloader.get(url)
-            return _findings(await _read(download), url, download.url)
+            document = await read_document(
+                download.data, content_type=download.content_type, url=download.url
+            )
+            return _findings(document, url, download.url)
         except NeedsBrowser as obstacle:
             if self._scraper is None or downloader.met_private_host:
                 raise
@@ -83,15 +82,8 @@ class FetchPage:
         return Downloader(self._guard)
 
 
-async def _read(download: "Download") -> Document:
-    """What could outlast the deadline, or crash a native parser, is worth the start of a process."""
-    work = partial(extract, download.data, content_type=download.content_type)
-    is_risky = len(download.data) > _QUICK_TO_READ or is_pdf(download.data)
-    return await (run_in_child(work) if is_risky else asyncio.to_thread(work))
-
-
 def _findings(document: Document, requested: str, final: str, note: str = "") -> Findings:
     fields = {"Title": document.title, "URL": final, "Date": document.date, "Note": note}
     header = "\n".join(f"{label}: {value}" for label, value in fields.items() if value)
-    sources = tuple(Source(url, document.title) for url in dict.fromkeys((final, requested)))
+    sources = tuple(document.source(url) for url in dict.fromkeys((final, requested)))
     return Findings(f"{header}\n\n{document.text}", sources)

@@ -26,7 +26,9 @@ class Toolbox:
         except Exception as error:
             text = str(error) if isinstance(error, ToolError) else f"{call.name} failed: {error!r}"
             return await asyncio.to_thread(Result, result_id, call, text, is_error=True)
-        return await asyncio.to_thread(Result, result_id, call, findings.text, findings.sources)
+        return await asyncio.to_thread(
+            Result, result_id, call, findings.text, findings.sources, is_wanted_whole=findings.is_wanted_whole
+        )
 
 
 def _checked(call: ToolCall, schema: ToolSchema) -> Json:

@@ -1,6 +1,7 @@
 """A conversation that holds every kind of entry."""
 
 from agent.history import entries as e
+from agent.history.checks import Citation, TurnEnd
 from agent.history.messages import AssistantMessage, Native, ToolCall, ToolSchema
 from agent.history.request import Composition, Usage
 from agent.history.sources import Source
@@ -8,10 +9,10 @@ from agent.history.sources import Source
 MODEL = "anthropic:claude-sonnet-5-6"
 CALL = ToolCall("a", "fetch_page", '{"url": "https://a.example"}')
 CITATIONS = (
-    e.Citation("source", "https://a.example", "read", "r1"),
-    e.Citation("figure", "89%", "found", "r1", 0, 3),
-    e.Citation("source", "https://b.example", "never_retrieved"),
-    e.Citation("quotation", "quite *dry*", "not_found"),
+    Citation("source", "https://a.example", "read", "r1"),
+    Citation("figure", "89%", "found", "r1", 0, 3),
+    Citation("source", "https://b.example", "never_retrieved"),
+    Citation("quotation", "quite *dry*", "not_found"),
 )
 ESTIMATE = Composition(1, 2, 3, 4)
 ENTRIES = [
@@ -28,7 +29,7 @@ ENTRIES = [
     e.RequestRecord(1, 2, "stub", MODEL, ESTIMATE, manifest=((0, 1), e.Sent(4), e.Sent(5, "cut", 3, "…", 2))),
     e.Reply(AssistantMessage("On **89%** of days.")),
     e.Rendition("r1", "receipt", "89%"),
-    e.TurnEnd(CITATIONS),
+    TurnEnd(CITATIONS),
     e.Steer(1, "r1", "pin"),
     e.Summary("It rains.", 1, audit=(e.Fact("figure", "89%", "restored"),), cost=0.1),
     e.ReasoningStripped(),

@@ -9,7 +9,8 @@ from agent.accounting.ledger import total
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Event, Folding, Logged, Retrying, Sending
-from agent.history.entries import Notice, Reply, RequestRecord, Result, TurnEnd
+from agent.history.checks import TurnEnd
+from agent.history.entries import Notice, Reply, RequestRecord, Result
 from agent.history.messages import Json
 from agent.history.request import Composition
 from agent.history.turns import Turn

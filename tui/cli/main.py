@@ -12,10 +12,10 @@ import click
 
 from agent.errors import SatchelError
 from tui.cli.config import launch_from
+from tui.cli.export import export
 from tui.cli.options import JSON_OPTION, MODEL_OPTIONS, RESUME_OPTIONS, TURN_OPTIONS
 from tui.cli.textfile import read_text
 from tui.safe_text import printable
-from tui.saving import form_of
 
 _FILE = click.Path(path_type=Path)
 
@@ -110,30 +110,7 @@ def summary(context: click.Context, /, conversation: str | None, as_json: bool, 
     _run(stored.show_summary(conversation or launch_from(context).resume, as_json))
 
 
-@satchel.command(params=[*RESUME_OPTIONS, JSON_OPTION])
-@click.argument("conversation", metavar="[ID]", required=False)
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["md", "markdown", "json", "csv"], case_sensitive=False),
-    help="A report, the whole log, or the requests. Default: by the file's ending, or md.",
-)
-@click.option("-o", "--output", type=_FILE, help="Write to this file, not to stdout.")
-@click.pass_context
-def export(
-    context: click.Context,
-    /,
-    conversation: str | None,
-    form: str | None,
-    output: Path | None,
-    as_json: bool,
-    **_: Any,
-) -> None:
-    """Export a conversation as Markdown, JSON or CSV; by default, the latest."""
-    from tui.cli import stored
-
-    chosen = form_of(form or ("json" if as_json else str(output))) or "md"
-    _run(stored.export_conversation(conversation or launch_from(context).resume, chosen, output))
+satchel.add_command(export)
 
 
 @satchel.command()

@@ -4,20 +4,18 @@ import asyncio
 from collections import deque
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from agent.analysis.best_policy import Comparison, compare
 from agent.analysis.replay import MODELLED, recorded, replay
 from agent.errors import SatchelError
-from agent.evidence.turn_end import sealed
 from agent.history.entries import Entry
 from agent.history.log import Log
 from agent.importing.request import inspect_body
+from agent.importing.sealing import sealed
 from agent.model_pool import ModelPool
 from agent.policies import POLICIES
 from store.conversations import Conversations, Listing
 from store.database import open_database
-from store.exporting import export
 from store.importing import Imported, read_conversation, read_json
 from tui import comparison as lines
 from tui.cli.asking import estimate_json
@@ -25,11 +23,10 @@ from tui.figures import compact, share
 from tui.launch import Launch
 from tui.output import out, out_json, table, tell
 from tui.safe_text import one_line
-from tui.saving import save
 from tui.wording import audit_totals, no_summary, summary_facts
 
 
-async def _read(conversation_id: str | None) -> tuple[Listing, Log]:
+async def read_stored(conversation_id: str | None) -> tuple[Listing, Log]:
     async with open_database(tell) as database:
         conversations = Conversations(database)
         listing = await conversations.find(conversation_id)
@@ -37,7 +34,7 @@ async def _read(conversation_id: str | None) -> tuple[Listing, Log]:
 
 
 async def show_summary(conversation_id: str | None, as_json: bool) -> None:
-    listing, log = await _read(conversation_id)
+    listing, log = await read_stored(conversation_id)
     summary = log.summary
     if as_json:
         described = summary and {
@@ -54,17 +51,6 @@ async def show_summary(conversation_id: str | None, as_json: bool) -> None:
         out("\n".join(filter(None, [summary_facts(summary), audit_totals(summary)])) + f"\n\n{summary.text}")
     else:
         out(no_summary(log, log.choices.policy, log.choices.budget))
-
-
-async def export_conversation(
-    conversation_id: str | None, form: Literal["md", "json", "csv"], path: Path | None
-) -> None:
-    listing, log = await _read(conversation_id)
-    text = export(log, listing.title, listing.created, form)
-    if path:
-        tell(f"Saved {save(path, text)}")
-    else:
-        out(text.removesuffix("\n"))
 
 
 def _entries(imported: Imported) -> list[Entry]:
@@ -101,7 +87,7 @@ def replay_conversation(launch: Launch, source: str | None, as_json: bool) -> No
     if source and (Path(source).is_file() or not source.isalnum()):
         log = Log(_entries(read_conversation(Path(source))))
     else:
-        log = asyncio.run(_read(source))[1]
+        log = asyncio.run(read_stored(source))[1]
     choices = (
         log.choices
         if log.requests

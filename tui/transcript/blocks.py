@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.history.entries import Citation, Form, Result, Steering
+from agent.history.checks import Citation
+from agent.history.entries import Form, Result, Steering
 from agent.history.messages import ToolCall
 from tui.figures import counted, joined
 from tui.safe_text import one_line

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from agent.history.entries import Citation, Entry, Notice, Question, Reply, RequestRecord, TurnEnd, Withdrawal
+from agent.history.checks import Citation, TurnEnd
+from agent.history.entries import Entry, Notice, Question, Reply, RequestRecord, Withdrawal
 from agent.history.log import Log
 from agent.history.turns import Turn
 from tui.figures import counted, dollars, joined

@@ -8,7 +8,8 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from agent.history.entries import Question, Reply, Steering, TurnEnd, Withdrawal
+from agent.history.checks import TurnEnd
+from agent.history.entries import Question, Reply, Steering, Withdrawal
 from agent.history.log import Log
 from tui.transcript.blocks import CallBlock, CitationBlock, Gap, QuestionBlock, Target, Thought
 from tui.transcript.document import Block, Place, Row

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agent.errors import ToolError
+from agent.history.sources import Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,6 +11,13 @@ class Document:
     title: str
     text: str
     date: str = ""  # YYYY-MM-DD, where a page states when it was published
+    authors: tuple[str, ...] = ()
+    year: int | None = None
+    doi: str = ""
+    pages: int = 0
+
+    def source(self, address: str) -> Source:
+        return Source(address, self.title, True, self.authors, self.year, self.doi, self.pages)
 
 
 class NeedsBrowser(ToolError):

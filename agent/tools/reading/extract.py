@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from dataclasses import replace
 from pathlib import PurePath
 
 from agent.errors import ToolError
@@ -23,7 +24,7 @@ _LONGEST_TITLE = 200
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 
-def extract(data: bytes, *, content_type: str = "", name: str = "") -> Document:
+def extract(data: bytes, *, content_type: str = "", name: str = "", url: str = "") -> Document:
     """Blocks. Raises a ToolError that says what the data is, if it holds no text to read."""
     if is_pdf(data):
         from agent.tools.reading.pdf import read_pdf
@@ -44,7 +45,7 @@ def tidied(document: Document, name: str = "") -> Document:
     if not text:
         raise ToolError("It is empty.")
     title = " ".join(_UNSTORABLE.sub("", document.title or PurePath(name).name).split())
-    return Document(title[:_LONGEST_TITLE], text, document.date)
+    return replace(document, title=title[:_LONGEST_TITLE], text=text)
 
 
 def _read_text(data: bytes, content_type: str, suffix: str) -> Document:

@@ -5,9 +5,9 @@ import pytest
 from agent.analysis.best_policy import compare
 from agent.analysis.replay import recorded, replay
 from agent.errors import SatchelError
-from agent.evidence.turn_end import sealed
 from agent.history.entries import Choices
 from agent.history.log import Log
+from agent.importing.sealing import sealed
 from agent.model_pool import ModelPool
 from agent.policies import POLICIES
 from agent.settings import Settings

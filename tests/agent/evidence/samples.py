@@ -4,7 +4,8 @@ import json
 import random
 
 from agent.evidence.citations import check
-from agent.history.entries import Question, Reply, Result, TurnEnd
+from agent.history.checks import TurnEnd
+from agent.history.entries import Question, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.sources import Source

@@ -5,7 +5,8 @@ import json
 from textual.app import App
 from textual.geometry import Region
 
-from agent.history.entries import Citation, Notice, Question, Reply, RequestRecord, Result, TurnEnd
+from agent.history.checks import Citation, TurnEnd
+from agent.history.entries import Notice, Question, Reply, RequestRecord, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.request import Composition, Usage

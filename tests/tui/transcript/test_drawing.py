@@ -1,7 +1,8 @@
 import pytest
 from rich.cells import cell_len
 
-from agent.history.entries import Notice, RequestRecord, Result, Steer, TurnEnd, Withdrawal
+from agent.history.checks import TurnEnd
+from agent.history.entries import Notice, RequestRecord, Result, Steer, Withdrawal
 from agent.history.log import Log
 from agent.history.messages import ToolCall
 from agent.history.request import Composition

@@ -1,4 +1,4 @@
-from agent.history.entries import TurnEnd
+from agent.history.checks import TurnEnd
 from tests.tui.transcript.stage import ANSWER, Stage, chat, question, reply, rows, screen
 from tui.transcript import splitter
 
