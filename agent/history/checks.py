@@ -3,6 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from agent.history.sources import Source
+
+Stretch = tuple[int, int]  # of the turn's answer, as offsets
+Retrieval = Literal["read", "seen", "never_retrieved"]  # seen: in search results only
+Match = Literal["matched", "partial", "unmatched"]
+Judgement = Literal["supported", "partly_supported", "unsupported", "contradicted", "unconfirmed"]
+
 
 @dataclass(frozen=True, slots=True)
 class Citation:
@@ -18,7 +25,80 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
+class Reference:
+    """A source that the answer lists, links or cites by number."""
+
+    label: str  # the answer's own number for it, such as "3"; empty if it has none
+    address: str  # its URL, DOI or file, as the answer has it; empty if the answer gives none
+    status: Retrieval
+    text: str = ""  # its entry in the answer's list, without the number
+    source: Source | None = None  # all that is known of it, unless it was never retrieved
+    result_ids: tuple[str, ...] = ()  # the results that hold it or list it, newest first
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Whole sentences or rows of a result, as offsets into its text."""
+
+    result_id: str
+    start: int
+    end: int
+    page: int = 0  # of a PDF
+    reference: int = 0  # whose passage it is, as an index into the turn's references
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A sentence, list item or table row that cites a source, checked against that source alone."""
+
+    text: str  # without its citations and its markup
+    span: Stretch
+    marks: tuple[Stretch, ...]  # where it cites: each `[1]`, `[2, p. 3]`, link or address
+    references: tuple[int, ...]  # indexes into the turn's references
+    status: Match
+    passages: tuple[Passage, ...] = ()  # the closest, in the order in which to read them
+    missing: tuple[str, ...] = ()  # the figures, quotations and words of `text` that the passages lack
+
+
+@dataclass(frozen=True, slots=True)
 class TurnEnd:
     """Closes a turn: every call has its result, and every large result its receipt."""
 
     citations: tuple[Citation, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    references: tuple[Reference, ...] = ()
+    reference_list: Stretch | None = None  # the answer's own list with its heading, which `references` repeat
+
+    @property
+    def all_references(self) -> tuple[Reference, ...]:
+        """A turn stored without references has only its citations to make them from."""
+        return self.references or tuple(
+            Reference("", each.text, each.status, result_ids=(each.result_id,) if each.result_id else ())
+            for each in self.citations
+            if each.status != "found" and each.status != "not_found"
+        )
+
+    @property
+    def stray_citations(self) -> tuple[Citation, ...]:
+        """The figures and quotations that were not found, and that no claim already names as missing."""
+        named = {each for claim in self.claims for each in claim.missing}
+        return tuple(each for each in self.citations if each.status == "not_found" and each.text not in named)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A model's opinion of one claim. It is `unconfirmed` if there was none, or if its quotation is false."""
+
+    claim: int  # an index into the turn's claims
+    judgement: Judgement
+    reason: str = ""
+    quotation: str = ""  # words of the source that decide it, kept only if they are really there
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    """A model's verdicts on a turn's claims. A later one for the same turn replaces it."""
+
+    turn: int
+    model: str
+    verdicts: tuple[Verdict, ...] = ()
