@@ -22,3 +22,11 @@ class Document:
 
 class NeedsBrowser(ToolError):
     """The page exists, but only a browser would be shown its text."""
+
+
+class Elsewhere(ToolError):
+    """The page only points to the one that a browser would show."""
+
+    def __init__(self, message: str, url: str = "") -> None:
+        super().__init__(message)
+        self.url = url

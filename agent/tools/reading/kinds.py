@@ -1,0 +1,63 @@
+"""The kinds of file that can be read, and the names and content types that announce them."""
+
+from enum import StrEnum
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    HTML = "HTML"
+    PDF = "PDF"
+    WORD = "Word"
+    EPUB = "EPUB"
+    EXCEL = "Excel"
+    CSV = "CSV"
+    LATEX = "LaTeX"
+    NOTEBOOK = "Jupyter notebook"
+
+
+_BY_SUFFIX = {
+    **dict.fromkeys((".md", ".markdown", ".txt", ".text", ".rst"), Kind.TEXT),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), Kind.HTML),
+    ".pdf": Kind.PDF,
+    ".docx": Kind.WORD,
+    ".epub": Kind.EPUB,
+    ".xlsx": Kind.EXCEL,
+    ".csv": Kind.CSV,
+    ".tsv": Kind.CSV,
+    ".tex": Kind.LATEX,
+    ".ipynb": Kind.NOTEBOOK,
+}
+_BY_SUBTYPE = {
+    **dict.fromkeys(("html", "xhtml+xml"), Kind.HTML),
+    **dict.fromkeys(("csv", "comma-separated-values", "tab-separated-values", "tsv"), Kind.CSV),
+    **dict.fromkeys(("tex", "latex"), Kind.LATEX),
+    "markdown": Kind.TEXT,
+    "pdf": Kind.PDF,
+    "vnd.openxmlformats-officedocument.wordprocessingml.document": Kind.WORD,
+    "vnd.openxmlformats-officedocument.spreadsheetml.sheet": Kind.EXCEL,
+    "epub+zip": Kind.EPUB,
+    "ipynb+json": Kind.NOTEBOOK,
+}
+SUFFIXES = frozenset(_BY_SUFFIX)
+READABLE = "text, Markdown, HTML, PDF, Word, EPUB, Excel, CSV, LaTeX or a Jupyter notebook"
+
+
+def announced(content_type: str = "", name: str = "", url: str = "") -> Kind | None:
+    """What a file claims to be. A server's vague type, such as text/plain, yields to the address."""
+    subtype = content_type.lower().partition(";")[0].partition("/")[2].strip().removeprefix("x-")
+    return _BY_SUFFIX.get(suffix(name)) or _BY_SUBTYPE.get(subtype) or _BY_SUFFIX.get(suffix(url=url))
+
+
+def suffix(name: str = "", url: str = "") -> str:
+    return PurePosixPath(name or unquote(urlsplit(url).path)).suffix.lower()
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04")
+
+
+def is_slow_for_its_size(data: bytes, *, content_type: str = "", name: str = "", url: str = "") -> bool:
+    """An archive may unpack to far more, and LaTeX is parsed a character at a time."""
+    return is_zip(data) or announced(content_type, name, url) is Kind.LATEX
