@@ -1,6 +1,5 @@
 """`sql_query`: read-only questions to the user's SQLite file."""
 
-import asyncio
 import sqlite3
 from functools import partial
 from pathlib import Path
@@ -8,8 +7,8 @@ from pathlib import Path
 from agent.errors import SatchelError, ToolError
 from agent.history.messages import Json, ToolSchema
 from agent.tools.base import Findings
-from agent.tools.reading.child import run_in_child
 from agent.tools.reading.database import MOST_ROWS, describe, query
+from agent.tools.reading.pool import run_in_child
 
 _DEADLINE_SECONDS = 10
 
@@ -34,8 +33,8 @@ class SqlQuery:
         )
 
     async def run(self, arguments: Json) -> Findings:
+        work = partial(query, self._path, arguments["sql"])
         try:
-            async with asyncio.timeout(_DEADLINE_SECONDS):
-                return Findings(await run_in_child(partial(query, self._path, arguments["sql"])))
+            return Findings(await run_in_child(work, seconds=_DEADLINE_SECONDS, reuse=False))
         except TimeoutError:
             raise ToolError(f"The query was stopped after {_DEADLINE_SECONDS} seconds.") from None

@@ -1,48 +1,100 @@
-"""Runs a function in a process of its own, which unlike a thread can be stopped and can crash alone."""
+"""A process that runs functions one at a time. Unlike a thread, it can be stopped and can crash alone."""
 
-import asyncio
 import faulthandler
+import os
 import pickle
+import signal
+import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import TypeVar
 
 from agent.errors import ToolError
 
 _Result = TypeVar("_Result")
-_ORPHAN_SECONDS = 60  # longer than any caller waits
+_Request = tuple[Callable[[], object], float]
 
 
-async def run_in_child(work: Callable[[], _Result]) -> _Result:
-    """`work` must be picklable. Its ToolError is raised here, and cancelling kills it."""
-    pipe = asyncio.subprocess.PIPE
-    # -P keeps the working directory, which may hold an `agent` of its own, off the import path.
-    child = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL
-    )
-    try:
-        reply, _ = await child.communicate(pickle.dumps(work))
-    finally:
-        with suppress(ProcessLookupError):
-            child.kill()
-        await child.wait()
-    if child.returncode:
-        raise ToolError(f"The reader crashed on it (exit status {child.returncode}).")
-    outcome: _Result | ToolError = pickle.loads(reply)
-    if isinstance(outcome, ToolError):
-        raise outcome
-    return outcome
+class Child:
+    def __init__(self) -> None:
+        # -P keeps the working directory, which may hold an `agent` of its own, off the import path.
+        command = [sys.executable, "-P", "-m", __name__]
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        assert self._process.stdin and self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def run(self, work: Callable[[], _Result], seconds: float) -> _Result:
+        """Blocks. Raises the ToolError that `work` raised, or TimeoutError once it has had its seconds."""
+        request = pickle.dumps((work, seconds))
+        started = time.monotonic()
+        try:
+            self._requests.write(request)
+            self._requests.flush()
+            outcome: _Result | ToolError = pickle.load(self._replies)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            status = self._process.wait()
+            if time.monotonic() - started >= seconds:
+                raise TimeoutError from None
+            raise ToolError(f"The reader crashed on it (exit status {status}).") from None
+        if isinstance(outcome, ToolError):
+            raise outcome
+        return outcome
+
+    def kill(self) -> None:
+        """May be called while another thread is in `run`, which then fails."""
+        self._process.kill()
+        self._process.wait()
+
+    def close(self) -> None:
+        self.kill()
+        self._replies.close()
+        with suppress(OSError):  # part of a request may be left to flush
+            self._requests.close()
 
 
 def _serve() -> None:
-    faulthandler.dump_traceback_later(_ORPHAN_SECONDS, exit=True)  # in case the parent is killed
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl+C stops is for the parent to decide
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that what a library prints is not taken for a reply
+    requests: SimpleQueue[_Request] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    while True:
+        replies.write(pickle.dumps(_outcome(*requests.get())))
+        replies.flush()
+
+
+def _listen(requests: SimpleQueue[_Request]) -> None:
+    """However the parent dies, its end of the pipe closes, and that ends this process even in mid-job."""
     try:
-        outcome = pickle.load(sys.stdin.buffer)()
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(1)
+
+
+def _outcome(work: Callable[[], object], seconds: float) -> object:
+    faulthandler.dump_traceback_later(seconds, exit=True)  # fires even while native code holds the GIL
+    try:
+        return work()
     except ToolError as error:
-        outcome = error
-    pickle.dump(outcome, sys.stdout.buffer)
+        return error
+    except Exception as error:
+        return ToolError(f"The reader failed on it ({type(error).__name__}: {str(error)[:200]}).")
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":
-    _serve()
+    try:
+        _serve()
+    finally:
+        os._exit(1)  # an orderly exit would wait for the listener to let go of stdin

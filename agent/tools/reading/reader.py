@@ -1,17 +1,21 @@
 """The one way to read bytes that were fetched, indexed or attached, without blocking the loop."""
 
-import asyncio
 from functools import partial
 
-from agent.tools.reading.child import run_in_child
+from agent.errors import ToolError
 from agent.tools.reading.document import Document
-from agent.tools.reading.extract import extract, is_pdf
+from agent.tools.reading.extract import extract
+from agent.tools.reading.pool import run_in_child
 
-_QUICK_TO_READ = 500_000  # bytes
+_LARGE = 5_000_000  # bytes
 
 
-async def read_document(data: bytes, *, content_type: str = "", name: str = "", url: str = "") -> Document:
-    """What could outlast a deadline, or crash a native parser, is worth the start of a process."""
+async def read_document(
+    data: bytes, *, content_type: str = "", name: str = "", url: str = "", seconds: float = 300
+) -> Document:
+    """The wait for a free child is no part of the seconds, so call this outside any deadline of your own."""
     work = partial(extract, data, content_type=content_type, name=name, url=url)
-    is_risky = len(data) > _QUICK_TO_READ or is_pdf(data)
-    return await (run_in_child(work) if is_risky else asyncio.to_thread(work))
+    try:
+        return await run_in_child(work, seconds=seconds, reuse=len(data) < _LARGE)
+    except TimeoutError:
+        raise ToolError(f"It took over {seconds:g} seconds to read.") from None
