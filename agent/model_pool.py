@@ -8,14 +8,16 @@ from dataclasses import dataclass, field, replace
 from agent.accounting.calibration import Calibration
 from agent.accounting.limits import Limits
 from agent.accounting.prices import known_window, listed
+from agent.errors import SatchelError
 from agent.history.entries import RequestRecord
 from agent.progress import Progress
 from agent.providers.base import Provider, ProviderError
+from agent.providers.keys import find_key
 from agent.providers.names import split
+from agent.providers.services import COMPAT, EMBEDDED, OLLAMA, service_of
 from agent.settings import Settings
 
 HOSTED = ("anthropic", "openai")
-_UNTIL_LOADED = {"ollama": 4_096, "local": 8_192}  # these state a window only once the model is loaded
 _SMALLEST_WINDOW = 4_096  # a smaller request that was refused says nothing of the model's limit
 
 
@@ -42,8 +44,22 @@ class ModelPool:
 
     def base_url(self, model: str) -> str | None:
         """A --base-url that was meant for one kind of server must not draw another provider's key to it."""
-        kind, meant = split(model)[0], split(self.settings.base_url_model or "compat:any")[0]
-        return self.settings.base_url if kind in (meant, "compat") else None
+        meant = service_of(self.settings.base_url_model or "")
+        return self.settings.base_url if service_of(model) in (meant, COMPAT) else None
+
+    def is_local(self, model: str) -> bool:
+        """It runs on the user's own hardware, which answers one request at a time."""
+        return service_of(model).is_free or not self.listed(model)
+
+    async def can_reach(self, model: str) -> bool:
+        """Whether it has the key or the address that it needs. Contacts nothing."""
+        try:
+            provider, service = split(model)[0], service_of(model)
+            if service.is_hosted:
+                return bool(await asyncio.to_thread(find_key, provider))
+        except SatchelError:
+            return False
+        return service is not COMPAT or bool(self.settings.base_url)
 
     def use_server(self, model: str, base_url: str) -> None:
         self.settings = replace(self.settings, base_url=base_url, base_url_model=model)
@@ -66,13 +82,13 @@ class ModelPool:
 
     def limits(self, model: str) -> Limits:
         """The first call loads the price table: keep it off the UI loop."""
-        kind = model.partition(":")[0]
+        service = service_of(model)
         stated = [window for window in (self.settings.context_window, self._windows.get(model)) if window]
-        window = min(stated) if stated else _UNTIL_LOADED.get(kind) or known_window(self.listed(model))
-        limits = Limits(window, self.settings.ceiling, 16_000 if kind in HOSTED else 8_000)
+        window = min(stated) if stated else service.window_until_loaded or known_window(self.listed(model))
+        limits = Limits(window, self.settings.ceiling, 16_000 if service.api != "chat" else 8_000)
         allowed = replace(limits, known_window=min(limits.window, self._allowances.get(model, limits.window)))
         ceiling = allowed.ceiling
-        if kind not in HOSTED:  # its tokeniser is unknown, and may count a quarter more than ours
+        if service.api == "chat":  # its tokeniser is unknown, and may count a quarter more than ours
             ceiling = min(ceiling, (allowed.window - allowed.answer) * 5 // 6)
         return Limits(window, ceiling, allowed.answer)
 
@@ -97,7 +113,7 @@ class ModelPool:
 
     async def ask_again(self, model: str) -> None:
         """Ollama, under either name, states a window only once a first request has loaded the model."""
-        if split(model)[0] in ("ollama", "compat") and model not in {*self._windows, *self._asked_again}:
+        if service_of(model) in (OLLAMA, COMPAT) and model not in {*self._windows, *self._asked_again}:
             provider = await self.provider(model)
             self.learn_window(model, (await provider.facts()).window)
             self._asked_again.add(model)
@@ -108,10 +124,9 @@ class ModelPool:
     async def _connect(self, model: str) -> Provider:
         from agent.providers.connect import connect
 
-        kind, name = split(model)
         base_url, key = self.base_url(model), None
-        if kind == "local":
-            base_url, key = await self._start_embedded(model, name)
+        if service_of(model) is EMBEDDED:
+            base_url, key = await self._start_embedded(model, split(model)[1])
         provider = await asyncio.to_thread(connect, model, base_url, key)
         self._open.push_async_callback(provider.aclose)
         facts = await provider.facts()

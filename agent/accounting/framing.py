@@ -12,6 +12,7 @@ from agent.accounting.schema_text import as_json, as_typescript
 from agent.history.messages import AssistantMessage, Message, ToolOutput, ToolSchema
 from agent.history.packing import held_text
 from agent.history.request import Composition, Request
+from agent.providers.services import service_of
 from agent.text.tokens import count
 
 # The same instructions and schemas are measured at every redraw.
@@ -166,7 +167,7 @@ _CHAT = (
 
 @cache
 def framing_for(model: str) -> Framing:
-    provider, _, name = model.lower().replace(".", "-").partition(":")
-    is_claude = provider == "anthropic" or "claude" in name
-    families = _CLAUDE if is_claude else _RESPONSES if provider == "openai" else _CHAT
+    api, name = service_of(model).api, model.lower().replace(".", "-").partition(":")[2]
+    is_claude = api == "messages" or "claude" in name
+    families = _CLAUDE if is_claude else _RESPONSES if api == "responses" else _CHAT
     return next(framing for pattern, framing in families if re.search(pattern, name))

@@ -14,10 +14,10 @@ def connect(model: str, base_url: str | None = None, api_key: str | None = None)
     endpoint = locate(model, base_url, api_key)
     for module in _IMPORTED_LATE:
         import_module(module)
-    if endpoint.provider == "anthropic":
+    if endpoint.service.api == "messages":
         from agent.providers.anthropic_api import MessagesProvider
 
         return MessagesProvider(endpoint)
     from agent.providers.openai_api import ChatProvider, ResponsesProvider
 
-    return ResponsesProvider(endpoint) if endpoint.provider == "openai" else ChatProvider(endpoint)
+    return ResponsesProvider(endpoint) if endpoint.service.api == "responses" else ChatProvider(endpoint)

@@ -5,28 +5,25 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from agent.errors import SatchelError
-from agent.providers.keys import KEY_VARIABLES, clean_key, find_key
+from agent.providers.keys import clean_key, find_key
 from agent.providers.names import split
+from agent.providers.services import OLLAMA, SERVICES, Service
 
 NO_KEY = "no-key-given"  # the SDKs refuse an empty key, or look for another in the environment
-_HOSTED = {
-    "anthropic": ("ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
-    "openai": ("OPENAI_BASE_URL", "https://api.openai.com"),
-}
 _OLLAMA_PORT = 11434
 _EXAMPLE = "http://localhost:8080/v1"
 
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
-    provider: str
+    service: Service
     name: str
     url: str = field(repr=False)  # what precedes `/messages`, `/responses` or `/chat/completions`
     key: str = field(repr=False)
 
     @property
     def model(self) -> str:
-        return f"{self.provider}:{self.name}" if self.name else self.provider
+        return f"{self.service.prefix}:{self.name}" if self.name else self.service.prefix
 
     @property
     def root(self) -> str:
@@ -44,31 +41,27 @@ class Endpoint:
 
 def locate(model: str, base_url: str | None, api_key: str | None) -> Endpoint:
     provider, name = split(model)
-    base_url = (base_url or "").strip()
-    url = _api_url(provider, base_url)
+    service, base_url = SERVICES[provider], (base_url or "").strip()
+    url = _api_url(service, base_url)
     key = clean_key(api_key or "") or find_key(provider)
-    if not key and provider in _HOSTED and not base_url:
+    if not key and service.is_hosted and not base_url:
         raise SatchelError(
             f"There is no API key for {model}.",
-            f"Set {KEY_VARIABLES[provider]}, or use --model local, which needs none.",
+            f"Set {service.key_variable}, or use --model local, which needs none.",
         )
-    return Endpoint(provider, name, url, key or NO_KEY)
+    return Endpoint(service, name, url, key or NO_KEY)
 
 
-def _api_url(provider: str, address: str) -> str:
-    origin = "--base-url"
-    if not address and provider in _HOSTED:
-        origin, service = _HOSTED[provider]
-        address = os.environ.get(origin, "").strip() or service
-    elif not address and provider == "ollama":
-        origin = "OLLAMA_HOST"
-        address = os.environ.get(origin, "").strip() or "127.0.0.1"
-    elif not address:
+def _api_url(service: Service, address: str) -> str:
+    origin = "--base-url" if address else service.address_variable
+    address = address or os.environ.get(origin, "").strip() or service.address
+    if not address:
         raise SatchelError(
-            f"A {provider} model needs the address of its server.", f"Pass --base-url, such as {_EXAMPLE}."
+            f"A {service.prefix} model needs the address of its server.",
+            f"Pass --base-url, such as {_EXAMPLE}.",
         )
     try:
-        parts = urlsplit(_ollama_url(address) if provider == "ollama" else address)
+        parts = urlsplit(_ollama_url(address) if service is OLLAMA else address)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_valid = False
@@ -77,7 +70,7 @@ def _api_url(provider: str, address: str) -> str:
             f"{origin} is not a plain http:// or https:// address.", f"Write it like {_EXAMPLE}."
         )
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
-    if not path or provider in ("anthropic", "ollama"):
+    if not path or service.api == "messages" or service is OLLAMA:
         path = path.removesuffix("/v1") + "/v1"
     return f"{parts.scheme}://{parts.netloc}{path}"
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from agent.providers.base import ServerFacts
 from agent.providers.endpoint import Endpoint
+from agent.providers.services import OLLAMA
 from agent.providers.streaming import Connection
 
 # Where llama.cpp, vLLM and OpenRouter put it in their lists of models.
@@ -11,7 +12,7 @@ _WINDOW_PATHS = (("meta", "n_ctx"), ("max_model_len",), ("context_length",))
 
 
 async def server_facts(connection: Connection, endpoint: Endpoint) -> ServerFacts:
-    if endpoint.provider != "ollama":
+    if endpoint.service is not OLLAMA:
         properties = await connection.look_up(f"{endpoint.root}/props")
         if window := size(properties, "default_generation_settings", "n_ctx"):
             return ServerFacts(window, dig(properties, "chat_template_caps", "supports_tools") is False)

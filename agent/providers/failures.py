@@ -9,9 +9,8 @@ from email.utils import parsedate_to_datetime
 from agent.history.messages import Json
 from agent.providers.base import ProviderError
 from agent.providers.endpoint import NO_KEY, Endpoint
-from agent.providers.keys import KEY_VARIABLES
-from agent.providers.names import SUGGESTED
 from agent.providers.readers.base import mend
+from agent.providers.services import OLLAMA
 
 _LONGEST_QUOTE = 400
 _OVERFLOW = re.compile(
@@ -76,9 +75,9 @@ def unreachable(endpoint: Endpoint, error: BaseException) -> ProviderError:
     while deeper := error.__cause__:
         error = deeper
     reason = _quote(str(error), endpoint.key) or f"{type(error).__name__}."
-    if endpoint.provider == "ollama":
+    if endpoint.service is OLLAMA:
         remedy = "Check that Ollama is running (`ollama serve`), or set OLLAMA_HOST."
-    elif endpoint.is_loopback or endpoint.provider == "compat":
+    elif endpoint.is_loopback or not endpoint.service.is_hosted:
         remedy = "Check that the server is running, and that its address is right."
     else:
         remedy = "Check your network and proxy."
@@ -120,15 +119,15 @@ def _quote(message: str, key: str) -> str:
 
 def _bad_key(endpoint: Endpoint) -> ProviderError:
     problem = "wants an API key" if endpoint.key == NO_KEY else "rejected the API key"
-    variable = KEY_VARIABLES.get(endpoint.provider)
+    variable = endpoint.service.key_variable
     remedy = f"Set {variable} to a valid key." if variable else "Use compat:NAME with SATCHEL_API_KEY."
     return ProviderError("fatal", f"{endpoint.host} {problem}.", remedy)
 
 
 def _models(endpoint: Endpoint) -> str:
-    if endpoint.provider == "ollama":
+    if endpoint.service is OLLAMA:
         return f"Run `ollama pull {endpoint.name}`, or pick one from `ollama list`."
-    if suggested := SUGGESTED.get(endpoint.provider):
+    if suggested := endpoint.service.suggested:
         return f"Check the name, or try --model {suggested[0]}."
     return "Check the name against the server's list of models."
 

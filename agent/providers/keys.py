@@ -4,17 +4,23 @@ import os
 import re
 
 from agent.errors import SatchelError
+from agent.providers.services import HOSTED, SERVICES
 
-KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY", "compat": "SATCHEL_API_KEY"}
+KEY_VARIABLES = {prefix: service.key_variable for prefix, service in SERVICES.items()}
 _SERVICE = "satchel"
 
 
 def find_key(provider: str) -> str | None:
     """May wait on the keyring: keep it off the UI loop."""
-    variable = KEY_VARIABLES.get(provider)
-    if variable is None:
+    variable = SERVICES[provider].key_variable
+    if not variable:
         return None
     return clean_key(os.environ.get(variable, ""), variable) or _saved_key(provider)
+
+
+def model_with_key() -> str:
+    """The default model of the first service whose key is in the environment, or nothing."""
+    return next((each.suggested[0] for each in HOSTED if os.environ.get(each.key_variable)), "")
 
 
 def save_key(provider: str, key: str) -> None:
@@ -28,7 +34,7 @@ def save_key(provider: str, key: str) -> None:
     except Exception:  # each backend has errors of its own, which might quote the key
         raise SatchelError(
             "There is no system keyring that can keep the key.",
-            f"Set {KEY_VARIABLES[provider]} in your shell instead.",
+            f"Set {SERVICES[provider].key_variable} in your shell instead.",
         ) from None
 
 

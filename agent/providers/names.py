@@ -3,19 +3,13 @@
 import re
 
 from agent.errors import SatchelError
+from agent.providers.services import ANTHROPIC, COMPAT, EMBEDDED, HOSTED, OPENAI, SERVICES, Api, service_of
 
-SUGGESTED: dict[str, tuple[str, ...]] = {
-    "anthropic": (
-        "anthropic:claude-sonnet-5-6",
-        "anthropic:claude-haiku-5-5",
-        "anthropic:claude-opus-5-6",
-        "anthropic:claude-fable-5-2",
-    ),
-    "openai": ("openai:gpt-6.2-sol", "openai:gpt-6-luna", "openai:gpt-6.1-terra", "openai:gpt-6.3-astra"),
-}
-_CHEAPEST = {"anthropic": "anthropic:claude-haiku-5-5", "openai": "openai:gpt-6-luna"}
-_PROVIDERS = ("anthropic", "openai", "compat", "ollama", "local")
-_FORMS = "anthropic:NAME, openai:NAME, compat:NAME (with --base-url), ollama:NAME, local or local:REPO|FILE"
+DEFAULT_MODEL = HOSTED[0].suggested[0]
+FORMS = (
+    ", ".join(f"{service.prefix}:NAME" for service in SERVICES.values() if service.address)
+    + ", compat:NAME (with --base-url), local or local:REPO|FILE"
+)
 _VERSIONS = {
     "claude": re.compile(r"claude-(?:[a-z]+-)?(\d+)(?:[-.](\d\d?)(?!\d))?"),  # a longer number is a date
     "gpt": re.compile(r"gpt-(\d+)(?:\.(\d+))?"),
@@ -26,20 +20,31 @@ def split(model: str) -> tuple[str, str]:
     """The provider and the name, which is empty for plain `local`."""
     provider, _, name = (part.strip() for part in model.partition(":"))
     provider = provider.lower()
-    if provider in _PROVIDERS and (name or provider == "local"):
+    if provider in SERVICES and (name or provider == EMBEDDED.prefix):
         return provider, name
-    owner = {"claude": "anthropic", "gpt": "openai"}.get(provider.partition("-")[0])
-    guess = f"Did you mean {owner}:{model.strip()}? " if owner else ""
-    raise SatchelError(f"{model!r} does not name a provider and a model.", f"{guess}Write {_FORMS}.")
+    owner = next((each for each in HOSTED if each.family and re.match(each.family, provider)), None)
+    guess = f"Did you mean {owner.prefix}:{model.strip()}? " if owner else ""
+    raise SatchelError(f"{model!r} does not name a provider and a model.", f"{guess}Write {FORMS}.")
+
+
+def with_provider(name: str, api: Api) -> str:
+    """The model that another agent's log means by `name`, in a request to `api`."""
+    prefix, colon, _ = name.partition(":")
+    if name == EMBEDDED.prefix or (colon and prefix in SERVICES and not re.match(r"\w+:(latest|\d)", name)):
+        return name  # but not `mistral:7b`, which is one of Ollama's tags
+    makers = [maker for maker in (ANTHROPIC, OPENAI) if re.match(maker.family, name)]
+    speakers = [maker for maker in (ANTHROPIC, OPENAI) if maker.api == api]
+    return f"{(*makers, *speakers, COMPAT)[0].prefix}:{name}"
 
 
 def default_model(provider: str) -> str:
-    return SUGGESTED[provider][0]
+    return SERVICES[provider].suggested[0]
 
 
 def cheapest_model(model: str) -> str:
     """The cheapest from the same provider. A server of the user's own may have no other model."""
-    return _CHEAPEST.get(split(model)[0], model)
+    service = service_of(model)
+    return f"{service.prefix}:{service.cheapest}" if service.cheapest else model
 
 
 def version(family: str, name: str) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from agent.providers.local.weights import BASIC, DEFAULT
-from agent.providers.names import SUGGESTED
+from agent.providers.services import HOSTED
 from tui.screens.panel import Panel
 
 _EMBEDDED = (
@@ -36,7 +36,7 @@ class ModelPicker(Panel[str]):
             yield Static("Satchel needs a model to research with. /model changes it later.", classes="note")
             yield OptionList(*(each for way in (*_WAYS, _TOUR) for each in (_way(*way), None)))
             return
-        hosted = [model for models in SUGGESTED.values() for model in models]
+        hosted = [model for service in HOSTED for model in service.suggested]
         named = (
             Option(Content(f"{model}{'  (in use)' * (model == self._current)}"), model) for model in hosted
         )

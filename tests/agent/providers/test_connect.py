@@ -10,7 +10,8 @@ from agent.errors import SatchelError
 from agent.providers.base import ServerFacts
 from agent.providers.endpoint import locate
 from agent.providers.keys import find_key, save_key
-from agent.providers.names import SUGGESTED, cheapest_model, default_model, split
+from agent.providers.names import cheapest_model, default_model, split
+from agent.providers.services import HOSTED
 from tests.agent.providers.talk import CLAUDE, COMPAT, GPT, completion
 
 
@@ -20,7 +21,7 @@ def test_models_are_split_at_the_first_colon():
     assert split("local:C:\\My models\\a.gguf") == ("local", "C:\\My models\\a.gguf")
 
 
-@pytest.mark.parametrize("model", ["", "openai:", "gemini:pro", "claude-opus-5-6"])
+@pytest.mark.parametrize("model", ["", "openai:", "bard:pro", "claude-opus-5-6"])
 def test_a_bad_model_names_the_forms(model):
     with pytest.raises(SatchelError, match="ollama:NAME") as raised:
         split(model)
@@ -29,8 +30,8 @@ def test_a_bad_model_names_the_forms(model):
 
 def test_the_cheapest_model_is_from_the_same_provider():
     assert cheapest_model("ollama:llama") == "ollama:llama"
-    for provider, models in SUGGESTED.items():
-        assert cheapest_model(default_model(provider)) in models[1:]
+    for service in HOSTED:
+        assert cheapest_model(default_model(service.prefix)) in service.suggested
 
 
 def test_a_pasted_key_is_trimmed_and_a_broken_one_is_not_echoed(monkeypatch):
