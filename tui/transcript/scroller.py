@@ -159,7 +159,8 @@ class DocumentView(ScrollView, can_focus=True):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         distance = round(new_value) - round(old_value)
-        if not distance or not self._rows:
+        was_clamped = old_value > self.max_scroll_y  # the view grew, which is not the reader scrolling
+        if not distance or not self._rows or was_clamped:
             return
         if abs(distance) > 2 * self.size.height:
             at_end = new_value >= self.max_scroll_y
@@ -169,10 +170,6 @@ class DocumentView(ScrollView, can_focus=True):
         else:
             row = next(islice(self._document.rows_from(self._top), distance, None), None)
             self._go_to(row.place if row else self._document.end)
-
-    def _scroll_update(self, virtual_size: Size) -> None:
-        """Textual would clamp `scroll_y` to a new size here, which is not the reader scrolling."""
-        self._refresh_scrollbars()
 
     def scroll_to(self, x: float | None = None, y: float | None = None, **options: Any) -> None:
         """Never animated: an animation would fight the corrections to `scroll_y`."""

@@ -95,3 +95,13 @@ async def test_scrolling_moves_by_exact_rows_while_estimates_are_corrected(view)
         assert "Question 1?" in rows(view)[1]
         view.scroll_to(y=view.max_scroll_y / 2)
         assert "Answer 6" in screen(view) or "Answer 7" in screen(view)
+
+
+async def test_a_view_that_grows_or_shrinks_goes_on_following_the_stream(view):
+    asking(view)
+    async with Stage(view).run_test(size=(60, 10)) as pilot:
+        view.stream(LONG)
+        for height in (30, 8, 12):
+            await pilot.resize_terminal(60, height)
+            view.stream(f"At {height} rows.\n\n")
+            await until(pilot, view, f"At {height} rows.")
