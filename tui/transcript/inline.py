@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from textwrap import indent
 from typing import TYPE_CHECKING
 
+from tui.transcript.formulas import readable
 from tui.transcript.lines import Span
 
 if TYPE_CHECKING:
@@ -38,6 +40,11 @@ def inline_spans(inline: "Token", role: str = "") -> list[Span]:
             roles.pop()
         elif token.tag == "br":  # models mean a single newline as one, as in a list of sources
             spans.append(Span("\n"))
+        elif token.type == "formula":
+            spans.append(_span(readable(token.content).replace("\n", " "), " ".join([*roles, "code"]), link))
+        elif token.type == "display_formula":
+            margin = "    " if not spans or spans[-1].text == "\n" else ""
+            spans.append(Span(indent(readable(token.content), margin), "code"))
         elif token.type == "image":
             source = web_link(str(token.attrs["src"]))
             spans.append(_span(f"[image: {token.content}]", " ".join(roles), link or source))

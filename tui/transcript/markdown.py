@@ -1,32 +1,22 @@
 """Lays out Markdown as rows. Each function reads the tokens of its element, up to the one that closes it."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
+from agent.text.markdown import parse
 from tui.transcript.highlight import highlighted
 from tui.transcript.inline import inline_spans
 from tui.transcript.lines import BLANK, Line, Span, banded, decoration, indented, under, wrap
 from tui.transcript.tables import Cell, table_lines
 
 if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 _HEADINGS = {"h1": "heading", "h2": "heading"}
 
 
-@cache
-def parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # HTML is off in this preset, so `List<int>` survives. So are references: `[1]: https://…` is a source
-    # that the reader should see.
-    return MarkdownIt("js-default").disable("reference")
-
-
 def render_markdown(source: str, width: int) -> list[Line]:
-    return _blocks(iter(parser().parse(source)), width)
+    return _blocks(iter(parse(source)), width)
 
 
 def _blocks(tokens: Iterator["Token"], width: int) -> list[Line]:

@@ -6,6 +6,7 @@ The cuts depend on the text only, not on how it arrived: a stored reply has the 
 import re
 from dataclasses import dataclass
 
+from agent.text.markdown import ends_in_formula
 from tui.transcript.lines import BLANK, Line, seam
 from tui.transcript.markdown import render_markdown
 
@@ -92,6 +93,8 @@ class Splitter:
         if at_margin and (after_blank or is_item):
             self._in_list = is_item
         in_table = self._reopening or _TABLE_RULE.match(line)
+        if size <= _HARD_LIMIT and ends_in_formula(self._open):
+            return
         if size > _HARD_LIMIT or (size > _LIMIT and at_margin and not in_table):
             self._cut(spaced=(after_blank and not next_item) or bool(self._reopening))
         elif after_blank and at_margin and not next_item:

@@ -11,12 +11,12 @@ from textual.message import Message
 from agent.history.checks import TurnEnd
 from agent.history.entries import Question, Reply, Steering, Withdrawal
 from agent.history.log import Log
+from agent.text.markdown import parser
 from tui.transcript.blocks import CallBlock, CitationBlock, Gap, QuestionBlock, Target, Thought
 from tui.transcript.document import Block, Place, Row
 from tui.transcript.highlight import load_lexers, take_wanted
 from tui.transcript.inline import Link, web_link
 from tui.transcript.layout import Forms, Layout
-from tui.transcript.markdown import parser
 from tui.transcript.scroller import DocumentView
 from tui.transcript.splitter import Splitter
 

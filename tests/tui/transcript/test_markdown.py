@@ -38,6 +38,7 @@ SYNTAX = [
     "[a](http://b)",
     "![",
     "&#27;",
+    *("$", "$$", "\\(", "\\)", "\\frac", "{", "}", "^", "\ufdd07\ufdd2", "\ufdd17\ufdd2"),
 ]
 
 
@@ -141,3 +142,38 @@ def test_code_is_plain_until_its_lexer_is_loaded():
     assert highlighted("return 1", "lua")[0] == Span("return", "keyword")
     assert highlighted("return 1", "no-such") == [Span("return 1")]
     assert take_wanted() == []
+
+
+@pytest.mark.parametrize(
+    "text, shown",
+    [
+        (r"So \(\int f(x)\,dx\) is $a_i * b_i * c$.", ["So ∫ f(x) dx is a_i * b_i * c."]),
+        ("$$\nu\n=\nt\n- v\n+ w\n$$", ["    u", "    =", "    t", "    - v", "    + w"]),
+        ("\\[\nu\n\n- v\n\\]\n\nafter", ["    u", "    - v", "", "after"]),
+        ("> $$\n> a\n> - b\n> $$", ["│     a", "│     - b"]),
+        (r"$T = 2\pi\sqrt{\frac{L}{g}}$, $\frac{1}{2}mv^2$", ["T = 2π√(L/g), (1/2)mv²"]),
+        (r"$\frac{a+b}{c^{n+k}} \le \hat{x} \in \mathbb{R}$", [r"(a+b)/(c^(n+k)) ≤ \hat{x} ∈ ℝ"]),
+        (r"$\unknown{x}\{y\}$", [r"\unknown{x}{y}"]),
+        ("| a |\n|---|\n| $|x|$ |", ["a", "───", "|x|"]),
+        ("From $5 to $10, US$7 or 8$, $HOME/$USER", ["From $5 to $10, US$7 or 8$, $HOME/$USER"]),
+        (r"`$x^2$` and \[1\] and \$a\$", ["$x^2$ and [1] and $a$"]),
+        ("    echo $a$ \\(b\\)", [r" echo $a$ \(b\)"]),
+    ],
+)
+def test_tex_is_readable_and_what_only_looks_like_it_is_left_alone(text, shown):
+    assert drawn(text) == shown
+
+
+@pytest.mark.parametrize(
+    "text, bold",
+    [
+        ("**结论：**水位", "结论："),
+        ("これは**「重要」**です", "「重要」"),
+        ("**수위(m)**는", "수위(m)"),
+        ("**甲：**乙**丙。**丁", "甲：丙。"),
+        ("水 ** 位 ** 高", ""),
+    ],
+)
+def test_emphasis_needs_no_spaces_in_scripts_that_have_none(text, bold):
+    (line,) = render_markdown(text, 60)
+    assert "".join(span.text for span in line.spans if "strong" in span.roles) == bold
