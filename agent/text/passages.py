@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 # In UTF-8 bytes, which follow tokens across scripts far better than characters do.
@@ -83,15 +83,38 @@ def sentence_around(text: str, inner: Span) -> Span:
 class Pages:
     """The page numbers of a PDF's text. Other texts have none."""
 
-    def __init__(self, text: str) -> None:
-        self._marks = [(found.start(), int(found[1])) for found in _PAGE.finditer(text)]
+    def __init__(self, text: str, first: int | None = None) -> None:
+        """`first` is the page on which the text begins, if it is a stretch from the middle of a PDF."""
+        self._length = len(text)
+        self._marks = [(0, first)] if first else []
+        self._marks += [(found.start(), int(found[1])) for found in _PAGE.finditer(text)]
+
+    def at(self, offset: int) -> int | None:
+        before = bisect_right(self._marks, offset, key=lambda mark: mark[0])
+        return self._marks[max(before - 1, 0)][1] if self._marks else None
+
+    def of(self, span: Span) -> range:
+        first, last = self.at(span.start), self.at(span.end - 1)
+        return range(first, last + 1) if first and last else range(0)
 
     def label(self, span: Span) -> str:
         """Such as ", page 3" or ", pages 3-5", to follow an offset."""
-        if not self._marks:
+        if not (pages := self.of(span)):
             return ""
-        first, last = self._at(span.start), self._at(span.end - 1)
-        return f", page {first}" if first == last else f", pages {first}-{last}"
+        return f", page {pages[0]}" if len(pages) == 1 else f", pages {pages[0]}-{pages[-1]}"
 
-    def _at(self, offset: int) -> int:
-        return self._marks[max(bisect_right(self._marks, offset, key=lambda mark: mark[0]) - 1, 0)][1]
+    def span(self, first: int, last: int) -> Span | None:
+        """Where those pages are, if the text has any of them."""
+        starts = [start for start, page in self._marks if first <= page <= last]
+        later = (start for start, page in self._marks if page > last and start > starts[0])
+        return Span(starts[0], next(later, self._length)) if starts else None
+
+
+def without(span: Span, taken: Iterable[Span]) -> list[Span]:
+    """What is left of `span`, in order."""
+    left, at = [], span.start
+    for start, end in [*sorted(taken), Span(span.end, span.end)]:
+        if at < min(start, span.end):
+            left.append(Span(at, min(start, span.end)))
+        at = max(at, end)
+    return left
