@@ -1,9 +1,9 @@
 """Chooses the search services, and their order, from the setting and the keys that are present."""
 
-import os
 import re
 
 from agent.errors import SatchelError
+from agent.network.identity import header_variable
 from agent.tools.search.catalogues import arxiv, openalex, wikipedia
 from agent.tools.search.firecrawl import FirecrawlScraper, firecrawl
 from agent.tools.search.service import Service
@@ -15,7 +15,7 @@ SEARCH_CHOICES = ("auto", "ddgs", "searxng", *_KEYED)
 
 
 def build_search(setting: str, searxng_url: str | None) -> WebSearch:
-    catalogues = (arxiv(), wikipedia(_variable("SATCHEL_CONTACT")), openalex(_key("openalex")))
+    catalogues = (arxiv(), wikipedia(), openalex(_key("openalex")))
     return WebSearch(_web_services(setting, (searxng_url or "").strip()), catalogues)
 
 
@@ -55,11 +55,4 @@ def _checked_url(url: str) -> str:
 
 
 def _key(service: str) -> str:
-    return _variable(f"{service.upper()}_API_KEY")
-
-
-def _variable(name: str) -> str:
-    value = os.environ.get(name, "").strip()
-    if not (value.isascii() and value.isprintable()):
-        raise SatchelError(f"{name} holds a character that cannot be sent.", "Set it again, in plain ASCII.")
-    return value
+    return header_variable(f"{service.upper()}_API_KEY")

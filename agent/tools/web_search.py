@@ -6,8 +6,8 @@ from agent.errors import ToolError
 from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
 from agent.tools.base import Findings
-from agent.tools.search.hits import listed
-from agent.tools.search.service import Service
+from agent.tools.search.hits import Hit, listed
+from agent.tools.search.service import Degraded, Service
 
 _LONGEST_QUERY = 400  # Brave's limit
 _WEB = "web"
@@ -36,19 +36,29 @@ class WebSearch:
             raise ToolError(f"The query must have 1 to {_LONGEST_QUERY} characters.")
         setbacks = []
         has_failed = False
+        scraps: list[Hit] = []
         for service in self._chains[arguments.get("source") or _WEB]:
             try:
                 hits = await service.search(query)
+            except Degraded as degraded:
+                setbacks.append(f"{service.name} is degraded: {degraded}")
+                has_failed, scraps = True, degraded.hits
             except ToolError as error:
                 setbacks.append(f"{service.name} failed: {error}")
                 has_failed = True
-                continue
-            if hits:
-                note = f"{' '.join(setbacks)} These results are from {service.name}.\n\n" if setbacks else ""
-                return Findings(
-                    note + listed(hits), tuple(Source(hit.url, hit.title, read=False) for hit in hits)
-                )
-            setbacks.append(f"{service.name} found nothing.")
+            else:
+                if hits:
+                    return _findings(
+                        hits, setbacks and [*setbacks, f"These results are from {service.name}."]
+                    )
+                setbacks.append(f"{service.name} found nothing.")
+        if scraps:
+            return _findings(scraps, [*setbacks, "The web may hold much more than this."])
         if has_failed:
             raise ToolError(f"{' '.join(setbacks)} This does not show that there is nothing to find.")
         return Findings(f"No results: {' '.join(setbacks)} Try fewer or other words.")
+
+
+def _findings(hits: Sequence[Hit], notes: Sequence[str]) -> Findings:
+    text = f"{' '.join(notes)}\n\n{listed(hits)}".lstrip()
+    return Findings(text, tuple(Source(hit.url, hit.title, read=False) for hit in hits))

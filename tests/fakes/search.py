@@ -44,7 +44,7 @@ class FakeSearch:
     def __init__(self, web, monkeypatch):
         self.pages = [("Prompt caching", "https://a.example/caching", "It cuts cost.")]
         self.ddgs_queries = []
-        self.ddgs_error = None
+        self.ddgs_error = self.ddgs_proxy = None
         web.routes |= {
             BRAVE: self._brave,
             TAVILY: self._tavily,
@@ -55,7 +55,11 @@ class FakeSearch:
             WIKIPEDIA: _wikipedia,
             OPENALEX: _openalex,
         }
-        monkeypatch.setattr(ddgs, "DDGS", lambda timeout: self)  # its native client would really connect
+        monkeypatch.setattr(ddgs, "DDGS", self._ddgs)  # its native client would really connect
+
+    def _ddgs(self, proxy, timeout):
+        self.ddgs_proxy = proxy
+        return self
 
     def text(self, query, max_results):
         self.ddgs_queries.append(query)
@@ -90,6 +94,8 @@ class FakeSearch:
         )
 
     def _searxng(self, visit):
+        if "text/html" not in visit.headers["Accept"] or not visit.headers["Accept-Language"]:
+            return Reply(b"Too Many Requests", status=429)  # its limiter
         if visit.params.get("format") != "json":
             return Reply(b"<html>results</html>")
         if not visit.params.get("q"):

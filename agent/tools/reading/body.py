@@ -6,11 +6,12 @@ from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 
 from agent.errors import ToolError
+from agent.network.identity import USER_AGENT
 
 if TYPE_CHECKING:
     import httpx
 
-HEADERS = {"User-Agent": "Satchel/0.1 (research chat for the terminal)", "Accept-Encoding": "gzip"}
+HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
 _LIMIT = 50_000_000
 _STEP = 1_000_000
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32

@@ -1,13 +1,14 @@
 """Gets the bytes at a URL, checking the address of every hop. Imports httpx: load it off the event loop."""
 
-import ssl
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from functools import cache
 
 import httpx
 
-from agent.errors import ToolError
+from agent.errors import SatchelError, ToolError
+from agent.network.client import Routes
+from agent.network.identity import is_wikimedia, user_agent, wikimedia_remedy
+from agent.network.proxies import proxy_for
 from agent.tools.reading.addresses import AddressGuard
 from agent.tools.reading.body import HEADERS, read_body
 from agent.tools.reading.document import NeedsBrowser
@@ -32,8 +33,7 @@ class Downloader(httpx.AsyncBaseTransport):
         self.met_private_host = False
         self._guard = guard
         # Connections are pooled by address, so one kept alive could serve a name that its certificate lacks.
-        limits = httpx.Limits(max_keepalive_connections=0)
-        self._network = httpx.AsyncHTTPTransport(verify=_certificates(), limits=limits)
+        self._network = Routes(httpx.Limits(max_keepalive_connections=0))
 
     async def get(self, url: str) -> Download:
         headers = HEADERS | {"Accept": _ACCEPT}
@@ -43,6 +43,8 @@ class Downloader(httpx.AsyncBaseTransport):
                 httpx.AsyncClient(transport=self, headers=headers, timeout=_TIMEOUT) as client,
             ):
                 return await _follow(client, client.build_request("GET", _checked(httpx.URL(url))))
+        except SatchelError as error:
+            raise ToolError(str(error)) from error
         except (httpx.InvalidURL, UnicodeError) as error:
             raise ToolError(f"That is not a valid URL: {error}") from error
         except httpx.TimeoutException as error:
@@ -53,15 +55,20 @@ class Downloader(httpx.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = _checked(request.url)
         host = url.raw_host.decode("ascii")
-        destination = await self._guard.check(host, url.port or (443 if url.scheme == "https" else 80))
+        port = url.port or (443 if url.scheme == "https" else 80)
+        destination = await self._guard.check(host, port, proxy_for(str(url)))
         self.met_private_host |= destination.is_private
+        # Set at every hop, since a redirect inherits the headers of the request before it.
+        request.headers["User-Agent"] = user_agent(host)
+        if destination.proxy:
+            return await self._network.send(request, destination.proxy)
 
         async def send_to(address: str) -> httpx.Response:
             extensions = {**request.extensions, "sni_hostname": host}
             pinned = httpx.Request(
                 "GET", url.copy_with(host=address), headers=request.headers, extensions=extensions
             )
-            return await self._network.handle_async_request(pinned)
+            return await self._network.send(pinned, None)
 
         for address in destination.addresses[:-1]:
             with suppress(httpx.ConnectError, httpx.ConnectTimeout):
@@ -76,16 +83,21 @@ async def _follow(client: httpx.AsyncClient, request: httpx.Request) -> Download
             if response.next_request:
                 request = response.next_request
                 continue
-            status = response.status_code
             if not response.is_success:
-                failure = NeedsBrowser if status in _TURNS_PROGRAMS_AWAY else ToolError
-                raise failure(
-                    f"The server answered {status} {httpx.codes.get_reason_phrase(status)}".strip() + "."
-                )
+                raise _refusal(response.status_code, request.url.host)
             return Download(
                 str(request.url), response.headers.get("content-type", ""), await read_body(response)
             )
     raise ToolError(f"It redirects more than {_MOST_REDIRECTS} times.")
+
+
+def _refusal(status: int, host: str) -> ToolError:
+    text = f"The server answered {status} {httpx.codes.get_reason_phrase(status)}".strip() + "."
+    if status == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
+        text += " The user can give the proxy's login in HTTP_PROXY, as http://USER:PASSWORD@HOST:PORT."
+    elif status in (403, 429) and is_wikimedia(host):
+        text += f" {wikimedia_remedy()}"
+    return NeedsBrowser(text) if status in _TURNS_PROGRAMS_AWAY else ToolError(text)
 
 
 def _checked(url: httpx.URL) -> httpx.URL:
@@ -96,8 +108,3 @@ def _checked(url: httpx.URL) -> httpx.URL:
     if not 0 <= (url.port or 0) <= 65535:
         raise ToolError("That is not a valid URL: its port is out of range.")
     return url
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    return httpx.create_ssl_context()

@@ -1,11 +1,11 @@
 """One HTTP call to a service. Errors quote neither request nor reply, since either may hold a key."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from agent.errors import ToolError
+from agent.errors import SatchelError, ToolError
 from agent.history.messages import Json
 from agent.tools.reading.body import HEADERS, read_body
 from agent.tools.search.pace import RateLimited
@@ -28,6 +28,7 @@ async def call(
     body: Json | None = None,
     headers: Mapping[str, str] | None = None,
     meanings: Mapping[int, str] | None = None,
+    throttles: Collection[int] = (429,),
 ) -> bytes:
     """POSTs `body` as JSON if there is one, or else GETs. `meanings` explains this service's own statuses."""
     client = await asyncio.to_thread(_new_client)
@@ -37,13 +38,17 @@ async def call(
     try:
         async with client, client.stream(method, url, params=params, json=body, headers=headers) as response:
             status = response.status_code
-            if status == 429:
+            if status in throttles:
                 wait = response.headers.get("retry-after", "")
                 raise RateLimited(int(wait) if wait.isdecimal() else _DEFAULT_REST_SECONDS)
             if not response.is_success:
                 meaning = {**_MEANINGS, **(meanings or {})}.get(status, "")
                 raise ToolError(f"It answered {status}. {meaning}".strip())
             return await read_body(response)
+    except SatchelError as error:
+        raise ToolError(str(error)) from None
+    except (httpx.ConnectError, httpx.ProxyError) as error:  # before anything was sent
+        raise ToolError(f"It could not be reached: {str(error).rstrip('.')}.") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise ToolError(f"It could not be reached ({type(error).__name__}).") from None
 
@@ -62,11 +67,6 @@ def bearer(key: str) -> dict[str, str]:
 
 
 def _new_client() -> "httpx.AsyncClient":
-    import httpx
+    from agent.network.client import new_client
 
-    try:
-        return httpx.AsyncClient(
-            headers=HEADERS | {"Accept": "application/json"}, timeout=None
-        )  # callers set one
-    except (ImportError, ValueError):
-        raise ToolError("The proxy named in the environment cannot be used: only HTTP proxies can.") from None
+    return new_client(headers=HEADERS | {"Accept": "application/json"}, timeout=None)  # callers set one

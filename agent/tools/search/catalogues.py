@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from agent.errors import ToolError
 from agent.history.messages import Json
-from agent.tools.reading.body import HEADERS
+from agent.network.identity import contact, user_agent, wikimedia_remedy
 from agent.tools.search.api import call
 from agent.tools.search.hits import MOST_HITS, Hit
 from agent.tools.search.pace import Pace
@@ -28,6 +28,7 @@ def arxiv() -> Service:
             "https://export.arxiv.org/api/query",
             params=_arxiv_terms(query) | {"max_results": MOST_HITS},
             headers={"Accept": "application/atom+xml"},
+            throttles=(406, 429),
         )
         feed = ElementTree.fromstring(reply)
         if not feed.tag.endswith("}feed"):
@@ -58,7 +59,7 @@ def _preprint(entry: ElementTree.Element) -> Hit:
     return Hit(title, url.replace("http://", "https://"), f"{byline}, {date.strip()[:10]}. {summary}")
 
 
-def wikipedia(contact: str) -> Service:
+def wikipedia() -> Service:
     """Wikimedia allows a client 200 requests a minute if it gives a contact, and otherwise 10."""
 
     async def ask(query: str) -> list[Hit]:
@@ -71,14 +72,15 @@ def wikipedia(contact: str) -> Service:
                 "srlimit": MOST_HITS,
                 "format": "json",
             },
-            headers={"User-Agent": f"{HEADERS['User-Agent']} ({contact})"} if contact else None,
+            headers={"User-Agent": user_agent("en.wikipedia.org")},
+            meanings={403: wikimedia_remedy()},
         )
         reply = json.loads(found)
         if "error" in reply:
             raise ToolError(f"It rejected the query: {reply['error']['info']}")
         return [_article(page) for page in reply["query"]["search"]]
 
-    return Service("wikipedia", ask, Pace(0.3 if contact else 6))
+    return Service("wikipedia", ask, Pace(0.3 if contact() else 6))
 
 
 def _article(page: Json) -> Hit:

@@ -12,6 +12,14 @@ from agent.tools.search.pace import Pace
 _PATIENCE_SECONDS = 15
 
 
+class Degraded(ToolError):
+    """The search mostly failed. Its few hits are worth showing only if no other service has any."""
+
+    def __init__(self, cause: str, hits: list[Hit]) -> None:
+        super().__init__(cause)
+        self.hits = compact(hits)
+
+
 @dataclass(frozen=True, slots=True)
 class Service:
     name: str

@@ -3,15 +3,21 @@
 import asyncio
 import html
 import json
+import os
+from urllib.parse import urlsplit
 
-from agent.errors import ToolError
+from agent.errors import SatchelError, ToolError
+from agent.network.proxies import proxy_for
 from agent.tools.search.api import bearer, call
 from agent.tools.search.hits import MOST_HITS, Hit, hits_from
 from agent.tools.search.pace import Pace
-from agent.tools.search.service import Service
+from agent.tools.search.service import Degraded, Service
 
 _ASKED_FOR = MOST_HITS + 2  # some will be duplicates
 _BRAVE_WORDS = 50
+# Its limiter answers 429 to a request that lacks either.
+_SEARXNG_HEADERS = {"Accept": "application/json, text/html;q=0.9", "Accept-Language": "*"}
+_ENCYCLOPAEDIAS = ("wikipedia.org", "grokipedia.com")  # ddgs takes one hit from each, beside its web engines
 
 
 def brave(key: str) -> Service:
@@ -49,7 +55,8 @@ def searxng(url: str) -> Service:
     }
 
     async def ask(query: str) -> list[Hit]:
-        reply = json.loads(await call(endpoint, params={"q": query, "format": "json"}, meanings=meanings))
+        params = {"q": query, "format": "json"}
+        reply = json.loads(await call(endpoint, params=params, headers=_SEARXNG_HEADERS, meanings=meanings))
         if not reply["results"] and (failures := reply.get("unresponsive_engines")):
             raise ToolError(f"Its engines failed ({', '.join(f'{name}: {why}' for name, why in failures)}).")
         return hits_from(reply["results"], snippet="content")
@@ -66,10 +73,23 @@ def _ask_ddgs(query: str) -> list[Hit]:
     from ddgs.exceptions import DDGSException, TimeoutException
 
     try:
-        return hits_from(DDGS(timeout=5).text(query, max_results=_ASKED_FOR), snippet="body", url="href")
+        engines = DDGS(proxy=_ddgs_proxy(), timeout=5)
+        hits = hits_from(engines.text(query, max_results=_ASKED_FOR), snippet="body", url="href")
+    except SatchelError as error:
+        raise ToolError(str(error)) from None
     except TimeoutException as error:
         raise ToolError("Its engines did not answer in time.") from error
     except DDGSException as error:
         if "No results" in str(error):  # also what it says when every engine turned it away
             raise ToolError("It was either blocked or found nothing, and cannot tell which.") from error
         raise ToolError("Its engines could not be reached.") from error
+    hosts = [urlsplit(hit.url).hostname or "" for hit in hits]
+    if 0 < len(hosts) <= len(_ENCYCLOPAEDIAS) and all(host.endswith(_ENCYCLOPAEDIAS) for host in hosts):
+        raise Degraded("Its web engines were blocked or found nothing; only an encyclopaedia answered.", hits)
+    return hits
+
+
+def _ddgs_proxy() -> str | None:
+    """ddgs has a client of its own, for which socks5 would mean looking names up on this machine."""
+    proxy = None if os.environ.get("DDGS_PROXY") else proxy_for("https://duckduckgo.com")
+    return proxy.url.replace("socks5:", "socks5h:", 1) if proxy else None

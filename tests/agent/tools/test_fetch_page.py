@@ -293,3 +293,25 @@ async def test_both_failures_are_told_when_the_scraper_fails_too(web, scraper, r
     web.routes |= {"/page": APP, SCRAPE: reply}
     with pytest.raises(ToolError, match=f"JavaScript.*Firecrawl failed too.*{cause}"):
         await fetch(scraper=scraper)
+
+
+async def test_a_vpns_stand_in_address_is_dialled_for_a_public_name_only(internet):
+    internet.addresses = {name: ["fc00::5", "198.18.0.5"] for name in ("a.example", "router.lan", "nas")}
+    assert "Caching cuts cost." in (await fetch()).text
+    for host in ("router.lan", "nas", "198.18.0.5", "3323068421"):
+        with pytest.raises(ToolError, match="not a public address"):
+            await fetch(f"http://{host}/page")
+    assert internet.dialled == [("198.18.0.5", "a.example")]
+
+
+async def test_the_contact_goes_to_wikimedia_and_no_further(web, monkeypatch):
+    monkeypatch.setenv("SATCHEL_CONTACT", "me@a.example")
+    web.routes["/wiki"] = redirect("https://notwikipedia.org/page")
+    await fetch("https://de.wikipedia.org/wiki")
+    assert ["me@a.example" in visit.headers["User-Agent"] for visit in web.visits] == [True, False]
+
+
+async def test_wikimedias_refusal_names_the_remedy(web):
+    web.routes["/page"] = Reply(status=403)
+    with pytest.raises(ToolError, match=r"403.*set SATCHEL_CONTACT"):
+        await fetch("https://en.wiktionary.org/page")

@@ -1,13 +1,16 @@
+import asyncio
 import time
 
 import pytest
 from ddgs.exceptions import DDGSException, TimeoutException
 
 from agent.errors import ToolError
+from agent.history.messages import ToolCall
 from agent.history.sources import Source
 from agent.tools.search import service
 from agent.tools.search_setup import build_search
-from tests.fakes.search import ARXIV, BRAVE, KEY, OPENALEX, SEARXNG, FakeSearch
+from agent.tools.toolbox import Toolbox
+from tests.fakes.search import ARXIV, BRAVE, KEY, OPENALEX, SEARXNG, WIKIPEDIA, FakeSearch
 from tests.fakes.web import FakeInternet, Reply, json_reply
 
 SEARXNG_URL = "http://searx.example"
@@ -177,3 +180,47 @@ async def test_openalex_links_the_free_copy_and_rebuilds_the_abstract(web):
     assert full == "1. Caches\nhttps://repo.example/a.pdf\n2020, cited by 7. the cache cuts the bill"
     assert "https://openalex.org/W2" in bare
     assert web.visits[0].params["api_key"] == KEY
+
+
+async def test_wikipedias_refusal_names_the_remedy(web):
+    web.routes[WIKIPEDIA] = Reply(status=403)
+    assert "set SATCHEL_CONTACT" in (await search(source="wikipedia")).text
+
+
+async def test_arxiv_is_left_alone_after_a_406(web):
+    web.routes[ARXIV] = Reply(status=406)
+    assert "arxiv failed: It is rate-limited" in (await search(source="arxiv")).text
+
+
+async def test_an_encyclopaedia_alone_is_a_degraded_search(services, monkeypatch):
+    services.pages = [("Cache", "https://en.wikipedia.org/wiki/Cache", "A store.")]
+    text = (await search("ddgs")).text
+    assert text.startswith("ddgs is degraded") and "These results are from brave." in text
+    for name in ("BRAVE", "TAVILY", "FIRECRAWL"):
+        monkeypatch.delenv(f"{name}_API_KEY")
+    findings = await search()
+    assert findings.text.startswith("ddgs is degraded") and findings.text.endswith("A store.")
+    assert [source.title for source in findings.sources] == ["Cache"]
+
+
+async def test_ddgs_gets_the_proxy_in_its_own_spelling(services, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks://127.0.0.1:1")
+    await search("ddgs")
+    assert services.ddgs_proxy == "socks5h://127.0.0.1:1"
+
+
+async def test_an_unusable_proxy_is_named_but_a_searxng_on_this_machine_needs_none(web, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks4://127.0.0.1:1")
+    web.routes["/search"] = web.routes[SEARXNG]
+    assert (await search("searxng", web.url(""))).text == LISTING
+    with pytest.raises(ToolError, match=r"brave failed: ALL_PROXY.*ddgs failed: ALL_PROXY"):
+        await search()
+
+
+async def test_conversations_that_share_the_tool_share_its_pace(web):
+    web.routes[SEARXNG] = Reply(status=429)
+    tool = build_search("searxng", SEARXNG_URL)
+    call = ToolCall("c", "web_search", '{"query": "q"}')
+    results = await asyncio.gather(*(Toolbox([tool]).run(call, "r1") for _ in range(5)))
+    assert all("rate-limited" in result.text for result in results)
+    assert len(web.visits) == 1
