@@ -13,17 +13,23 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_SERVICES = ("SATCHEL_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "BRAVE_", "TAVILY_", "FIRECRAWL_", "OPENALEX_")
+_SERVICES = (
+    *("SATCHEL_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "GEMINI_", "OPENROUTER_", "GROQ_", "MISTRAL_"),
+    *("DEEPSEEK_", "LMSTUDIO_", "BRAVE_", "TAVILY_", "FIRECRAWL_", "OPENALEX_"),
+)
 
 
 @pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
+def own_home(request, tmp_path, monkeypatch):
     """No test sees the keys, settings or conversations of whoever runs it."""
     for name in list(os.environ):
         if name.startswith(_SERVICES) or name == "NO_COLOR" or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SATCHEL_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("SATCHEL_MATCH", "words")
+    if not request.node.get_closest_marker("real_model"):
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     return tmp_path / "home"
 
 

@@ -41,7 +41,7 @@ async def test_a_site_that_only_the_proxy_knows_is_read(proxy, monkeypatch, tmp_
 async def test_private_names_and_addresses_never_reach_the_proxy(web, proxy):
     names = ["inside.example", "wiki", "wiki.lan", "Printer.LOCAL.", "a.home.arpa", "a.internal", "a.%6can"]
     for host in [*names, "127.0.0.1", "127.0.0.1.", "127.1", "0x7f.0x1", "10.0.0.1", "[fd00::1]"]:
-        with pytest.raises(ToolError, match="not a public address|was not found"):
+        with pytest.raises(ToolError, match=r"not a public address|was not found"):
             await get(f"http://{host}:{web.port}/")
     assert (proxy.asked, web.visits) == ([], [])
 
