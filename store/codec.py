@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import cache
 from typing import TYPE_CHECKING
 
-from agent.history import checks, entries
+from agent.history import checks, entries, runs
 from agent.history.entries import Entry
 
 if TYPE_CHECKING:
@@ -26,6 +26,13 @@ _TYPES: dict[str, type[Entry]] = {
     "reasoning_stripped": entries.ReasoningStripped,
     "notice": entries.Notice,
     "request_record": entries.RequestRecord,
+    "interjection": entries.Interjection,
+    "resumption": entries.Resumption,
+    "verification": checks.Verification,
+    "cap": runs.Cap,
+    "reservation": runs.Reservation,
+    "research": runs.Research,
+    "delegation": runs.Delegation,
 }
 _KINDS = {entry_type: kind for kind, entry_type in _TYPES.items()}
 

@@ -1,20 +1,23 @@
 """Checks that every reference in a log from outside holds, as the rest of Satchel assumes."""
 
-from agent.history.checks import TurnEnd
+from agent.history.checks import TurnEnd, Verification
 from agent.history.entries import (
     Choices,
     Entry,
+    Interjection,
     Question,
     Rendition,
     Reply,
     RequestRecord,
     Result,
+    Resumption,
     Sent,
     Steer,
     Summary,
     Withdrawal,
 )
 from agent.history.log import Log
+from agent.history.runs import Cap, Delegation, Research
 from agent.policies import POLICIES
 
 
@@ -36,13 +39,21 @@ class ConsistentLog(Log):
         match entry:
             case Reply() | Result() | TurnEnd() | Withdrawal() if not self.turns:
                 return "comes before any question"
-            case Question() | Reply() | TurnEnd() if waiting := self._unanswered():
+            case Interjection() | Resumption() | Cap() | Research() | Delegation() if not self.turns:
+                return "comes before any question"
+            case Delegation() | Resumption(repeat=[_, *_]) if not self.turns[-1].steps:
+                return "comes before any reply"
+            case Resumption() if not self._latest_results().issuperset(entry.repeat):
+                return "repeats a result that the latest step lacks"
+            case Verification():
+                return self._verification_problem(entry)
+            case Question() | Reply() | Interjection() | TurnEnd() if waiting := self._unanswered():
                 return f"comes before the result of call {min(waiting)!r}"
             case Reply(message=message) if len({call.id for call in message.calls}) < len(message.calls):
                 return "repeats a call id"
             case Result() if entry.call.id not in self._unanswered():
                 return f"answers call {entry.call.id!r}, which is not waiting for a result"
-            case Result() if entry.id in self.result_ids:
+            case Result() if entry.id in self.outcomes:
                 return f"repeats the result id {entry.id!r}"
             case Rendition(result_id=wanted) | Steer(result_id=str(wanted)) if wanted not in self.outcomes:
                 return f"refers to result {wanted!r}, which the conversation lacks"
@@ -66,9 +77,22 @@ class ConsistentLog(Log):
             each.result.call.id for each in step.outcomes
         }
 
+    def _latest_results(self) -> set[str]:
+        return {each.result.id for step in self.turns[-1].steps[-1:] for each in step.outcomes}
+
+    def _verification_problem(self, verification: Verification) -> str | None:
+        end = self.turns[verification.turn - 1].end if 1 <= verification.turn <= len(self.turns) else None
+        if end is None or any(not 0 <= each.claim < len(end.claims) for each in verification.verdicts):
+            return f"judges a claim of turn {verification.turn}, which the conversation lacks"
+        return None
+
     def _citation_problem(self, end: TurnEnd) -> str | None:
+        for index, claim in enumerate(end.claims):
+            cited = (*claim.references, *(passage.reference for passage in claim.passages))
+            if any(not 0 <= each < len(end.references) for each in cited):
+                return f"has claims[{index}], which cites a reference that it lacks"
         for index, citation in enumerate(end.citations):
-            if not citation.result_id:
+            if not citation.result_id or "." in citation.result_id:  # a worker's result is in its own log
                 continue
             outcome = self.outcomes.get(citation.result_id)
             if outcome is None or not 0 <= citation.start <= citation.end <= len(outcome.result.text):
@@ -79,7 +103,7 @@ class ConsistentLog(Log):
         for index, part in enumerate(record.manifest):
             if isinstance(part, Sent):
                 body = self.entries[part.position] if 0 <= part.position < len(self.entries) else None
-                holds = isinstance(body, Question | Reply | Result | Rendition | Summary)
+                holds = isinstance(body, Question | Interjection | Reply | Result | Rendition | Summary)
             else:
                 holds = min(part) >= 0 and sum(part) <= self._last_request_length
             if not holds:

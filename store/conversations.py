@@ -2,10 +2,12 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 
-from agent.history.entries import Entry, Reply, RequestRecord
+from agent.history.entries import Entry, Reply
+from agent.history.forking import forked
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage
 from store import passages
@@ -14,6 +16,7 @@ from store.codec import decode
 from store.database import Database, StoreError
 from store.journal import StoredJournal, as_title
 
+_LISTINGS = "SELECT key, id, title, created, updated, turns, cost FROM conversation"
 _PAGE = 200  # entries read at once, so that a large log is never in memory twice
 
 
@@ -34,15 +37,15 @@ class Conversations:
 
     async def search(self, text: str = "") -> list[Listing]:
         """Latest first; or, given text, those whose title or full text has it, best first."""
-        rows = await self._database.rows(
-            "SELECT key, id, title, created, updated, turns, cost FROM conversation ORDER BY updated DESC"
-        )
+        rows = await self._database.rows(f"{_LISTINGS} WHERE lead IS NULL ORDER BY updated DESC")
         listings = {row[0]: Listing(*row) for row in rows}
         if not (wanted := text.strip().casefold()):
             return list(listings.values())
         by_title = [key for key, listing in listings.items() if wanted in listing.title.casefold()]
         by_text = await passages.matching_conversations(self._database, text)
-        return [listings[key] for key in dict.fromkeys(by_title + by_text) if key in listings]
+        leads = dict(await self._database.rows("SELECT key, lead FROM conversation WHERE lead IS NOT NULL"))
+        keys = dict.fromkeys(leads.get(key, key) for key in by_title + by_text)
+        return [listings[key] for key in keys if key in listings]
 
     async def find(self, conversation_id: str | None = None) -> Listing:
         """By its id or the start of it; the latest if none is given."""
@@ -61,7 +64,8 @@ class Conversations:
         """Of any conversation, oldest first. Only the latest entries are looked at, to stay quick."""
         rows = await self._database.rows(
             "SELECT data FROM entry WHERE rowid > (SELECT max(rowid) FROM entry) - 500"
-            " AND kind = 'question' AND length(data) < 10000 ORDER BY rowid"
+            " AND kind = 'question' AND length(data) < 10000"
+            " AND conversation IN (SELECT key FROM conversation WHERE lead IS NULL) ORDER BY rowid"
         )
         return [json.loads(data)["text"] for (data,) in rows]
 
@@ -83,20 +87,33 @@ class Conversations:
             journal.close()
             raise
 
-    async def add(self, title: str, entries: Sequence[Entry], created: float | None = None) -> Listing:
+    async def workers(self, key: int) -> list[Listing]:
+        """A worker's title is its name."""
+        return [Listing(*row) for row in await self._database.rows(f"{_LISTINGS} WHERE lead = ?", (key,))]
+
+    async def add(
+        self,
+        title: str,
+        entries: Sequence[Entry],
+        created: float | None = None,
+        workers: Mapping[str, Sequence[Entry]] | None = None,
+    ) -> Listing:
         """Stores a whole conversation, or nothing of it."""
-        journal = StoredJournal(self._database, as_title(title), created)
-        try:
+        with closing(StoredJournal(self._database, as_title(title), created)) as journal:
             await journal.append(0, entries)
-        finally:
-            journal.close()
+            try:
+                for name, own in (workers or {}).items():
+                    with closing(StoredJournal(self._database, name, created)) as worker:
+                        worker.lead = journal
+                        await worker.append(0, own)
+            except BaseException:
+                await self._remove(journal.key or 0)
+                raise
         return await self.find(journal.id)
 
     async def fork(self, title: str, log: Log, turn: int) -> Listing:
-        """A copy that ends with that turn. Its requests cost nothing: the original paid for them."""
-        end = log.turns[turn].position if turn < len(log.turns) else len(log.entries)
-        entries = [replace(e, cost=0.0) if isinstance(e, RequestRecord) else e for e in log.entries[:end]]
-        return await self.add(f"Fork at turn {turn}: {title}", entries)
+        entries, workers = forked(log, turn)
+        return await self.add(f"Fork at turn {turn}: {title}", entries, workers=workers)
 
     async def rename(self, key: int, title: str) -> str:
         if not (title := as_title(title)):
@@ -107,12 +124,17 @@ class Conversations:
     async def delete(self, listing: Listing) -> None:
         lock = await asyncio.to_thread(claim, self._database, listing.id)
         try:
-            async with self._database.transaction() as connection:
-                await passages.forget(connection, listing.key)
-                await connection.execute("DELETE FROM conversation WHERE key = ?", (listing.key,))
-            await self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # or its text stays in the WAL file
+            await self._remove(listing.key)
         finally:
             lock.release()
+
+    async def _remove(self, key: int) -> None:
+        workers = await self.workers(key)
+        async with self._database.transaction() as connection:
+            for each in (*(worker.key for worker in workers), key):
+                await passages.forget(connection, each)
+            await connection.execute("DELETE FROM conversation WHERE key = ?", (key,))
+        await self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # or its text stays in the WAL file
 
     async def _load(self, listing: Listing) -> tuple[Log, str]:
         log = Log()
@@ -132,5 +154,7 @@ class Conversations:
             (listing.key, len(log.entries), _PAGE),
         ):
             await asyncio.to_thread(extend, rows)
+        for worker in await self.workers(listing.key):
+            log.workers[worker.title] = (await self._load(worker))[0]
         partial = await self._database.rows("SELECT text FROM partial WHERE conversation = ?", (listing.key,))
         return log, partial[0][0] if partial else ""

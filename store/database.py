@@ -5,7 +5,7 @@ import re
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,6 +30,7 @@ class Database:
         self.on_wait = on_wait
         self._connection = connection
         self._in_use = asyncio.Lock()
+        self._hurries = 0
 
     @classmethod
     async def open(
@@ -56,6 +57,15 @@ class Database:
 
     async def close(self) -> None:
         await self._connection.close()
+
+    @contextmanager
+    def impatiently(self) -> Iterator[None]:
+        """Within the block, another program's lock is an error at once: stopping must not wait for it."""
+        self._hurries += 1
+        try:
+            yield
+        finally:
+            self._hurries -= 1
 
     async def rows(self, sql: str, parameters: Iterable[Any] = ()) -> list[Any]:
         async with self._exclusively():
@@ -88,7 +98,7 @@ class Database:
             try:
                 return list(await self._connection.execute_fetchall(sql, parameters))
             except sqlite3.Error as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                if _code(error) != sqlite3.SQLITE_BUSY or self._hurries or time.monotonic() > deadline:
                     raise
             if not told:
                 told = True

@@ -12,6 +12,7 @@ from agent.accounting.calibration import Calibration
 from agent.accounting.ledger import total
 from agent.history.checks import TurnEnd
 from agent.history.entries import Entry, Question, Reply, RequestRecord, Withdrawal
+from agent.text.unicode import mended
 from store import passages
 from store.claim import claim
 from store.codec import encode
@@ -29,9 +30,14 @@ class StoredJournal:
         self.key: int | None = None
         self.title = title
         self.created = created or time.time()
+        self.lead: StoredJournal | None = None  # of a worker, whose title is its name
         self._database = database
         self._waiting: list[Entry] = []
         self._claims = ExitStack()
+
+    @property
+    def is_stored(self) -> bool:
+        return self.key is not None
 
     def claim(self) -> None:
         self._claims.callback(claim(self._database, self.id).release)
@@ -53,17 +59,25 @@ class StoredJournal:
             return rows, [part for at, entry in numbered for part in passages.prepare(at, entry)]
 
         rows, index = await asyncio.to_thread(prepare)
-        async with self._database.transaction() as connection:
-            key = self.key or await self._create(connection, title)
-            await connection.executemany(f"INSERT INTO entry VALUES ({key:d}, ?, ?, ?)", rows)
-            await passages.insert(connection, key, index)
-            await _update_totals(connection, key, entries)
-            if any(isinstance(entry, Reply | TurnEnd) for entry in entries):
-                await connection.execute("DELETE FROM partial WHERE conversation = ?", (key,))
+        is_committing = False
+        try:
+            async with self._database.transaction() as connection:
+                key = self.key or await self._create(connection, title)
+                await connection.executemany(f"INSERT INTO entry VALUES ({key:d}, ?, ?, ?)", rows)
+                await passages.insert(connection, key, index)
+                await _update_totals(connection, key, entries)
+                if any(isinstance(entry, Reply | TurnEnd) for entry in entries):
+                    await connection.execute("DELETE FROM partial WHERE conversation = ?", (key,))
+                is_committing = True
+        except asyncio.CancelledError:
+            if not is_committing:
+                raise
+            if task := asyncio.current_task():
+                task.cancel()  # the commit went through, so the stop falls on the caller's next wait
         self.key, self.title, self._waiting = key, title, []
 
     async def save_partial(self, text: str) -> None:
-        await self._database.rows("INSERT OR REPLACE INTO partial VALUES (?, ?)", (self.key, _storable(text)))
+        await self._database.rows("INSERT OR REPLACE INTO partial VALUES (?, ?)", (self.key, text))
 
     async def save_calibration(self, model: str, calibration: Calibration) -> None:
         await Preferences(self._database).set_calibration(model, calibration)
@@ -72,26 +86,23 @@ class StoredJournal:
         self.close()  # an earlier attempt may have failed after claiming
         await asyncio.to_thread(self.claim)
         [(key,)] = await connection.execute_fetchall(
-            "INSERT INTO conversation (id, title, created, updated) VALUES (?, ?, ?, ?) RETURNING key",
-            (self.id, title, self.created, self.created),
+            "INSERT INTO conversation (id, title, created, updated, lead) VALUES (?, ?, ?, ?, ?)"
+            " RETURNING key",
+            (self.id, title, self.created, self.created, self.lead and self.lead.key),
         )
         return int(key)
 
 
 def as_title(text: str) -> str:
-    line = " ".join(_storable(text.strip()[: TITLE_LENGTH * 4]).split())
+    line = " ".join(mended(text.strip()[: TITLE_LENGTH * 4]).split())
     return line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1] + "…"
-
-
-def _storable(text: str) -> str:
-    """A model or a JSON file can spell a lone surrogate, which SQLite cannot store."""
-    return text.encode(errors="replace").decode()
 
 
 async def _update_totals(connection: aiosqlite.Connection, key: int, entries: Sequence[Entry]) -> None:
     turns = sum(isinstance(entry, Question) - isinstance(entry, Withdrawal) for entry in entries)
     cost = total(entry.cost for entry in entries if isinstance(entry, RequestRecord))
     await connection.execute(
-        "UPDATE conversation SET updated = ?, turns = turns + ?, cost = cost + ? WHERE key = ?",
+        "UPDATE conversation SET updated = ?1, turns = turns + ?2 * (key = ?4), cost = cost + ?3"
+        " WHERE key IN (?4, (SELECT lead FROM conversation WHERE key = ?4))",  # a lead pays for its workers
         (time.time(), turns, cost, key),
     )

@@ -1,9 +1,10 @@
 """The entries of a log. Their fields are the stored format: add with a default, and never rename."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.history.checks import TurnEnd
+from agent.history.checks import TurnEnd, Verification
 from agent.history.messages import (
     UNCOUNTED,
     AssistantMessage,
@@ -15,7 +16,16 @@ from agent.history.messages import (
 )
 from agent.history.packing import held_text, pack, packable
 from agent.history.request import CacheLifetime, Composition, Usage
+from agent.history.runs import Cap, Delegation, Research, Reservation
 from agent.history.sources import Source
+
+
+@dataclass(frozen=True, slots=True)
+class ServerTools:
+    """What one MCP server offered."""
+
+    name: str
+    tools: tuple[ToolSchema, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +34,7 @@ class Setup:
 
     instructions: str
     tools: tuple[ToolSchema, ...] = ()
+    servers: tuple[ServerTools, ...] = ()  # so that a conversation opens and replays without them
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +67,23 @@ class Question:
         return UserMessage(self._dated(), self.tokens)
 
 
-# cut_short: the step budget ran out. partial: stopped, killed or failed while it streamed.
+@dataclass(frozen=True, slots=True)
+class Interjection:
+    """Said to the model between two steps of a turn: by the user, or by Satchel, such as "answer now"."""
+
+    text: str
+    speaker: Literal["user", "satchel"] = "user"
+    tokens: int = UNCOUNTED
+
+    def __post_init__(self) -> None:
+        count_once(self, self.text)
+
+    @property
+    def message(self) -> UserMessage:
+        return UserMessage(self.text, self.tokens)
+
+
+# cut_short: the steps or the money ran out. partial: stopped, killed or failed while it streamed.
 Ending = Literal["complete", "max_tokens", "refusal", "cut_short", "partial"]
 
 
@@ -64,6 +91,9 @@ Ending = Literal["complete", "max_tokens", "refusal", "cut_short", "partial"]
 class Reply:
     message: AssistantMessage
     ending: Ending = "complete"
+
+
+INTERRUPTED = "The call was interrupted before it finished."  # the text of such a call's result
 
 
 @packable
@@ -87,6 +117,14 @@ class Result:
     def message(self) -> ToolOutput:
         return ToolOutput(self.call.id, held_text(self), self.is_error, self.tokens)
 
+    def named(self, result_id: str) -> "Result":
+        """The same result under another id. It shares the text, packed or not."""
+        if result_id == self.id:
+            return self
+        renamed = copy(self)
+        object.__setattr__(renamed, "id", result_id)
+        return renamed
+
 
 @packable
 @dataclass(frozen=True)
@@ -106,6 +144,13 @@ class Rendition:
 @dataclass(frozen=True, slots=True)
 class Withdrawal:
     """Takes back the latest turn, to retry or edit it. Its entries stay in the log and are never sent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Resumption:
+    """Opens the latest turn again, to go on with it."""
+
+    repeat: tuple[str, ...] = ()  # interrupted results, which are taken back so that their calls run again
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +174,8 @@ class Summary:
     audit: tuple[Fact, ...] = ()
     cost: float | None = None
     tokens: int = UNCOUNTED
+    # What had been dropped when it was written: a turn and a result's id, or "" for the whole turn.
+    omitted: tuple[tuple[int, str], ...] | None = None
 
     def __post_init__(self) -> None:
         count_once(self, self._framed())
@@ -185,6 +232,9 @@ class Sent:
     tokens: int = 0
 
 
+Purpose = Literal["answer", "summary", "verify"]
+
+
 @dataclass(frozen=True, slots=True)
 class RequestRecord:
     turn: int
@@ -194,13 +244,13 @@ class RequestRecord:
     estimate: Composition
     usage: Usage | None = None
     cost: float | None = None
-    purpose: Literal["answer", "summary"] = "answer"
+    purpose: Purpose = "answer"
     sent_at: float = 0.0
     cache: CacheLifetime = "off"
     tools_allowed: bool = True
     breakpoints: tuple[int, ...] = ()
     # Each part is a new message, or a (start, length) run of the previous request's messages, so that a
-    # record's size follows what changed. A summariser's request is one note, and stands outside that chain.
+    # record's size follows what changed. A request for anything else is one note, outside that chain.
     manifest: tuple[Sent | tuple[int, int], ...] = ()
 
 
@@ -218,4 +268,11 @@ Entry = (
     | ReasoningStripped
     | Notice
     | RequestRecord
+    | Interjection
+    | Resumption
+    | Verification
+    | Cap
+    | Reservation
+    | Research
+    | Delegation
 )

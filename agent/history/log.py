@@ -5,21 +5,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from agent.history.checks import TurnEnd
+from agent.history.checks import TurnEnd, Verification
 from agent.history.entries import (
     Choices,
     Entry,
+    Interjection,
     Question,
     ReasoningStripped,
     Rendition,
     Reply,
     RequestRecord,
     Result,
+    Resumption,
     Setup,
     Steer,
     Summary,
     Withdrawal,
 )
+from agent.history.runs import Cap, Delegation, Research
 from agent.history.turns import Outcome, Step, Turn
 
 
@@ -37,6 +40,8 @@ class Log:
         self.steered: set[int] = set()  # the turns that may hold a pin, so that planning need not visit all
         self.native_from = 0  # replies before this position are sent without their native blocks
         self.result_ids: set[str] = set()  # withdrawn ones too, so that an id is never reused
+        self.withdrawn: Turn | None = None  # the turn that was last taken back, until the talk moves on
+        self.workers: dict[str, Log] = {}  # the logs of its research workers, by name; they are stored apart
         for entry in entries:
             self.append(entry)
 
@@ -48,6 +53,34 @@ class Log:
     def open_turn(self) -> Turn | None:
         return self.turns[-1] if self.turns and self.turns[-1].end is None else None
 
+    @property
+    def all_requests(self) -> list[tuple[str, RequestRecord]]:
+        """Its own and its workers', oldest first, each with the worker's name or else ""."""
+        logs = {"": self, **self.workers}
+        records = [(name, record) for name, log in logs.items() for _, record in log.requests]
+        return sorted(records, key=lambda each: each[1].sent_at) if self.workers else records
+
+    @property
+    def delegated(self) -> list[Outcome]:
+        """What the workers of its turns read, under ids such as w1.r3, and as of the turn that sent them."""
+        return [
+            replace(outcome, turn=turn.number, result=outcome.result.named(f"{task.worker}.{result_id}"))
+            for turn in (self.turns if self.workers else ())
+            for task in turn.tasks
+            for result_id, outcome in self.workers.get(task.worker, Log()).outcomes.items()
+        ]
+
+    @property
+    def evidence(self) -> list[Outcome]:
+        """All that a citation can refer to. A worker's outcome has its position in that worker's log."""
+        return sorted([*self.delegated, *self.outcomes.values()], key=lambda outcome: outcome.turn)
+
+    def result(self, result_id: str) -> Result | None:
+        worker, _, own_id = result_id.rpartition(".")
+        log = self.workers.get(worker) if worker else self
+        outcome = log.outcomes.get(own_id) if log else None
+        return outcome.result.named(result_id) if outcome else None
+
     def turn_at(self, position: int) -> Turn | None:
         """The turn that holds the message logged there, unless it was withdrawn."""
         before = bisect_right(self.turns, position, key=lambda turn: turn.position)
@@ -58,7 +91,9 @@ class Log:
         position = len(self.entries)
         match entry:
             case Question():
-                self.turns.append(Turn(len(self.turns) + 1, position, entry))
+                self._start_turn(position, entry)
+            case Interjection():
+                self._change_turn(-1, interjections=(*self.turns[-1].interjections, (position, entry)))
             case Reply():
                 self._change_turn(-1, steps=(*self.turns[-1].steps, Step(position, entry)))
             case Result():
@@ -71,8 +106,18 @@ class Log:
                 self._steer(entry)
             case Withdrawal():
                 self._withdraw()
+            case Resumption():
+                self._resume(entry)
+            case Verification():
+                self._change_turn(entry.turn - 1, verification=entry)
+            case Cap():
+                self._change_turn(-1, cap=entry)
+            case Research():
+                self._change_turn(-1, research=entry)
+            case Delegation():
+                self._change_step(tasks=entry.tasks)
             case Summary():
-                self.summaries.append((position, entry))
+                self.summaries.append((position, self._with_omissions(entry)))
             case RequestRecord():
                 self.requests.append((position, entry))
             case Setup():
@@ -83,15 +128,24 @@ class Log:
                 self.native_from = position
         self.entries.append(entry)
 
+    def _start_turn(self, position: int, question: Question) -> None:
+        if self.withdrawn and self.withdrawn.number <= len(self.turns):
+            self.withdrawn = None
+        self.turns.append(Turn(len(self.turns) + 1, position, question))
+
+    def _change_step(self, **changes: Any) -> None:
+        steps = self.turns[-1].steps
+        self._change_turn(-1, steps=(*steps[:-1], replace(steps[-1], **changes)))
+
     def _change_turn(self, index: int, **changes: Any) -> None:
         self.turns[index] = replace(self.turns[index], **changes)
 
     def _add_outcome(self, outcome: Outcome) -> None:
-        earlier, step = self.turns[-1].steps[:-1], self.turns[-1].steps[-1]
+        step = self.turns[-1].steps[-1]
         # Parallel calls finish in any order; their results are sent in the order of the calls.
         order = {call.id: index for index, call in enumerate(step.reply.message.calls)}
         outcomes = sorted((*step.outcomes, outcome), key=lambda each: order[each.result.call.id])
-        self._change_turn(-1, steps=(*earlier, replace(step, outcomes=tuple(outcomes))))
+        self._change_step(outcomes=tuple(outcomes))
         self.outcomes[outcome.result.id] = outcome
         self.result_ids.add(outcome.result.id)
 
@@ -100,6 +154,8 @@ class Log:
         new = self.outcomes[result_id] = replace(old, **changes)
         steps = tuple(
             replace(step, outcomes=tuple(new if each is old else each for each in step.outcomes))
+            if step.outcomes and step.position < old.position <= max(each.position for each in step.outcomes)
+            else step
             for step in self.turns[old.turn - 1].steps
         )
         self._change_turn(old.turn - 1, steps=steps)
@@ -114,6 +170,28 @@ class Log:
 
     def _withdraw(self) -> None:
         self.steered.discard(len(self.turns))
-        for outcome in self.turns.pop().outcomes:
+        self.withdrawn = self.turns.pop()
+        for outcome in self.withdrawn.outcomes:
             del self.outcomes[outcome.result.id]
         self.summaries = [each for each in self.summaries if each[1].through <= len(self.turns)]
+
+    def _resume(self, resumption: Resumption) -> None:
+        if resumption.repeat:
+            outcomes = self.turns[-1].steps[-1].outcomes
+            self._change_step(outcomes=tuple(o for o in outcomes if o.result.id not in resumption.repeat))
+        for result_id in resumption.repeat:
+            del self.outcomes[result_id]
+        self._change_turn(-1, end=None, verification=None)
+        self.summaries = [each for each in self.summaries if each[1].through < len(self.turns)]
+
+    def _with_omissions(self, summary: Summary) -> Summary:
+        """Summaries of database format 2 do not list what was dropped, but the log so far tells."""
+        if summary.omitted is not None:
+            return summary
+        before = self.summary.through if self.summary else 0
+        if summary.origin in ("edit", "restored"):
+            versions = (each for _, each in reversed(self.summaries) if each.through == summary.through)
+            return replace(summary, omitted=next(versions, summary).omitted)
+        new = (part for turn in self.turns[before : summary.through] for part in turn.dropped)
+        old = (self.summary and self.summary.omitted) or ()
+        return replace(summary, omitted=(*old, *new))

@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agent.history.entries import Question, Rendition, Reply, RequestRecord, Result, Sent, Summary
+from agent.history.entries import (
+    Interjection,
+    Question,
+    Rendition,
+    Reply,
+    RequestRecord,
+    Result,
+    Sent,
+    Summary,
+)
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage
 
@@ -49,8 +58,8 @@ def original_text(log: Log, sent: Sent) -> str:
     match log.entries[sent.position] if sent.position >= 0 else None:
         case Reply(message=message):
             return spelled_out(message)
-        case Question(message=other) | Result(message=other) | Summary(message=other):
-            return other.text
+        case Question() | Interjection() | Result() | Summary() as entry:
+            return entry.message.text
     return sent.note
 
 
@@ -59,10 +68,14 @@ def sent_text(log: Log, sent: Sent) -> str:
         return original_text(log, sent)[: sent.head] + sent.note
     result = log.entries[sent.position]
     if sent.form in ("excerpt", "receipt") and isinstance(result, Result):
-        # Looked up in the entries, since the result's turn may have been withdrawn.
-        for entry in log.entries[sent.position :]:
-            if isinstance(entry, Rendition) and (entry.result_id, entry.form) == (result.id, sent.form):
-                return entry.text
+        # Looked up in the entries, since its turn may have been withdrawn, or resumed and closed again.
+        made = [
+            entry
+            for entry in log.entries[sent.position :]
+            if isinstance(entry, Rendition) and (entry.result_id, entry.form) == (result.id, sent.form)
+        ]
+        if made:
+            return next((each for each in made if each.tokens == sent.tokens), made[0]).text
     return original_text(log, sent)
 
 

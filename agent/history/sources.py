@@ -12,3 +12,4 @@ class Source:
     year: int | None = None
     doi: str = ""  # bare, such as 10.7717/peerj-cs.118
     pages: int = 0  # of a PDF
+    characters: int = 0  # the length of its whole text

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from agent.history.checks import TurnEnd
-from agent.history.entries import Form, Question, Rendition, Reply, Result, Steering
+from agent.history.checks import TurnEnd, Verification
+from agent.history.entries import Form, Interjection, Question, Rendition, Reply, Result, Steering, Summary
 from agent.history.messages import Message, ToolOutput
 from agent.history.packing import held_text
+from agent.history.runs import Cap, Research, Task
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +68,7 @@ class Step:
     position: int
     reply: Reply
     outcomes: tuple[Outcome, ...] = ()
+    tasks: tuple[Task, ...] | None = None  # what its calls were delegated as, once that is settled
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,10 @@ class Turn:
     steps: tuple[Step, ...] = ()
     end: TurnEnd | None = None
     steering: Steering | None = None
+    interjections: tuple[tuple[int, Interjection], ...] = ()  # each with its position
+    verification: Verification | None = None
+    research: Research | None = None
+    cap: Cap | None = None
     _shaped: dict[Shape, tuple[Item, ...]] = field(
         default_factory=dict, init=False, compare=False, repr=False
     )
@@ -92,7 +98,28 @@ class Turn:
     @property
     def is_answered(self) -> bool:
         """Whether it needs no further request."""
-        return self.end is not None or bool(self.steps and not self.steps[-1].reply.message.calls)
+        if self.end or not self.steps:
+            return self.end is not None
+        last = self.steps[-1]
+        return not last.reply.message.calls and all(at < last.position for at, _ in self.interjections)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [task for step in self.steps for task in step.tasks or ()]
+
+    @property
+    def dropped(self) -> tuple[tuple[int, str], ...]:
+        """What the user has dropped of it, as `Summary.omitted` lists it."""
+        if self.steering == "drop":
+            return ((self.number, ""),)
+        return tuple((self.number, each.result.id) for each in self.outcomes if each.steering == "drop")
+
+    def is_in(self, summary: Summary | None) -> bool:
+        """Whether the summary stands for it. It does not for what was dropped then, and is back now."""
+        if summary is None or self.number > summary.through:
+            return False
+        omitted = (part for part in summary.omitted or () if part[0] == self.number)
+        return all(part[1] and part in self.dropped for part in omitted)
 
     @property
     def answer(self) -> str:
@@ -107,7 +134,11 @@ class Turn:
 
     def _build(self, shape: Shape) -> Iterator[Item]:
         yield Item(self.position, self.number, "whole", self.question.message)
+        said = [Item(at, self.number, "whole", each.message) for at, each in self.interjections]
         for step in self.steps:
+            while said and said[0].position < step.position:
+                yield said.pop(0)
             yield Item(step.position, self.number, "whole", step.reply.message)
             for outcome in step.outcomes:
                 yield outcome.dropped() if outcome.steering == "drop" else shape(outcome)
+        yield from said

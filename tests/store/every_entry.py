@@ -1,7 +1,8 @@
 """A conversation that holds every kind of entry."""
 
 from agent.history import entries as e
-from agent.history.checks import Citation, TurnEnd
+from agent.history import runs
+from agent.history.checks import Citation, TurnEnd, Verification
 from agent.history.messages import AssistantMessage, Native, ToolCall, ToolSchema
 from agent.history.request import Composition, Usage
 from agent.history.sources import Source
@@ -35,5 +36,16 @@ ENTRIES = [
     e.ReasoningStripped(),
     e.Notice("Retrying.", "warning"),
     e.Question("A withdrawn question"),
+    runs.Research(MODEL),
+    runs.Cap(0.5),
+    runs.Reservation(0.1),
+    e.Reply(AssistantMessage("", (ToolCall("b", "delegate", '{"task": "Snow"}'),))),
+    runs.Delegation((runs.Task("w1", "b", "Snow and hail", 0.2, "edited"),)),
+    e.Result("r2", ToolCall("b", "delegate", '{"task": "Snow"}'), e.INTERRUPTED, is_error=True),
+    TurnEnd(),
+    Verification(2, MODEL),
+    e.Resumption(("r2",)),
+    e.Result("r3", ToolCall("b", "delegate", '{"task": "Snow"}'), "None fell."),
+    e.Interjection("Be brief."),
     e.Withdrawal(),
 ]
