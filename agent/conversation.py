@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Coroutine, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any, Protocol
 
@@ -11,18 +12,31 @@ from agent.accounting.cache import PromptCache
 from agent.accounting.calibration import Calibration
 from agent.accounting.limits import Limits
 from agent.errors import SatchelError
-from agent.events import Event, Logged
+from agent.events import Changed, Event, Logged, Sending
 from agent.evidence.turn_end import closing_entries
 from agent.history.checks import TurnEnd
-from agent.history.entries import Choices, Entry, Question, Reply, RequestRecord, Result, Sent, Setup, Summary
+from agent.history.entries import (
+    Choices,
+    Entry,
+    Notice,
+    Question,
+    Reply,
+    RequestRecord,
+    Result,
+    Sent,
+    Setup,
+    Summary,
+)
 from agent.history.log import Log
-from agent.history.manifests import traces
+from agent.history.manifests import Trace, compress, traces
 from agent.history.turns import Turn
 from agent.model_pool import ModelPool
 from agent.planning.instructions import research_instructions
 from agent.planning.plan import Situation
+from agent.providers.base import TextDelta
 from agent.providers.names import cheapest_model
 from agent.settings import Settings
+from agent.text.unicode import mended
 from agent.tools.toolbox import Toolbox
 
 
@@ -30,40 +44,109 @@ class Journal(Protocol):
     """Where a conversation is stored."""
 
     id: str
+    title: str
+    created: float
+
+    @property
+    def is_stored(self) -> bool: ...
 
     async def append(self, position: int, entries: Sequence[Entry]) -> None:
-        """Stores all of the entries, or none. A Reply or a TurnEnd replaces the partial answer."""
+        """Stores all of the entries, or none. A Reply or a TurnEnd replaces the partial answer.
+
+        If it is cancelled, it stores none and raises, or else it had stored all and returns.
+        """
 
     async def save_partial(self, text: str) -> None: ...
 
     async def save_calibration(self, model: str, calibration: Calibration) -> None: ...
 
 
-def _unheard(event: Event) -> None:
-    pass
+Subscriber = Callable[[Event], None]
+_SLOW_TO_STORE = 100_000  # tokens
 
 
 class Conversation:
+    """Only it changes its state, and it tells its subscribers of every change."""
+
     def __init__(
         self, log: Log, journal: Journal, models: ModelPool, toolbox: Toolbox, choices: Choices
     ) -> None:
         self.log = log
         self.journal = journal
         self.models = models
-        self.toolbox = toolbox
-        self.choices = choices  # ahead of the log, so that a switch takes effect before it is stored
-        self.partial = ""  # the answer that is streaming now
         self.prompt_cache = PromptCache()
-        self.last_sent: Sequence[Sent] = ()
-        self.emit: Callable[[Event], None] = _unheard
+        self._toolbox = toolbox
+        self._choices = choices  # ahead of the log, so that a switch takes effect before it is stored
+        self._partial = self._streamed = ""  # a failed attempt's words stand until the next has its own
+        self._last_sent: Sequence[Sent] = ()
+        self._queued: list[str] = []
+        self._subscribers: list[Subscriber] = []
         self._writing = asyncio.Lock()
         self._unstored: list[Entry] = []  # what was paid for or fetched while the store was failing
 
-    def recall_last_request(self) -> None:
-        """After a restart: the next record builds on it, and the provider may still have it cached."""
+    def subscribe(self, subscriber: Subscriber) -> Callable[[], None]:
+        """Returns the function that ends the subscription."""
+        self._subscribers.append(subscriber)
+        return lambda: self._subscribers.remove(subscriber)
+
+    def announce(self, event: Event) -> None:
+        match event:
+            case Sending():
+                self._streamed = ""
+            case TextDelta(text=text):
+                self._partial = self._streamed = self._streamed + text
+        for subscriber in tuple(self._subscribers):
+            subscriber(event)
+
+    @property
+    def partial(self) -> str:
+        """The answer that is streaming now."""
+        return self._partial
+
+    @property
+    def choices(self) -> Choices:
+        return self._choices
+
+    @choices.setter
+    def choices(self, choices: Choices) -> None:
+        self._choices = choices
+        self.announce(Changed())
+
+    @property
+    def toolbox(self) -> Toolbox:
+        return self._toolbox
+
+    @toolbox.setter
+    def toolbox(self, toolbox: Toolbox) -> None:
+        self._toolbox = toolbox
+        self.announce(Changed())
+
+    @property
+    def queued(self) -> tuple[str, ...]:
+        """What the user has typed for the running turn's next step."""
+        return tuple(self._queued)
+
+    def queue(self, text: str) -> None:
+        self._queued.append(mended(text))
+        self.announce(Changed())
+
+    def take_queued(self) -> str:
+        text, self._queued = "\n\n".join(self._queued), []
+        if text:
+            self.announce(Changed())
+        return text
+
+    async def recover(self, partial: str) -> None:
+        """On reopening: closes a turn that a killed process left, with the answer that it was streaming."""
+        self._partial = partial
+        await self.close_turn(Notice("Satchel ended during this turn. Nothing was sent again."))
+        await asyncio.to_thread(self._recall_last_request)
+
+    def _recall_last_request(self) -> None:
+        """The next record builds on it, and the provider may still have it cached."""
         answers = (trace for trace in traces(self.log.requests) if trace.record.purpose == "answer")
         for trace in deque(answers, maxlen=1):
-            self.last_sent = trace.sent
+            self._last_sent = trace.sent
             is_recent = time.time() - trace.record.sent_at < 12 * 3_600  # no cache lives longer
             if is_recent and self.setup == self.log.setup:
                 self.prompt_cache.remember(trace, trace.record.sent_at)
@@ -84,21 +167,20 @@ class Conversation:
     def setup(self) -> Setup:
         """The logged one for as long as the tools are the same, so that the cached prefix is too."""
         tools = self.toolbox.schemas
-        if self.log.setup.instructions and self.log.setup.tools == tools:
+        if self.log.setup.instructions and (self.log.open_turn or self.log.setup.tools == tools):
             return self.log.setup
         return Setup(research_instructions([tool.name for tool in tools], self.settings.instructions), tools)
 
-    def situation(self, draft: str = "") -> Situation:
+    def situation(self, draft: str = "", *, replacing_last: bool = False) -> Situation:
         """For the next request: the open turn's next step, or else a new turn that asks `draft`.
 
         It may load the vocabulary and the price table, so call it off the UI loop.
         """
-        log, turns, summaries = self.log, tuple(self.log.turns), tuple(self.log.summaries)
+        log, turns = self.log, tuple(self.log.turns[: -1 if replacing_last else None])
+        summaries = [each for each in self.log.summaries if each[1].through <= len(turns)]
         if not turns or turns[-1].is_answered:
-            turns = (
-                *turns,
-                Turn(len(turns) + 1, len(log.entries), Question(draft, date.today().isoformat())),
-            )
+            question = Question(draft, date.today().isoformat())
+            turns = (*turns, Turn(len(turns) + 1, len(log.entries), question))
         position, summary = summaries[-1] if summaries else (-1, None)
         return Situation(
             self.setup,
@@ -108,7 +190,7 @@ class Conversation:
             summary=summary,
             summary_position=position,
             summary_is_wanted=any(version.origin != "fold" for _, version in summaries),
-            steered=frozenset(log.steered),
+            steered=frozenset(log.steered - {len(log.turns)} if replacing_last else log.steered),
             native_from=log.native_from,
             scale=self.models.scale(self.choices.model),
             cache=self.settings.cache,
@@ -118,12 +200,25 @@ class Conversation:
 
     async def record(self, *entries: Entry) -> None:
         """Stores the entries, then logs them. A stop cannot come between the two."""
-        if entries:
-            await asyncio.shield(self._record(entries))
+        if any(isinstance(entry, Result) and entry.tokens > _SLOW_TO_STORE for entry in entries):
+            await self._record(entries)  # a stop gives it up, rather than wait for seconds
+        elif entries:
+            await _unstoppable(self._record(entries))
+
+    async def record_request(self, trace: Trace, *then: Entry) -> None:
+        """Logs a request that was paid for, together with what came of it."""
+        record, manifest = trace.record, tuple(trace.sent)
+        if record.purpose == "answer":
+            self.prompt_cache.remember(trace, record.sent_at)
+            record = replace(record, manifest=compress(manifest, self._last_sent))
+            self._last_sent = manifest
+        else:
+            record = replace(record, manifest=manifest)
+        await self.record(record, *then)
 
     async def close_turn(self, *then: Entry) -> None:
         """Ends the open turn, if there is one: finished, stopped, failed, or left by a killed process."""
-        await asyncio.shield(self._close_turn(then))
+        await _unstoppable(self._close_turn(then))
 
     async def _record(self, entries: Sequence[Entry]) -> None:
         async with self._writing:
@@ -149,14 +244,14 @@ class Conversation:
         for entry in entries:
             self.log.append(entry)
             if isinstance(entry, Reply | TurnEnd):
-                self.partial = ""
+                self._partial = ""
         for entry in entries:
-            self.emit(Logged(entry))
+            self.announce(Logged(entry))
 
     async def narrate(self, work: Coroutine[Any, Any, object]) -> AsyncGenerator[Event, None]:
         """Runs `work` and yields its events. Closing the stream, or cancelling its reader, stops the work."""
         events: asyncio.Queue[Event | None] = asyncio.Queue()
-        self.emit = events.put_nowait
+        unsubscribe = self.subscribe(events.put_nowait)
         task = asyncio.create_task(work)
         task.add_done_callback(lambda _: events.put_nowait(None))
         try:
@@ -166,6 +261,13 @@ class Conversation:
             task.cancel()
             await asyncio.wait([task])
             async with self._writing:  # a write that outlived the stop must land first
-                self.emit = _unheard
+                unsubscribe()
             if not task.cancelled():
                 task.result()
+
+
+async def _unstoppable(write: Coroutine[Any, Any, None]) -> None:
+    task = asyncio.create_task(write)
+    # After a stop nobody awaits it. Its failure is met again, and reported, by the next write.
+    task.add_done_callback(lambda done: done.cancelled() or done.exception())
+    await asyncio.shield(task)

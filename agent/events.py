@@ -28,10 +28,31 @@ class Retrying:
 
 
 @dataclass(frozen=True, slots=True)
+class Stalled:
+    """A model has sent nothing for this long. No seconds means that it has spoken again."""
+
+    model: str
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
 class Folding:
     through: int
     piece: int
     pieces: int
 
 
-Event = Logged | Sending | TextDelta | ThinkingDelta | Retrying | Folding
+@dataclass(frozen=True, slots=True)
+class Changed:
+    """Something changed that is not in the log, or not yet: the choices, the tools, the title, the queue."""
+
+
+@dataclass(frozen=True, slots=True)
+class FromWorker:
+    """An event of a research worker, passed on by its lead. Streamed text is not."""
+
+    name: str
+    event: "Event"
+
+
+Event = Logged | Sending | TextDelta | ThinkingDelta | Retrying | Stalled | Folding | Changed | FromWorker

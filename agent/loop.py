@@ -1,78 +1,94 @@
 """A turn: save the question, then alternate replies and tool calls until the model answers."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from datetime import date
+from collections.abc import AsyncGenerator, Awaitable, Sequence
+from itertools import count
 
-from agent.accounting.limits import MAX_QUESTION_CHARACTERS
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Event
 from agent.evidence.step_excerpts import excerpts
 from agent.evidence.turn_end import unanswered_calls
-from agent.history.entries import Entry, Notice, Question, Withdrawal
+from agent.history.entries import Entry, Interjection, Notice, Reply, Withdrawal
 from agent.history.messages import ToolCall
 from agent.planning.planner import QuestionTooLarge
+from agent.sending.role import Role
+from agent.steering.opening import opening_entries, resuming_entries
+from agent.steering.undoing import undo
 from agent.step import Stepper
 
 
 def run_turn(
-    conversation: Conversation, text: str, *, replace_last: bool = False
+    conversation: Conversation, text: str, *, replace_last: bool = False, then: Sequence[Entry] = ()
 ) -> AsyncGenerator[Event, None]:
     """Yields the turn's events. However it ends, the log is left valid; a failure is logged, then raised."""
-    return conversation.narrate(_turn(conversation, text, replace_last))
+    return conversation.narrate(take_turn(Role(conversation), text, replace_last=replace_last, then=then))
 
 
-async def _turn(conversation: Conversation, text: str, replace_last: bool) -> None:
+async def take_turn(role: Role, text: str, *, replace_last: bool = False, then: Sequence[Entry] = ()) -> None:
+    """`then` is logged with the question."""
+    conversation, log = role.conversation, role.conversation.log
     await conversation.close_turn()
+    entries = [*await opening_entries(role, text), *then]
+    if replace_last := replace_last and bool(log.turns):
+        await Stepper(conversation, role).check_replacement(text)
+        entries.insert(0, Withdrawal())
+    start = len(log.entries)
     try:
-        await _open(conversation, text, replace_last)
-        await _answer(conversation)
+        await _closed_afterwards(conversation, _answer(role, entries))
+    except (SatchelError, asyncio.CancelledError) as error:
+        turn = log.turns[-1] if log.turns and log.turns[-1].position >= start else None
+        if turn and not turn.answer and replace_last and log.withdrawn and log.withdrawn.answer:
+            await undo(conversation, Notice("No new answer came, so the earlier one stays."))
+        elif turn and not turn.steps and isinstance(error, QuestionTooLarge):
+            await conversation.record(Withdrawal())  # or it would weigh on every later turn
+        raise
+
+
+async def resume_turn(role: Role, *then: Entry) -> None:
+    """Goes on with the latest turn, which was stopped or cut short. What it had done is kept."""
+    conversation = role.conversation
+    await conversation.close_turn()
+    entries = await asyncio.to_thread(resuming_entries, conversation.log)
+    await _closed_afterwards(conversation, _answer(role, [*entries, *then]))
+
+
+async def _closed_afterwards(conversation: Conversation, turn: Awaitable[None]) -> None:
+    try:
+        await turn
     except asyncio.CancelledError:
         await conversation.close_turn(Notice("Stopped."))
         raise
     except SatchelError as error:
         await conversation.close_turn(Notice(str(error), "error"))
-        if isinstance(error, QuestionTooLarge) and not conversation.log.turns[-1].steps:
-            await conversation.record(Withdrawal())  # or it would weigh on every later turn
         raise
     await conversation.close_turn()
 
 
-async def _open(conversation: Conversation, text: str, replace_last: bool) -> None:
-    if not text.strip():
-        raise SatchelError("The question is empty.", "Type one, and send it again.")
-    if len(text) > MAX_QUESTION_CHARACTERS:
-        raise SatchelError(
-            f"The question has {len(text):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}.",
-            "Put long text in a folder, and pass that with --docs.",
-        )
-    question = await asyncio.to_thread(Question, text, date.today().isoformat())
-    log, setup = conversation.log, conversation.setup
-    entries: list[Entry] = [Withdrawal()] if replace_last and log.turns else []
-    if setup != log.setup:
-        entries.append(setup)
-    if conversation.choices != log.choices:
-        entries.append(conversation.choices)
-    await conversation.record(*entries, question)
+async def _answer(role: Role, opening: Sequence[Entry]) -> None:
+    conversation = role.conversation
+    await conversation.record(*opening)
+    stepper = Stepper(conversation, role)
+    for number in count(1):
+        await _run_tools(role)
+        if queued := conversation.take_queued():
+            await conversation.record(await asyncio.to_thread(Interjection, queued))
+        reply = await stepper.take(is_last=number >= conversation.settings.max_steps or role.is_hurried)
+        if reply.message.calls:
+            continue
+        if not reply.message.text.strip():
+            raise _empty(reply)
+        if not (objection := await role.objection()):
+            return
+        await conversation.record(await asyncio.to_thread(Interjection, objection, "satchel"))
 
 
-async def _answer(conversation: Conversation) -> None:
-    stepper, steps = Stepper(conversation), conversation.settings.max_steps
-    for number in range(1, steps + 1):
-        reply = await stepper.take(is_last=number == steps)
-        if not reply.message.calls:
-            break
-        await _run_tools(conversation)
-    if not reply.message.text.strip() and reply.ending == "complete":
-        await conversation.record(Notice("The model's answer was empty.", "warning"))
-
-
-async def _run_tools(conversation: Conversation) -> None:
+async def _run_tools(role: Role) -> None:
     """Each result is stored as it arrives, so a stop keeps the ones that finished."""
+    conversation = role.conversation
 
     async def run(result_id: str, call: ToolCall) -> None:
-        await conversation.record(await conversation.toolbox.run(call, result_id))
+        await conversation.record(await role.run(call, result_id))
 
     try:
         async with asyncio.TaskGroup() as calls:
@@ -81,4 +97,14 @@ async def _run_tools(conversation: Conversation) -> None:
     except ExceptionGroup as failures:  # tools never raise, so it was the store
         raise failures.exceptions[0] from None
     turn = conversation.log.turns[-1]
-    await conversation.record(*await asyncio.to_thread(excerpts, turn, turn.steps[-1], conversation.limits))
+    if turn.steps:
+        made = await asyncio.to_thread(excerpts, turn, turn.steps[-1], conversation.limits)
+        await conversation.record(*made)
+
+
+def _empty(reply: Reply) -> SatchelError:
+    cause = {
+        "max_tokens": "The model's answer was empty: it used all of its output on thinking.",
+        "refusal": "The model's answer was empty: it declined to answer.",
+    }.get(reply.ending, "The model's answer was empty.")
+    return SatchelError(cause, "Ask again, or choose another model.")

@@ -1,7 +1,9 @@
 """What stays the same for one run of the program. `Choices` holds what can change mid-conversation."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Literal
 
 from agent.history.request import CacheLifetime
 
@@ -17,9 +19,17 @@ class Settings:
     max_steps: int = 12
     max_cost: float | None = None
     max_retry_wait: float = 3_600  # seconds; a server that asks for more is given up on
+    stall_timeout: float | None = None  # seconds of silence from a model; None suits it to the server
+    verify: bool = False
+    worker_model: str | None = None
+    token_cap: int = 500_000  # of a research run whose price is unknown
+    match: Literal["meaning", "words"] = "meaning"
     search: str = "auto"
     searxng_url: str | None = None
     allow_host: tuple[str, ...] = ()
     sql: Path | None = None
     docs: Path | None = None
+    mcp: tuple[Path, ...] = ()
+    mcp_tables: Mapping[str, Any] = field(default_factory=dict)  # `[mcp.NAME]` in config.toml, unchecked
+    allow_tool: tuple[str, ...] = ()
     instructions: str = ""

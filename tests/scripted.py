@@ -102,5 +102,5 @@ def check_log(log):
         assert checked.problem_with(entry) is None
         checked.append(entry)
     kinds = [type(entry).__name__ for entry in log.entries]
-    bounds = [kind for kind in kinds if kind in ("Question", "TurnEnd")]
-    assert bounds == ["Question", "TurnEnd"] * (len(bounds) // 2)
+    is_open = [kind != "TurnEnd" for kind in kinds if kind in ("Question", "Resumption", "TurnEnd")]
+    assert is_open == [True, False] * (len(is_open) // 2)

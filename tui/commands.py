@@ -45,6 +45,8 @@ COMMANDS = (
     Command("stop", "Stop the turn", key="escape"),
     Command("retry", "Ask the last question again"),
     Command("edit", "Change the last question and ask it again"),
+    Command("undo", "Take back a retry or an edit"),
+    Command("continue", "Go on with a turn that was stopped or cut short", key="ctrl+b"),
     Command("copy", "Copy the last answer, or another turn's", "[TURN]"),
     Command("goto", "Scroll to a turn, or to the last one", "[TURN]"),
     Command("chats", "Find, open, rename or delete a conversation", key="ctrl+l", label="Chats"),

@@ -4,7 +4,7 @@ from collections import Counter
 from math import ceil
 from typing import TYPE_CHECKING
 
-from agent.events import Folding, Retrying
+from agent.events import Folding, Retrying, Stalled
 from agent.history.entries import RequestRecord, Summary
 from agent.history.log import Log
 from tui.figures import counted, dollars, joined
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 ENDINGS = {
     "partial": "Partial: this answer was interrupted.",
-    "cut_short": "Cut short: the step budget ran out (--max-steps).",
+    "cut_short": "Cut short: the model was told to answer before it had finished.",
     "max_tokens": "Cut off: the answer reached the model's length limit.",
     "refusal": "The model declined to answer.",
 }
@@ -32,13 +32,17 @@ ORIGINS = {
 
 
 def request_name(record: RequestRecord) -> str:
-    return "fold" if record.purpose == "summary" else f"{record.turn}.{record.step}"
+    return {"summary": "fold", "verify": "judge"}.get(record.purpose, f"{record.turn}.{record.step}")
 
 
 def retrying(event: Retrying, seconds_left: float) -> str:
     minutes, seconds = divmod(max(ceil(seconds_left), 0), 60)
     wait = f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
     return f"Retrying in {wait} (attempt {event.attempt} of {event.attempts}): {event.cause}"
+
+
+def stalled(event: Stalled) -> str:
+    return f"Nothing from {event.model} for {event.seconds:,.0f} s. Still waiting"
 
 
 def folding(event: Folding) -> str:

@@ -1,7 +1,6 @@
 """Puts the store, the models and the tools together, for the chat and the headless commands alike."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -10,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.history.entries import Choices, Notice
+from agent.events import Changed
+from agent.history.entries import Choices
 from agent.history.log import Log
-from agent.model_pool import HOSTED, ModelPool
-from agent.providers.keys import KEY_VARIABLES, find_key
-from agent.providers.names import default_model, split
+from agent.model_pool import ModelPool
+from agent.providers.keys import model_with_key
+from agent.providers.services import COMPAT, HOSTED, service_of
 from agent.settings import Settings
 from agent.tools.base import Tool
 from agent.tools.fetch_page import FetchPage
@@ -35,8 +35,9 @@ if TYPE_CHECKING:
 
 NO_MODEL = SatchelError(
     "No model is configured.",
-    "Use --model local (a free model that runs on this machine), set ANTHROPIC_API_KEY or OPENAI_API_KEY, "
-    "or name a server with --model ollama:NAME or --model compat:NAME --base-url URL. "
+    "Use --model local (a free model that runs on this machine), set one of "
+    + ", ".join(each.key_variable for each in HOSTED)
+    + ", or name a server with --model ollama:NAME or --model compat:NAME --base-url URL. "
     "`satchel demo` needs none of them.",
 )
 
@@ -52,10 +53,12 @@ class Workspace:
     models: ModelPool
     tools: list[Tool]
     documents: "DocumentIndex | None"
-    journal: StoredJournal = field(init=False)  # of the conversation that is open
+    _live: dict[str, tuple[Conversation, StoredJournal]] = field(default_factory=dict)  # by id
 
-    def __post_init__(self) -> None:
-        self.journal = StoredJournal(self.database)
+    @property
+    def journal(self) -> StoredJournal:
+        """Of the conversation that was opened last."""
+        return next(journal for _, journal in reversed(self._live.values()) if not journal.lead)
 
     async def first_conversation(self) -> Conversation:
         """The one that the command line asks for. Its model is empty if none is configured."""
@@ -70,20 +73,41 @@ class Workspace:
 
     async def resume(self, listing: Listing, otherwise: Choices, **insisted: Any) -> Conversation:
         """With its own choices, unless it has none, or its model is out of reach."""
+        if listing.id in self._live:
+            return self._live[listing.id][0]
         journal, log, partial = await self.conversations.reopen(listing)
         choices = replace(log.choices if log.choices.model else otherwise, **insisted)
-        if not await self._can_reach(choices.model):
+        if not await self.models.can_reach(choices.model):
             choices = replace(choices, model=insisted.get("model", otherwise.model))
         conversation = self._open(journal, log, choices)
-        conversation.partial = partial
-        await conversation.close_turn(Notice("Satchel ended during this turn. Nothing was sent again."))
-        await asyncio.to_thread(conversation.recall_last_request)
+        try:
+            await conversation.recover(partial)
+        except BaseException:
+            self.close(conversation)
+            raise
         return conversation
+
+    def is_open(self, listing: Listing) -> bool:
+        return listing.id in self._live
+
+    def close(self, conversation: Conversation) -> None:
+        """Lets another Satchel open it. Its workers go with it."""
+        own = self._live[conversation.journal.id][1]
+        for key, (_, journal) in list(self._live.items()):
+            if own in (journal, journal.lead):
+                journal.close()
+                del self._live[key]
+
+    def close_all(self) -> None:
+        while self._live:
+            self._live.popitem()[1][1].close()
 
     async def rename(self, key: int, title: str) -> None:
         title = await self.conversations.rename(key, title)
-        if key == self.journal.key:
-            self.journal.title = title
+        for conversation, journal in self._live.values():
+            if journal.key == key:
+                journal.title = title
+                conversation.announce(Changed())
 
     async def default_model(self) -> str:
         """The configured one, else the one last picked in the chat, else that of whichever key is set."""
@@ -92,24 +116,13 @@ class Workspace:
         model, base_url = self.remembered.get("model", ("", None))
         if base_url and not self.models.settings.base_url:
             self.models.use_server(model, base_url)
-        if self.launch.settings.base_url and not model.startswith("compat:"):
+        if self.launch.settings.base_url and service_of(model) is not COMPAT:
             return ""  # whoever names a server does not expect a hosted model to be asked instead
-        if await self._can_reach(model):
+        if await self.models.can_reach(model):
             return str(model)
-        return next((default_model(each) for each in HOSTED if os.environ.get(KEY_VARIABLES[each])), "")
-
-    async def _can_reach(self, model: str) -> bool:
-        try:
-            provider = split(model)[0]
-            if provider in HOSTED:
-                return bool(await asyncio.to_thread(find_key, provider))
-        except SatchelError:
-            return False
-        return provider != "compat" or bool(self.models.settings.base_url)
+        return model_with_key()
 
     def _open(self, journal: StoredJournal, log: Log, choices: Choices) -> Conversation:
-        self.journal.close()
-        self.journal = journal
         tools = [
             *self.tools,
             Recall(log, Passages(self.database, lambda: journal.key), lambda: recall_limit()),
@@ -117,6 +130,7 @@ class Workspace:
         if self.documents:
             tools.insert(0, SearchDocs(self.documents, lambda: recall_limit()))
         conversation = Conversation(log, journal, self.models, Toolbox(tools), choices)
+        self._live[journal.id] = conversation, journal
 
         def recall_limit() -> int:
             return conversation.limits.recall
@@ -144,7 +158,7 @@ async def open_workspace(
         workspace = Workspace(
             launch, database, conversations, preferences, remembered, questions, models, tools, documents
         )
-        stack.callback(lambda: workspace.journal.close())
+        stack.callback(workspace.close_all)
         yield workspace
 
 

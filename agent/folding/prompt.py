@@ -39,8 +39,10 @@ def _lines(turns: Sequence[Turn]) -> Iterator[str]:
     for turn in turns:
         for item in turn.items(as_receipt):
             match item.message:
-                case UserMessage():
+                case UserMessage() if item.position == turn.position:
                     yield f"Turn {turn.number}. User: {turn.question.text}\n"
+                case UserMessage(text=text):
+                    yield f"User: {text}\n"
                 case AssistantMessage() as reply:
                     yield f"Assistant: {spelled_out(reply)}\n"
                 case output:

@@ -1,10 +1,11 @@
 """Keeps a request sendable under every policy, and says what that took."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from agent.history.messages import AssistantMessage, ToolOutput
+from agent.history.messages import AssistantMessage, ToolOutput, UserMessage
 from agent.history.turns import Item, Outcome, Turn
 from agent.planning.pins import Pins
 from agent.policies.base import Size
@@ -121,12 +122,16 @@ class Ceiling:
             self._left_out.append("the summary")
 
     def _drop_earlier_steps(self) -> None:
-        if self._over > 0 and len(self.turns[self._current]) > 1:
+        """What was said to the model stays: it may be the order to answer now."""
+        items = self.turns[self._current]
+        replies = [item for item in items if isinstance(item.message, AssistantMessage)]
+        if self._over > 0 and replies:
             self._left_out.append("this turn's first steps")
-        while self._over > 0 and len(self.turns[self._current]) > 1:
-            question, _, *rest = self.turns[self._current]
-            replies = (at for at, item in enumerate(rest) if isinstance(item.message, AssistantMessage))
-            self._set(self._current, [question, *rest[next(replies, len(rest)) :]])
+        for first_kept in [*(reply.position for reply in replies[1:]), math.inf]:
+            if self._over <= 0:
+                return
+            kept = [i for i in items if i.position >= first_kept or isinstance(i.message, UserMessage)]
+            self._set(self._current, kept)
 
     def _report(self) -> str:
         names = [f"{result_id} ({tokens:,} tokens)" for result_id, tokens in self._cut.items()]

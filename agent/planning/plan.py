@@ -1,5 +1,6 @@
 """What a request is planned from, and what comes of planning it."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,9 +41,14 @@ class Plan:
     items: Sequence[Item]  # one for each of the request's messages
     request: Request
     estimate: Composition
-    summarised: int = 0  # the last turn that the summary in this request stands for
+    summary: Summary | None = None  # if the request carries one
     fold: Fold | None = None  # if set, this is only a preview: the summary's size is modelled
     warnings: tuple[str, ...] = ()
+
+    @property
+    def summarised(self) -> int:
+        """The last turn that the summary in this request stands for."""
+        return self.summary.through if self.summary else 0
 
     @property
     def turn(self) -> int:
@@ -74,7 +80,14 @@ class Plan:
         turns = self.situation.turns
         if position > turns[-1].position:
             return None  # logged since this plan was made
-        return "summary" if self.summarised and position < turns[self.summarised].position else "dropped", 0
+        turn = turns[bisect_right(turns, position, key=lambda turn: turn.position) - 1]
+        unseen = {result_id for number, result_id in self._omitted if number == turn.number}
+        is_unseen = any(each.position == position and each.result.id in unseen for each in turn.outcomes)
+        return "summary" if turn.is_in(self.summary) and not is_unseen else "dropped", 0
+
+    @property
+    def _omitted(self) -> tuple[tuple[int, str], ...]:
+        return (self.summary and self.summary.omitted) or ()
 
     @cached_property
     def _by_position(self) -> dict[int, Item]:

@@ -6,6 +6,7 @@ from itertools import chain
 
 from agent.accounting.framing import framing_for
 from agent.errors import SatchelError
+from agent.history.entries import Summary
 from agent.history.messages import AssistantMessage, Message, ToolOutput, UserMessage
 from agent.history.request import Composition, Request
 from agent.history.turns import Item, Outcome, Turn
@@ -48,7 +49,7 @@ def plan_request(situation: Situation) -> Plan:
         turns[number] = pins.merged(situation.turns[number - 1], turns.get(number, ()), pinned)
     turns = dict(sorted(turns.items()))
 
-    summary, summarised = _summary(situation, view, history)
+    summary, stands_for = _summary(situation, view, history)
     cuts = Ceiling(turns, summary, situation.turns, pinned, room, size).enforce()
     items = list(paired(chain(summary, *turns.values())))
 
@@ -70,7 +71,7 @@ def plan_request(situation: Situation) -> Plan:
         items,
         request,
         Composition(*(int(part * situation.scale) for part in parts)),
-        summarised if summary else 0,
+        stands_for if summary else None,
         view.fold,
         tuple(filter(None, (view.warning, *pinned.warnings, ceiling_note))),
     )
@@ -94,6 +95,7 @@ def _room(situation: Situation, prefix: int, size: Size) -> int:
     # A low scale may come from small requests, which are mostly framing, so it never buys more room.
     ceiling, scale = situation.limits.ceiling, max(situation.scale, 1)
     room, question = int(ceiling / scale) - prefix, size(situation.turns[-1].items()[:1])
+    least = question + sum(each.tokens for _, each in situation.turns[-1].interjections[-1:])
     if question > room:
         raise QuestionTooLarge(
             f"The question ({int(question * scale):,} tokens) and the instructions and tools "
@@ -101,7 +103,7 @@ def _room(situation: Situation, prefix: int, size: Size) -> int:
             "Shorten it, put long text in a --docs folder, raise --ceiling or --context-window, "
             "or choose a larger model.",
         )
-    return room if situation.history_cap is None else min(room, max(situation.history_cap, question))
+    return room if situation.history_cap is None else min(room, max(situation.history_cap, least))
 
 
 def _pin_room(current: Turn, room: int, size: Size) -> int:
@@ -112,19 +114,23 @@ def _pin_room(current: Turn, room: int, size: Size) -> int:
 def _with_read_results_stubbed(turn: Turn, items: Sequence[Item]) -> list[Item]:
     newest = turn.steps[-1].position if turn.steps else 0
     pairs = zip(items, turn.items(Outcome.stub), strict=True)
-    return [stub if item.position < newest and stub.form == "stub" else item for item, stub in pairs]
+    whole = {outcome.position for outcome in turn.outcomes if outcome.result.is_wanted_whole}
+    return [
+        stub if item.position < newest and stub.form == "stub" and item.position not in whole else item
+        for item, stub in pairs
+    ]
 
 
-def _summary(situation: Situation, view: View, history: History) -> tuple[list[Item], int]:
-    """The summary's message, if the request has one, and the last turn that it stands for."""
-    if view.fold:
-        through = view.fold.turns[-1].number
-        tokens = modelled_summary_tokens(through, history.budget)
-        text = f"[The summary of turns 1-{through} will be written when you send. Its size is modelled.]"
-        return [Item(-1, 0, "summary", UserMessage(text, tokens))], through
+def _summary(situation: Situation, view: View, history: History) -> tuple[list[Item], Summary | None]:
+    """The summary's message, if the request has one, and the summary. One that awaits a fold is modelled."""
+    if fold := view.fold:
+        tokens = modelled_summary_tokens(fold.through, history.budget)
+        text = f"[The summary of turns 1-{fold.through} will be written when you send. Its size is modelled.]"
+        modelled = Summary(text, fold.through, tokens=tokens, omitted=fold.omitted)
+        return [Item(-1, 0, "summary", UserMessage(text, tokens))], modelled
     if view.with_summary and (summary := situation.summary):
-        return [Item(situation.summary_position, 0, "summary", summary.message)], summary.through
-    return [], 0
+        return [Item(situation.summary_position, 0, "summary", summary.message)], summary
+    return [], None
 
 
 def _message(item: Item, native_from: int) -> Message:
@@ -135,5 +141,5 @@ def _message(item: Item, native_from: int) -> Message:
 
 def _breakpoints(items: Sequence[Item], unsettled: int) -> tuple[int, ...]:
     """The question that ends the settled history, and the one before: where the last turn wrote its cache."""
-    questions = [at for at, item in enumerate(items) if isinstance(item.message, UserMessage)]
+    questions = [at for at, item in enumerate(items) if not at or item.turn != items[at - 1].turn]
     return tuple(questions[: max(len(questions) - unsettled, 0)][-2:])

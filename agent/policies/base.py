@@ -24,6 +24,17 @@ class History:
     def summary_size(self) -> int:
         return self.size([Item(-1, 0, "summary", self.summary.message)]) if self.summary else 0
 
+    @property
+    def unsummarised(self) -> Sequence[Turn]:
+        if self.summary is None:
+            return self.earlier
+        through, omitted = self.summary.through, {number for number, _ in self.summary.omitted or ()}
+        return [
+            turn
+            for turn in self.earlier
+            if turn.number > through or (turn.number in omitted and not turn.is_in(self.summary))
+        ]
+
     def newest_within(self, turns: Sequence[Turn], tokens: int, shape: Shape) -> Sequence[Turn]:
         """The longest run of the newest `turns` that fits. It never looks at the older ones."""
         start = len(turns)
@@ -38,6 +49,21 @@ class Fold:
 
     turns: Sequence[Turn]
     shape: Shape
+    previous: Summary | None = None
+
+    @property
+    def through(self) -> int:
+        return max(self.turns[-1].number, self.previous.through if self.previous else 0)
+
+    @property
+    def omitted(self) -> tuple[tuple[int, str], ...]:
+        """What the new summary will not have seen, as `Summary.omitted` lists it."""
+        before, folded = self.previous or Summary("", 0, tokens=0), {turn.number for turn in self.turns}
+        return (
+            *(part for part in before.omitted or () if part[0] not in folded),
+            *((number, "") for number in range(before.through + 1, self.through) if number not in folded),
+            *(part for turn in self.turns for part in turn.dropped),
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
-"""What the user can do to a conversation besides asking. Each is a new entry, so each can be undone."""
+"""Choices, pins, drops, and the summary."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Coroutine
 from dataclasses import replace
 from typing import Any
 
@@ -10,9 +10,11 @@ from agent.errors import SatchelError
 from agent.events import Event
 from agent.folding.fold import fold
 from agent.history.entries import Entry, Notice, Steer, Steering, Summary
+from agent.history.messages import UNCOUNTED
 from agent.history.turns import Outcome
 from agent.policies.base import Fold
 from agent.policies.evidence import as_receipt
+from agent.text.unicode import mended
 
 
 def choose(conversation: Conversation, **changes: Any) -> Notice:
@@ -46,7 +48,7 @@ async def toggle(conversation: Conversation, action: Steering, turn: int, result
         raise SatchelError(f"There is no turn {turn}.", f"This conversation has {len(log.turns)}.")
     steer = Steer(turn, result_id, None if now == action else action)
     entries: list[Entry] = [steer]
-    if steer.action == "drop" and log.summary and turn <= log.summary.through:
+    if steer.action == "drop" and log.turns[turn - 1].is_in(log.summary):
         text = f"The summary already covers turn {turn}: edit it to remove what it says of that."
         entries.append(Notice(text, "warning"))
     await conversation.record(*entries)
@@ -54,14 +56,20 @@ async def toggle(conversation: Conversation, action: Steering, turn: int, result
 
 
 def fold_now(conversation: Conversation, focus: str = "") -> AsyncGenerator[Event, None]:
+    return conversation.narrate(fold_earlier(conversation, focus))
+
+
+def fold_earlier(conversation: Conversation, focus: str = "") -> Coroutine[Any, Any, bool]:
     """Folds every turn that the summary does not cover yet, but for the latest if there are several."""
     log = conversation.log
-    through = log.summary.through if log.summary else 0
-    turns = [turn for turn in log.turns[through:] if turn.end and turn.steering != "drop"]
+    turns = [
+        turn for turn in log.turns if turn.end and turn.steering != "drop" and not turn.is_in(log.summary)
+    ]
     if not turns:
         raise SatchelError("There is nothing to fold.", "The summary covers every finished turn.")
     shape = as_receipt if conversation.choices.policy == "evidence" else Outcome.whole
-    return conversation.narrate(fold(conversation, Fold(turns[:-1] or turns, shape), "requested", focus))
+    job = Fold(turns[:-1] or turns, shape, log.summary)
+    return fold(conversation, job, "requested", mended(focus))
 
 
 async def edit_summary(conversation: Conversation, edited: Summary, text: str) -> None:
@@ -69,7 +77,7 @@ async def edit_summary(conversation: Conversation, edited: Summary, text: str) -
         raise SatchelError("The summary cannot be empty.", "The policies all, window and stub send none.")
     audit = tuple(fact if fact.text in text else replace(fact, fate="lost") for fact in edited.audit)
     summary = await asyncio.to_thread(
-        Summary, text, edited.through, "edit", edited.replaced_tokens, audit, 0.0
+        replace, edited, text=mended(text), origin="edit", audit=audit, cost=0.0, tokens=UNCOUNTED
     )
     await conversation.record(summary, Notice(f"The summary of {summary.coverage} was edited."))
 

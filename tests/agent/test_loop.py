@@ -106,10 +106,11 @@ async def test_bad_calls_become_error_results_and_the_turn_goes_on(server):
 
 
 @pytest.mark.parametrize("model", [CLAUDE, GPT, COMPAT])
-async def test_an_empty_answer_is_pointed_out_and_the_next_turn_is_valid(server, model):
+async def test_an_empty_answer_is_an_error_and_the_next_turn_is_valid(server, model):
     server.script = [Reply(thinking="Nothing to say."), "Here."]
     async with researching(server, model=model) as chat:
-        await ask(chat, "One")
+        with pytest.raises(SatchelError, match="answer was empty"):
+            await ask(chat, "One")
         await ask(chat, "Two")
     assert "answer was empty" in notices(chat)
     assert (server.rejections, chat.log.turns[1].answer) == ([], "Here.")

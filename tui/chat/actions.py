@@ -5,15 +5,15 @@ import difflib
 from agent.errors import SatchelError
 from tui import commands
 from tui.chat import context_actions, conversation_actions, model_actions
-from tui.chat.screen import Action, Chat
+from tui.chat.controller import Action, Controller
 
 
-async def perform(chat: Chat, text: str) -> None:
+async def perform(chat: Controller, text: str) -> None:
     name, argument = commands.parse(text) or ("", "")
     if name not in ACTIONS:
         starts = [each for each in ACTIONS if each.startswith(name)]
         if name and len(starts) != 1:
-            chat.composer.fill(chat.composer.text or text)
+            chat.view.give_back(text)
             close = starts or difflib.get_close_matches(name, ACTIONS, 1)
             raise SatchelError(
                 f"There is no command /{name}.", f"Did you mean /{close[0]}?" if close else "F1 lists them."
@@ -22,34 +22,34 @@ async def perform(chat: Chat, text: str) -> None:
     await ACTIONS[name](chat, argument)
 
 
-async def _help(chat: Chat, _: str) -> None:
+async def _help(chat: Controller, _: str) -> None:
     from tui.screens.help import Help
 
-    chat.app.push_screen(Help(chat.workspace.launch.keys))
+    chat.view.app.push_screen(Help(chat.workspace.launch.keys))
 
 
-async def _stop(chat: Chat, _: str) -> None:
-    chat.runner.stop()
-    chat.startup.cancel()
-    chat.composer.focus()
+async def _stop(chat: Controller, _: str) -> None:
+    if chat.conversation is chat.lead:
+        await chat.stop()
+    else:
+        chat.look_at(chat.lead)
 
 
-async def _theme(chat: Chat, name: str) -> None:
+async def _theme(chat: Controller, name: str) -> None:
     if not name:
-        chat.app.search_themes()
-    elif name.lower() in chat.app.available_themes:
-        chat.app.theme = name.lower()
+        chat.view.app.search_themes()
+    elif name.lower() in chat.view.app.available_themes:
+        chat.view.app.theme = name.lower()
     else:
         raise SatchelError(f"There is no theme named {name!r}.", "/theme alone lists them.")
 
 
-async def _sidebar(chat: Chat, _: str) -> None:
-    chat.wants_sidebar = not chat.sidebar.display
-    chat.fit_sidebar()
+async def _sidebar(chat: Controller, _: str) -> None:
+    chat.view.toggle_sidebar()
 
 
-async def _quit(chat: Chat, _: str) -> None:
-    chat.app.exit()
+async def _quit(chat: Controller, _: str) -> None:
+    chat.view.app.exit()
 
 
 ACTIONS: dict[str, Action] = {

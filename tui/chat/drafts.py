@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from agent.errors import SatchelError
 from store.preferences import Preferences
+from tui.output import tell
 
 
 class Drafts:
@@ -19,10 +20,15 @@ class Drafts:
         if not seconds or self._waiting is None or self._waiting.done():
             self._waiting = asyncio.create_task(self._save_after(seconds))
 
-    async def save(self) -> None:
+    async def save(self, unsent: str) -> None:
+        """For the last time, with a question that never left. If the store fails, the terminal gets it."""
         if self._waiting:
             self._waiting.cancel()
+        text = "\n".join(filter(None, [unsent, self._read()]))
+        self._read = lambda: text
         await self._save_after(0)
+        if text and text != self._saved:
+            tell(f"This could not be stored:\n{text}")
 
     async def _save_after(self, seconds: float) -> None:
         await asyncio.sleep(seconds)

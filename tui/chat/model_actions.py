@@ -7,31 +7,31 @@ from agent.model_pool import HOSTED
 from agent.providers.keys import KEY_VARIABLES, find_key, save_key
 from agent.providers.names import default_model, split
 from tui.chat.context_actions import choose
-from tui.chat.screen import Chat
+from tui.chat.controller import Controller
 from tui.parsing import model_name
 
 _USUAL_SERVER = "http://localhost:11434"
 
 
-async def choose_model(chat: Chat, typed: str) -> None:
+async def choose_model(chat: Controller, typed: str) -> None:
     """With no model to fall back on, a step that fails or is abandoned leads back to the list."""
     from tui.screens.model_picker import ModelPicker
 
     if typed:
         await _use(chat, model_name(typed))
         return
-    while choice := await ModelPicker(chat.conversation.choices.model).answer(chat):
+    while choice := await chat.view.ask(ModelPicker(chat.conversation.choices.model)):
         if choice == "tour":
-            chat.app.exit("tour")
+            chat.view.app.exit("tour")
             return
         try:
             if await _follow(chat, choice):
                 return
         except SatchelError as error:
-            chat.complain(error)
+            chat.view.complain(error)
 
 
-async def _follow(chat: Chat, choice: str) -> bool:
+async def _follow(chat: Controller, choice: str) -> bool:
     if choice == "key":
         provider = await _take_key(chat)
         return bool(provider) and await _use(chat, default_model(provider))
@@ -46,7 +46,7 @@ async def _follow(chat: Chat, choice: str) -> bool:
     return bool(model) and await _use(chat, model_name(model))
 
 
-async def _use(chat: Chat, model: str) -> bool:
+async def _use(chat: Controller, model: str) -> bool:
     provider, models = split(model)[0], chat.workspace.models
     if (
         provider in HOSTED
@@ -63,13 +63,13 @@ async def _use(chat: Chat, model: str) -> bool:
     return True
 
 
-async def _ask(chat: Chat, title: str, note: str, value: str = "", *, secret: bool = False) -> str:
+async def _ask(chat: Controller, title: str, note: str, value: str = "", *, secret: bool = False) -> str:
     from tui.screens.dialogs import Ask
 
-    return (await Ask(title, note, value, secret=secret).answer(chat) or "").strip()
+    return (await chat.view.ask(Ask(title, note, value, secret=secret)) or "").strip()
 
 
-async def _take_key(chat: Chat, provider: str = "") -> str:
+async def _take_key(chat: Controller, provider: str = "") -> str:
     """Returns the provider that the key is for, or nothing if none was given."""
     variables = " or ".join(KEY_VARIABLES[each] for each in ([provider] if provider else HOSTED))
     note = f"It is kept in the system keyring. Or leave, set {variables}, and start again."
@@ -87,7 +87,7 @@ async def _take_key(chat: Chat, provider: str = "") -> str:
     return owner
 
 
-async def _take_server(chat: Chat) -> str:
+async def _take_server(chat: Controller) -> str:
     from agent.providers.listing import served_models
     from tui.screens.dialogs import Pick
 
@@ -95,7 +95,7 @@ async def _take_server(chat: Chat) -> str:
     if not (address := await _ask(chat, "The server's address", note, _USUAL_SERVER)):
         return ""
     base_url, served = await asyncio.to_thread(served_models, address)
-    model = await Pick("Its models", served).answer(chat) if len(served) > 1 else served[0]
+    model = await chat.view.ask(Pick("Its models", served)) if len(served) > 1 else served[0]
     if model:
         chat.workspace.models.use_server(model, base_url)
     return model or ""

@@ -1,24 +1,26 @@
-"""Runs one turn or fold at a time, and draws its events."""
+"""Runs one turn or fold at a time, and says on the status line what it is doing."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
-from typing import TYPE_CHECKING
+from itertools import takewhile
 
+from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.events import Event, Folding, Logged, Retrying, Sending
-from agent.history.entries import Question, Reply, RequestRecord, Result, Summary
-from agent.providers.base import TextDelta, ThinkingDelta
-from tui.wording import folding
-
-if TYPE_CHECKING:
-    from tui.chat.screen import Chat
+from agent.events import Event, Folding, Logged, Retrying, Sending, Stalled
+from agent.history.entries import Notice, Reply, Withdrawal
+from agent.history.log import Log
+from tui.chat.view import Voice
+from tui.wording import folding, stalled
 
 
 class Runner:
-    def __init__(self, chat: "Chat") -> None:
-        self._chat = chat
+    def __init__(
+        self, voice: Voice, ready: Callable[[], Awaitable[None]], send: Callable[[str], None]
+    ) -> None:
+        self._voice, self._ready, self._send = voice, ready, send
         self._task: asyncio.Task[None] | None = None
+        self._has_succeeded = False
 
     @property
     def is_busy(self) -> bool:
@@ -28,11 +30,12 @@ class Runner:
         if self.is_busy:
             raise SatchelError("A turn is running.", "Wait for it, or press Esc to stop it.")
 
-    def start(self, events: Callable[[], AsyncGenerator[Event, None]], question: str = "") -> None:
-        """If `question` does not make it into the log, it goes back into the prompt."""
+    def start(self, conversation: Conversation, work: Callable[[], Awaitable[object]], question: str) -> None:
         self.require_idle()
-        self._chat.status.say("Starting")
-        self._task = asyncio.create_task(self._run(events, question))
+        self._voice.status.say("Starting")
+        start, self._has_succeeded = len(conversation.log.entries), False
+        self._task = asyncio.create_task(self._run(conversation, work))
+        self._task.add_done_callback(lambda _: self._settle(conversation, start, question))
 
     def stop(self) -> None:
         # Only once: a second cancellation would interrupt the closing of the turn.
@@ -43,59 +46,49 @@ class Runner:
         if self._task:
             await asyncio.wait([self._task])
 
-    async def _run(self, events: Callable[[], AsyncGenerator[Event, None]], question: str) -> None:
-        chat = self._chat
-        log, start = chat.conversation.log, len(chat.conversation.log.entries)
+    async def _run(self, conversation: Conversation, work: Callable[[], Awaitable[object]]) -> None:
+        async def when_ready() -> None:
+            await self._ready()
+            await work()
 
-        def is_logged() -> bool:
-            return bool(log.turns) and log.turns[-1].position >= start
-
+        start = len(conversation.log.entries)
         try:
-            await chat.startup.ready()
-            async with aclosing(events()) as stream:
-                async for event in stream:
-                    self._draw(event)
+            async with aclosing(conversation.narrate(when_ready())) as events:
+                async for event in events:
+                    self._tell(event)
+            self._has_succeeded = True
         except Exception as error:  # even a bug must not take the chat, and the draft, down with it
-            is_in_transcript = isinstance(error, SatchelError) and is_logged() and not log.open_turn
-            if not is_in_transcript:
-                chat.complain(error)
-        finally:
-            if chat.is_attached:
-                self._settle("" if is_logged() else question)
+            if not _is_in_transcript(error, conversation.log, start):
+                self._voice.complain(error)
 
-    def _settle(self, unsent: str) -> None:
-        chat = self._chat
-        if unsent:
-            chat.composer.fill("\n".join(filter(None, [unsent, chat.composer.text])))
-        chat.forecaster.figures.sending = None
-        chat.status.say()
-        chat.changed()
+    def _settle(self, conversation: Conversation, start: int, question: str) -> None:
+        """What was queued too late for a step is the next question, unless the turn stopped or failed."""
+        last = conversation.log.turns[-1] if conversation.log.turns else None
+        is_asked = self._has_succeeded or (last and last.position >= start and last.question.text == question)
+        queued = conversation.take_queued()
+        self._voice.status.say()
+        if self._has_succeeded and queued:
+            self._send(queued)
+        elif unsent := "\n".join(filter(None, ["" if is_asked else question, queued])):
+            self._voice.give_back(unsent)
 
-    def _draw(self, event: Event) -> None:
-        chat = self._chat
+    def _tell(self, event: Event) -> None:
+        status = self._voice.status
         match event:
-            case TextDelta(text=text):
-                chat.transcript.stream(text)
-            case ThinkingDelta(text=text):
-                chat.transcript.think(text)
             case Sending(plan=plan):
-                chat.forecaster.figures.sending = plan
-                chat.transcript.discard_stream()
-                chat.status.say("Answering" if plan.request.tools_allowed else "Out of steps: answering")
-                chat.forecaster.refresh()
+                status.say("Answering" if plan.request.tools_allowed else "Answering, with no more tools")
             case Retrying():
-                chat.status.count_down(event)
+                status.count_down(event)
+            case Stalled(seconds=seconds):
+                status.say(stalled(event), style="$text-warning") if seconds else status.say("Answering")
             case Folding():
-                chat.status.say(folding(event))
-            case Logged(entry=Question()):
-                chat.catch_up()
-                chat.drafts.save_soon(0)
-            case Logged(entry=RequestRecord()):
-                chat.forecaster.figures.sending = None
+                status.say(folding(event))
             case Logged(entry=Reply(message=message)) if message.calls:
-                chat.status.say("Running " + ", ".join(dict.fromkeys(call.name for call in message.calls)))
-                chat.changed()
-            case Logged(entry=Result() | Summary()):
-                chat.changed()
-            case Logged():
-                chat.transcript.sync()
+                status.say("Running " + ", ".join(dict.fromkeys(call.name for call in message.calls)))
+
+
+def _is_in_transcript(error: Exception, log: Log, start: int) -> bool:
+    """It was logged since `start`, in a turn that has not been taken back."""
+    new = log.entries[start:]
+    since_withdrawal = takewhile(lambda entry: not isinstance(entry, Withdrawal), reversed(new))
+    return Notice(str(error), "error") in since_withdrawal

@@ -1,7 +1,8 @@
 """The main screen: lays out the widgets, and routes what the user does to an action."""
 
-from collections.abc import Awaitable, Callable
-from typing import ClassVar
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -14,16 +15,20 @@ from textual.widgets import Static, TextArea
 
 from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.loop import run_turn
+from agent.events import Changed, Event, Logged, Sending
+from agent.history.checks import TurnEnd
+from agent.history.entries import Choices, Notice, Question, Rendition, RequestRecord, Setup
+from agent.history.runs import Reservation
 from agent.policies import POLICIES
+from agent.providers.base import TextDelta, ThinkingDelta
 from tui import commands
+from tui.chat.controller import Controller
 from tui.chat.drafts import Drafts
 from tui.chat.forecaster import Forecaster
 from tui.chat.header import header_row
-from tui.chat.runner import Runner
-from tui.chat.startup import Startup
+from tui.chat.view import Answer
 from tui.chat.welcome import welcome
-from tui.safe_text import printable
+from tui.safe_text import one_line, printable
 from tui.sidebar.view import Sidebar
 from tui.transcript.view import Transcript
 from tui.widgets.composer import Composer
@@ -32,7 +37,9 @@ from tui.widgets.rows import CommandChosen, Row, Rows, muted
 from tui.widgets.status import Status
 from tui.workspace import Workspace
 
-Action = Callable[["Chat", str], Awaitable[None]]  # gets what followed the command's name
+if TYPE_CHECKING:
+    from tui.screens.panel import Panel
+
 _ROOM_FOR_SIDEBAR = 100  # columns
 _HINTS = 8
 
@@ -51,31 +58,30 @@ class Chat(Screen[None]):
 
     def __init__(self, workspace: Workspace, conversation: Conversation) -> None:
         super().__init__()
-        self.workspace, self.conversation = workspace, conversation
+        self.workspace = workspace
         policy_keys = {name: commands.key_for(f"policy {name}", workspace.launch.keys) for name in POLICIES}
         self.transcript, self.sidebar = Transcript(), Sidebar(policy_keys)
         self.composer, self.status = Composer(), Status("status")
-        self.runner, self.startup = Runner(self), Startup(self)
+        self.controller = Controller(workspace, conversation, self)
+        self.runner, self.startup = self.controller.runner, self.controller.startup
         self.forecaster = Forecaster(conversation, self.show_figures)
         self.drafts = Drafts(workspace.preferences, workspace.remembered.get("draft", ""), self.draft)
         self.wants_sidebar: bool | None = None  # None leaves it to the terminal's width
         self._header, self._hints = Rows("header"), Rows("hints")
-        self._welcome = Static(id="welcome")
+        self._welcome, self._queued = Static(id="welcome"), Rows("queued")
+        self._given_back = ""  # after the screen had gone
+        self._unsubscribe: Callable[[], None] = lambda: None
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.controller.conversation
 
     def compose(self) -> ComposeResult:
         yield self._header
         with Horizontal(id="body"):
-            yield Vertical(
-                *(
-                    self._welcome,
-                    self.transcript,
-                    self._hints,
-                    self.status,
-                    self.sidebar.gauge,
-                    self.composer,
-                ),
-                id="talk",
-            )
+            with Vertical(id="talk"):
+                yield from (self._welcome, self.transcript, self._hints, self._queued)
+                yield from (self.status, self.sidebar.gauge, self.composer)
             yield self.sidebar
         yield KeyBar()
 
@@ -86,11 +92,12 @@ class Chat(Screen[None]):
         self.composer.fill(workspace.remembered.get("draft", ""))
         self.composer.remember(workspace.recent_questions)
         self.fit_sidebar()
-        self.open(self.conversation)
+        self.show(self.conversation)
         self.call_after_refresh(lambda: self.run_worker(self.startup.load()))
 
-    def open(self, conversation: Conversation) -> None:
-        self.conversation = conversation
+    def show(self, conversation: Conversation) -> None:
+        self._unsubscribe()
+        self._unsubscribe = conversation.subscribe(self._draw)
         self.forecaster = forecaster = Forecaster(conversation, self.show_figures)
 
         async def forecast() -> None:
@@ -100,29 +107,59 @@ class Chat(Screen[None]):
         self.run_worker(forecast(), group="forecaster", exclusive=True)
         forecaster.follow_draft(self.draft())
         self.transcript.show(conversation.log)
-        self.composer.remember([turn.question.text for turn in conversation.log.turns[-100:]])
-        self.startup.connect()
-        self.catch_up()
+        self.composer.remember([turn.question.text for turn in self.controller.lead.log.turns[-100:]])
+        self._catch_up()
+        if conversation.partial:
+            self.transcript.stream(conversation.partial)
 
     async def close(self) -> None:
         """Stores whatever is under way."""
-        self.startup.cancel()
-        self.runner.stop()
-        await self.runner.finished()
-        await self.drafts.save()
+        self._unsubscribe()
+        self._unsubscribe = lambda: None
+        await self.controller.stop()
+        with self.workspace.database.impatiently():
+            await self.drafts.save(self._given_back)
 
     # Showing
 
-    def changed(self) -> None:
-        """The next request is no longer the one that was forecast."""
-        self.forecaster.refresh()
-        self.catch_up()
+    def _draw(self, event: Event) -> None:
+        if not self.is_attached:
+            return
+        figures = self.forecaster.figures
+        match event:
+            case TextDelta(text=text):
+                self.transcript.stream(text)
+            case ThinkingDelta(text=text):
+                self.transcript.think(text)
+            case Sending(plan=plan):
+                figures.sending = plan
+                self.transcript.discard_stream()
+                self.forecaster.refresh()
+            case Changed() if _is_switch_of_policy(figures.choices, self.conversation.choices):
+                self.show_figures()  # every policy is forecast already
+            case Logged(entry=Choices() | Setup() | Reservation()):
+                pass
+            case Logged(entry=Notice() | Rendition()):
+                self.transcript.sync()
+            case Logged(entry=Question()):  # the request is about to leave, and forecasts would delay it
+                self._catch_up()
+                self.drafts.save_soon(0)
+            case Logged() | Changed():
+                if isinstance(event, Logged) and isinstance(event.entry, RequestRecord | TurnEnd):
+                    figures.sending = None
+                self.forecaster.refresh()
+                self._catch_up()
 
-    def catch_up(self) -> None:
+    def _catch_up(self) -> None:
         is_empty = not self.conversation.log.turns
         if is_empty:
             self._welcome.update(welcome(self.conversation, self.workspace.launch.keys))
         self._welcome.display, self.transcript.display = is_empty, not is_empty
+        queued = [
+            Row(muted(f"Queued for the next step: {one_line(text)}")) for text in self.conversation.queued
+        ]
+        self._queued.show(queued)
+        self._queued.display = bool(queued)
         self.transcript.sync()
         self.show_figures()
 
@@ -138,8 +175,12 @@ class Chat(Screen[None]):
     @on(Rows.Resized)
     def _show_header(self) -> None:
         model = self.workspace.models.label(self.conversation.choices.model)
-        title, width = self.workspace.journal.title, self._header.size.width or self.app.size.width - 2
+        title, width = self.conversation.journal.title, self._header.size.width or self.app.size.width - 2
         self._header.show([header_row(title, model, self.forecaster.ledger, width)])
+
+    def toggle_sidebar(self) -> None:
+        self.wants_sidebar = not self.sidebar.display
+        self.fit_sidebar()
 
     def fit_sidebar(self) -> None:
         is_wide = self.app.size.width >= _ROOM_FOR_SIDEBAR
@@ -156,18 +197,25 @@ class Chat(Screen[None]):
 
     # Doing
 
-    def send(self, text: str, *, replace_last: bool = False) -> None:
-        self.runner.start(lambda: run_turn(self.conversation, text, replace_last=replace_last), text)
-        self.composer.remember([text])
+    async def ask(self, panel: "Panel[Answer]") -> Answer | None:
+        return await panel.answer(self)
+
+    def give_back(self, text: str) -> None:
+        if self.is_attached:
+            self.composer.fill("\n".join(filter(None, [text, self.composer.text])))
+        else:
+            self._given_back = text
 
     def action_run(self, command: str) -> None:
+        if command == "/stop":
+            self.composer.focus()
         self.run_worker(self.perform(command))
 
     async def perform(self, command: str) -> None:
         from tui.chat.actions import perform
 
         try:
-            await perform(self, command)
+            await perform(self.controller, command)
         except Exception as error:
             self.complain(error)
 
@@ -180,11 +228,10 @@ class Chat(Screen[None]):
             self.action_run(event.text)
         elif not self.conversation.choices.model:
             self.action_run("/model")
-        elif self.runner.is_busy:
-            self.say("A turn is running. Wait for it, or press Esc to stop it.", "warning")
         elif event.text.strip():
             self.composer.clear()
-            self.send(event.text)
+            self.composer.remember([event.text])
+            self.controller.submit(event.text)
 
     def on_text_area_changed(self, event: TextArea.Changed) -> None:
         text = self.composer.text
@@ -225,3 +272,7 @@ class Chat(Screen[None]):
 
     def on_transcript_fork_chosen(self, event: Transcript.ForkChosen) -> None:
         self.action_run(f"/fork {event.turn}")
+
+
+def _is_switch_of_policy(before: Choices, after: Choices) -> bool:
+    return before != after == replace(before, policy=after.policy)

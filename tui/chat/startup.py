@@ -2,23 +2,23 @@
 
 import asyncio
 import gc
-from collections.abc import Coroutine
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Coroutine
+from typing import Any
 
-from agent.accounting.prices import known_window
+from agent.conversation import Conversation
+from agent.events import Changed
 from agent.history.entries import Notice
 from agent.progress import Progress
 from store.codec import encode
+from tui.chat.view import Voice
 from tui.wording import indexed
-
-if TYPE_CHECKING:
-    from tui.chat.screen import Chat
+from tui.workspace import Workspace
 
 
 class Startup:
-    def __init__(self, chat: "Chat") -> None:
+    def __init__(self, workspace: Workspace, voice: Voice, shown: Callable[[], Conversation]) -> None:
         self.indexing_report = ""
-        self._chat = chat
+        self._workspace, self._voice, self._shown = workspace, voice, shown
         self._has_libraries = asyncio.Event()
         self._indexing: asyncio.Task[None] | None = None
         self._connecting: asyncio.Task[None] | None = None
@@ -27,10 +27,14 @@ class Startup:
     async def load(self) -> None:
         # One after another, because two threads that import the same package can see it half made.
         await asyncio.to_thread(encode, Notice(""))
-        await asyncio.to_thread(known_window, self._chat.conversation.choices.model or "openai:any")
+        if model := self._shown().choices.model:
+            await asyncio.to_thread(self._workspace.models.limits, model)
         self._has_libraries.set()
         self.connect()
-        if self._chat.workspace.documents:
+        self.index()
+
+    def index(self) -> None:
+        if self._workspace.documents and (self._indexing is None or self._indexing.done()):
             self._indexing = self._start(self._index())
 
     async def libraries(self) -> None:
@@ -39,11 +43,13 @@ class Startup:
     async def ready(self) -> None:
         """For a turn, which should not search half an index."""
         await self.libraries()
+        if self._indexing and self._indexing.cancelled():
+            self.index()
         if self._indexing and not self._indexing.done():
             await asyncio.wait([self._indexing])
 
     def connect(self) -> None:
-        if self._has_libraries.is_set() and self._chat.conversation.choices.model:
+        if self._has_libraries.is_set() and self._shown().choices.model:
             self._connecting = self._start(self._connect())
 
     def cancel_connecting(self) -> None:
@@ -55,21 +61,20 @@ class Startup:
             task.cancel()
 
     async def _connect(self) -> None:
-        conversation = self._chat.conversation
+        conversation = self._shown()
         await conversation.models.provider(conversation.choices.model)
-        gc.freeze()  # an SDK is some 200,000 objects, which every full collection would visit
-        self._chat.changed()
+        gc.freeze()  # what the libraries made, which every full collection would otherwise visit
+        conversation.announce(Changed())  # its window may be known only now
 
     async def _index(self) -> None:
-        chat = self._chat
-        assert chat.workspace.documents
-        refreshed = await chat.workspace.documents.refresh(
-            lambda done, due: chat.status.progress(Progress("Indexing documents", done, due))
+        assert self._workspace.documents
+        refreshed = await self._workspace.documents.refresh(
+            lambda done, due: self._voice.status.progress(Progress("Indexing documents", done, due))
         )
         self.indexing_report = indexed(refreshed)
         lines = self.indexing_report.splitlines()
         more = [f"and {len(lines) - 5} more: /sources lists them."] if len(lines) > 5 else []
-        chat.say("\n".join(lines[:5] + more), "warning" if refreshed.skipped else "information")
+        self._voice.say("\n".join(lines[:5] + more), "warning" if refreshed.skipped else "information")
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -79,8 +84,7 @@ class Startup:
 
     def _finish(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
-        chat, error = self._chat, None if task.cancelled() else task.exception()
-        if chat.is_attached and not chat.runner.is_busy:  # a running turn meets the same fault, and says so
-            chat.status.say()
-            if isinstance(error, Exception):
-                chat.complain(error)
+        self._voice.status.end_progress()
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, Exception) and not self._voice.status.is_busy:  # a running turn meets it too
+            self._voice.complain(error)

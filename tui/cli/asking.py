@@ -8,9 +8,11 @@ from dataclasses import asdict, astuple, replace
 from agent.accounting.ledger import total
 from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.events import Event, Folding, Logged, Retrying, Sending
+from agent.events import Event, Folding, Logged, Retrying, Sending, Stalled
+from agent.evidence.claims_json import claims_json
 from agent.history.checks import TurnEnd
 from agent.history.entries import Notice, Reply, RequestRecord, Result
+from agent.history.log import Log
 from agent.history.messages import Json
 from agent.history.request import Composition
 from agent.history.turns import Turn
@@ -21,7 +23,7 @@ from tui.figures import dollars
 from tui.launch import Launch
 from tui.output import ProgressLine, out, out_json, table, tell
 from tui.safe_text import one_line
-from tui.wording import DOUBTS, ENDINGS, folding, indexed, request_name, retrying
+from tui.wording import DOUBTS, ENDINGS, folding, indexed, request_name, retrying, stalled
 from tui.workspace import NO_MODEL, open_workspace
 
 _MAX_RETRY_WAIT = 60.0  # a script should fail rather than hang for an hour
@@ -83,6 +85,8 @@ def _progress(event: Event) -> list[str]:
             return [f"Request {plan.turn}.{plan.step}: ~{plan.estimate.total:,} tokens"]
         case Retrying():
             return [retrying(event, event.seconds)]
+        case Stalled(seconds=seconds) if seconds:
+            return [stalled(event)]
         case Folding():
             return [folding(event)]
         case Logged(entry=Result() as result):
@@ -113,7 +117,7 @@ def _report(
         "conversation": conversation.journal.id,
         "answer": turns[-1].answer,
         "requests": [_request_json(record) for record in records],
-        "turns": [_turn_json(turn) for turn in turns],
+        "turns": [_turn_json(conversation.log, turn) for turn in turns],
         "error": failure and str(failure),
     }
 
@@ -132,7 +136,7 @@ def _request_json(record: RequestRecord) -> Json:
     }
 
 
-def _turn_json(turn: Turn) -> Json:
+def _turn_json(log: Log, turn: Turn) -> Json:
     citations = turn.end.citations if turn.end else ()
     return {
         "turn": turn.number,
@@ -140,6 +144,7 @@ def _turn_json(turn: Turn) -> Json:
         "answer": turn.answer,
         "ending": turn.steps[-1].reply.ending if turn.steps else None,
         "citations": [{"kind": each.kind, "text": each.text, "status": each.status} for each in citations],
+        "claims": claims_json(turn.end, log.result, turn.verification),
     }
 
 

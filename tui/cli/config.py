@@ -75,10 +75,13 @@ def _read(path: Path) -> dict[str, Any]:
             "Put text in quotes, and a Windows path in 'single quotes'.",
         ) from None
     names = {key: key.strip().lower().replace("-", "_") for key in table}
+    names |= {key: "mcp_tables" for key in table if names[key] == "mcp" and isinstance(table[key], dict)}
     return {names[key]: _checked(path, key, names[key], value) for key, value in table.items()}
 
 
 def _checked(path: Path, key: str, name: str, value: Any) -> Any:
+    if name == "mcp_tables" and isinstance(value, dict):
+        return value
     if kind := _ONLY_IN_CONFIG.get(name):
         texts = value.values() if isinstance(value, dict) else [value]
         if isinstance(value, kind) and all(isinstance(text, str) for text in texts):
@@ -95,9 +98,8 @@ def _checked(path: Path, key: str, name: str, value: Any) -> Any:
         parsed = [option.type(str(each)) for each in (value if isinstance(value, list) else [value])]
     except click.BadParameter as error:
         raise SatchelError(f"{path}: {key}: {error.message}") from None
-    if option.multiple:
-        return tuple(parsed)
-    return path.parent / parsed[0] if isinstance(parsed[0], Path) else parsed[0]
+    parsed = [path.parent / each if isinstance(each, Path) else each for each in parsed]
+    return tuple(parsed) if option.multiple else parsed[0]
 
 
 def _suggestion(name: str, value: object) -> str:

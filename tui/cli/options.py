@@ -10,6 +10,7 @@ import click
 from agent.errors import SatchelError
 from agent.history.entries import Choices
 from agent.policies import POLICIES
+from agent.providers.names import FORMS
 from agent.settings import Settings
 from tui.parsing import SMALLEST_BUDGET, model_name, path_from, whole_number
 
@@ -58,7 +59,7 @@ def _choice(*names: str) -> click.ParamType[Any]:
 
 _MODEL, _URL = _Parsed("MODEL", model_name), _Parsed("URL", str)
 MODEL_OPTIONS = [
-    _option("--model", _MODEL, "anthropic:NAME, openai:NAME, compat:NAME, ollama:NAME or local[:REPO|FILE]."),
+    _option("--model", _MODEL, f"{FORMS}."),
     _option("--summary-model", _MODEL, "Writes the summary. Default: the provider's cheapest."),
     _option("--context-window", _number("TOKENS", 1_000), "The model's window, if it is unknown or smaller."),
     _option("--budget", _number("TOKENS", SMALLEST_BUDGET), "History kept by window, summary and evidence."),
@@ -69,12 +70,15 @@ MODEL_OPTIONS = [
 ]
 TURN_OPTIONS = [
     *MODEL_OPTIONS,
-    _option("--base-url", _URL, "The server of a compat: or ollama: model."),
+    _option("--base-url", _URL, "The address of the model's server. A compat: model needs it."),
     _option("--policy", _choice(*POLICIES), "What each request carries of the history."),
     _option("--max-steps", _number("N", 1), "Requests in one turn; the last must answer."),
-    _option(
-        "--max-cost", _Parsed("DOLLARS", _dollars), "Stop before the conversation's cost would pass this."
-    ),
+    _option("--max-cost", _Parsed("DOLLARS", _dollars), "The most that a conversation may cost."),
+    _option("--stall-timeout", _number("SECONDS", 1), "Give up on a model that is silent for this long."),
+    _option("--verify/--no-verify", None, "Have the summary model judge each answer's claims."),
+    _option("--worker-model", _MODEL, "Does the reading in a research run. Default: --model."),
+    _option("--token-cap", _number("TOKENS", 1_000), "Caps a research run whose price is unknown."),
+    _option("--match", _choice("meaning", "words"), "How passages are ranked; meaning uses words too."),
     _option(
         "--search", _choice(*SEARCH_CHOICES), "The web search service; auto follows the keys that are set."
     ),
@@ -82,6 +86,8 @@ TURN_OPTIONS = [
     _option("--allow-host", _Parsed("HOST", str), "A private host that pages may come from.", multiple=True),
     _option("--sql", _Parsed("FILE", path_from), "A SQLite database that the model may read."),
     _option("--docs", _Parsed("DIR", path_from), "A folder of Markdown, text, HTML and PDF files to search."),
+    _option("--mcp", _Parsed("FILE", path_from), "A JSON file of MCP servers to start.", multiple=True),
+    _option("--allow-tool", _Parsed("NAME", str), "An MCP tool that may run without asking.", multiple=True),
 ]
 RESUME_OPTIONS = [
     click.Option(["-c", "--continue", "latest"], is_flag=True, help="Go on with the latest conversation."),

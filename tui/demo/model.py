@@ -17,6 +17,7 @@ from tui.demo.script import SCENES
 _ADDRESS = re.compile(re.escape(SITE) + r"[\w-]+")
 _SENTENCE = re.compile(r"[A-Z](?:[^.\n]|\.(?=\S)){30,300}\.")
 _CHUNK = 6
+_DATE = "\n\n(Today"  # which follows each question
 
 
 class ScriptedModel:
@@ -41,8 +42,12 @@ def _reply(request: Request) -> AssistantMessage:
     messages = request.messages
     if not request.tools:
         return AssistantMessage(_summary(messages[-1].text))
-    start = max(at for at, message in enumerate(messages) if isinstance(message, UserMessage))
-    question, turn = messages[start].text.rpartition("\n\n(Today")[0], messages[start + 1 :]
+    start = max(
+        at
+        for at, message in enumerate(messages)
+        if isinstance(message, UserMessage) and _DATE in message.text
+    )
+    question, turn = messages[start].text.rpartition(_DATE)[0], messages[start + 1 :]
     taken = sum(isinstance(message, AssistantMessage) for message in turn)
     unscripted = ((("web_search", {"query": question[:300]}),),)
     steps = next((scene.steps for scene in SCENES if scene.question == question), unscripted)

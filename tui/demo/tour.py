@@ -12,7 +12,7 @@ from textual.widgets import Static, TextArea
 from agent.errors import SatchelError
 from agent.history.entries import Choices
 from agent.paths import data_folder
-from agent.providers.names import default_model
+from agent.providers.names import DEFAULT_MODEL
 from agent.settings import Settings
 from store.database import open_database
 from store.preferences import Preferences
@@ -26,7 +26,7 @@ from tui.output import tell
 from tui.widgets.rows import MUTED
 from tui.workspace import open_workspace
 
-_PRICED_AS = default_model("anthropic")
+_PRICED_AS = DEFAULT_MODEL
 _BUDGET = 4_800  # small, so that ten short turns reach a fold
 
 
@@ -46,7 +46,7 @@ class Tour(Chat):
             while self._is_paused or self.runner.is_busy or not self.is_active:
                 await asyncio.sleep(0.2)
             self._tell(scene.caption)
-            self.send(scene.question)
+            self.controller.send(scene.question)
             await self.runner.finished()
         self._tell(ENDING)
 
@@ -86,7 +86,7 @@ async def _chosen_theme() -> str | None:
 @asynccontextmanager
 async def open_tour(own: Launch) -> AsyncIterator[Tour]:
     launch = Launch(
-        Settings(summary_model=_PRICED_AS, search="off"),
+        Settings(summary_model=_PRICED_AS, search="off", match="words"),
         theme=await _chosen_theme() or own.theme,
         keys=own.keys,
     )

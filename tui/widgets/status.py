@@ -16,12 +16,20 @@ _BAR = 16
 
 
 class Status(Rows):
+    """A download or an index shows its progress over what is being done, which comes back afterwards."""
+
     _countdown: Timer | None = None
+    _doing = ("", "", "")
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._doing[0])
 
     def say(self, text: str = "", aside: str = "Esc stops", style: str = "$text-primary") -> None:
         if self._countdown:
             self._countdown.stop()
-        self._write(text, aside, style)
+        self._doing = text, aside, style
+        self._write(*self._doing)
 
     def count_down(self, event: Retrying) -> None:
         due = time.monotonic() + event.seconds
@@ -29,20 +37,29 @@ class Status(Rows):
         def tick() -> None:
             self._write(retrying(event, due - time.monotonic()), "Esc cancels", "$text-warning")
 
-        self.say()
+        self.say("Retrying")
         tick()
         self._countdown = self.set_interval(1, tick)
 
     def progress(self, progress: Progress) -> None:
         done, total = progress.done, progress.total
         if not total:
-            self.say(f"{progress.label}…", "Esc cancels")
+            self._write(f"{progress.label}…", "Esc cancels", "$text-primary")
+            return
+        if done == total:
+            self.end_progress()
             return
         amount = (
             f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total > 1e6 else f"{done} of {compact(total)}"
         )
-        self.say(progress.label, f"{'━' * (done * _BAR // total):─<{_BAR}} {amount} · Esc cancels")
+        bar = f"{'━' * (done * _BAR // total):─<{_BAR}}"
+        self._write(progress.label, f"{bar} {amount} · Esc cancels", "$text-primary")
+
+    def end_progress(self) -> None:
+        self._write(*self._doing)
 
     def _write(self, text: str, aside: str, style: str) -> None:
+        if not self.is_attached:
+            return
         line = spread(Content.styled(f"● {one_line(text, 400)}", style), muted(aside), self.size.width)
         self.show([Row(line if text else Content())])

@@ -8,7 +8,7 @@ from agent.errors import SatchelError
 from agent.history.entries import RequestRecord
 from agent.history.manifests import sent_text, traces
 from agent.steering.actions import choose
-from tests.scripted import entries, researching
+from tests.scripted import entries, notices, researching
 from tests.support import CLAUDE, COMPAT, GPT, ask, conversing, prose
 
 
@@ -49,12 +49,20 @@ async def test_the_calibration_and_the_warm_cache_outlive_a_restart(server):
     assert (expected.input, expected.cached) == pytest.approx((billed.input, billed.cached), rel=0.05)
 
 
-async def test_max_cost_stops_before_the_request_that_would_pass_it(server):
-    async with researching(server, model=GPT, policy="all", max_cost=0.01) as chat:
-        with pytest.raises(SatchelError, match=r"--max-cost \$0.01"):
-            await ask(chat, "moth: 1000")
-    assert len(server.received) == 1
+async def test_max_cost_is_never_passed_and_the_turn_still_ends_in_an_answer(server):
+    async with researching(server, model=GPT, policy="all", max_cost=0.02) as chat:
+        await ask(chat, "moth: 1000")
+    assert chat.log.turns[-1].answer
+    assert "The cap is near" in notices(chat)
+    assert 0 < ledger_of(chat.log).spent <= 0.02
     assert chat.log.open_turn is None
+
+
+async def test_a_cap_that_pays_for_no_answer_is_refused_before_anything_is_sent(server):
+    async with researching(server, model=GPT, max_cost=0.0001) as chat:
+        with pytest.raises(SatchelError, match="Raise --max-cost"):
+            await ask(chat, "moth: 10")
+    assert not server.received
 
 
 async def test_a_model_on_a_private_server_is_not_its_hosted_namesake(server):

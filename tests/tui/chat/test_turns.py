@@ -38,7 +38,7 @@ async def test_escape_keeps_the_partial_answer_and_the_next_turn_works(server):
         await chat.enter("First")
         await chat.see("Half an answer")
         await chat.enter("Second")
-        await chat.told("A turn is running")
+        await chat.see("Queued for the next step: Second")
         await chat.press("escape", "escape")
         await chat.see("Stopped.")
         await chat.until(lambda: not chat.chat.runner.is_busy)

@@ -1,0 +1,40 @@
+"""A request that stands apart from the dialogue, such as a fold's. The summary model answers it."""
+
+import asyncio
+from dataclasses import dataclass
+
+from agent.accounting.framing import framing_for
+from agent.conversation import Conversation
+from agent.history.entries import Purpose, RequestRecord, Sent
+from agent.history.manifests import Trace
+from agent.history.messages import UserMessage
+from agent.history.request import Request
+from agent.providers.base import Completion
+from agent.sending.billed_request import Outgoing, send
+
+_ATTEMPTS = 2  # the user is waiting, and can do without it
+_MAX_WAIT = 10.0
+
+
+@dataclass(frozen=True, slots=True)
+class Aside:
+    purpose: Purpose
+    instructions: str
+    text: str
+    least_output: int  # under a cap, it is not sent unless a reply this long is paid for
+    step: int = 1
+    kept_back: float = 0
+
+
+async def send_aside(conversation: Conversation, aside: Aside) -> Completion:
+    """Logs the request's record. Raises a SatchelError if it fails, or if the cap does not allow it."""
+    model, turn, policy = conversation.summary_model, len(conversation.log.turns), conversation.choices.policy
+    await conversation.models.provider(model)  # which knows its window
+    message = await asyncio.to_thread(UserMessage, aside.text)
+    request = Request(aside.instructions, (), (message,), conversation.models.limits(model).answer)
+    estimate = framing_for(model).compose(request)
+    record = RequestRecord(turn, aside.step, policy, model, estimate, purpose=aside.purpose)
+    trace = Trace(record, (Sent(-1, note=aside.text, tokens=message.tokens),))
+    return await send(
+        conversation, Outgoing(request, trace, _ATTEMPTS, _MAX_WAIT, aside.least_output, aside.kept_back)
+    )

@@ -1,0 +1,27 @@
+"""Which cap a conversation's next request is under."""
+
+from agent.accounting.allowance import Allowance, spent_in
+from agent.conversation import Conversation
+from agent.history.runs import Cap
+
+
+def allowance(conversation: Conversation) -> Allowance | None:
+    """Under the open turn's own cap, which was set within --max-cost; or else under --max-cost."""
+    log, turn = conversation.log, conversation.log.open_turn
+    if turn is None or turn.cap is None:
+        return overall_allowance(conversation)
+    workers = [log.workers[task.worker].entries for task in turn.tasks if task.worker in log.workers]
+    spent = sum(spent_in(entries, turn.cap.unit) for entries in (log.entries[turn.position :], *workers))
+    return under(conversation, turn.cap, spent)
+
+
+def overall_allowance(conversation: Conversation) -> Allowance | None:
+    log, max_cost = conversation.log, conversation.settings.max_cost
+    if max_cost is None:
+        return None
+    spent = sum(spent_in(each.entries, "dollars") for each in (log, *log.workers.values()))
+    return under(conversation, Cap(max_cost), spent)
+
+
+def under(conversation: Conversation, cap: Cap, spent: float = 0) -> Allowance:
+    return Allowance(cap, spent, conversation.models.listed, conversation.settings.cache)

@@ -1,0 +1,54 @@
+"""The entries that start a turn, or open it again."""
+
+import asyncio
+from datetime import date
+
+from agent.accounting.limits import MAX_QUESTION_CHARACTERS
+from agent.errors import SatchelError
+from agent.history.entries import INTERRUPTED, Entry, Interjection, Question, Resumption
+from agent.history.log import Log
+from agent.history.runs import DELEGATE
+from agent.history.turns import Turn
+from agent.sending.role import Role
+from agent.text.unicode import mended
+
+# These only read. Any other tool may have done its work before it was interrupted.
+_SAFE_TO_REPEAT = ("fetch_page", "web_search", "search_docs", "sql_query", "recall", DELEGATE)
+_GO_ON = "Go on: you can call tools again. Finish what is still open, and then give the whole answer."
+
+
+async def opening_entries(role: Role, text: str) -> list[Entry]:
+    if not text.strip():
+        raise SatchelError("The question is empty.", "Type one, and send it again.")
+    if len(text) > MAX_QUESTION_CHARACTERS:
+        raise SatchelError(
+            f"The question has {len(text):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}.",
+            "Put long text in a file, and attach that.",
+        )
+    question = await asyncio.to_thread(Question, mended(text), date.today().isoformat())
+    log, setup, choices = role.conversation.log, role.setup(), role.conversation.choices
+    return [*[setup] * (setup != log.setup), *[choices] * (choices != log.choices), question]
+
+
+def is_unfinished(turn: Turn) -> bool:
+    """Whether it ended before the model had finished its answer."""
+    if not turn.steps or any(at > turn.steps[-1].position for at, _ in turn.interjections):
+        return True
+    reply = turn.steps[-1].reply
+    return bool(reply.message.calls) or reply.ending not in ("complete", "refusal") or not turn.answer
+
+
+def resuming_entries(log: Log) -> list[Entry]:
+    if not log.turns or not is_unfinished(turn := log.turns[-1]):
+        raise SatchelError("There is nothing to go on with.", "The last turn was not stopped or cut short.")
+    last = turn.items()[-1].position
+    if isinstance(said := log.entries[last], Interjection) and said.speaker == "satchel":
+        return [Resumption(), Interjection(_GO_ON, "satchel")]  # it may have been told to call no tools
+    if not turn.steps or isinstance(said, Interjection):
+        return [Resumption()]
+    if not (outcomes := turn.steps[-1].outcomes):
+        return [Resumption(), Interjection(_GO_ON, "satchel")]
+    interrupted = [
+        each.result for each in outcomes if each.result.is_error and each.result.text == INTERRUPTED
+    ]
+    return [Resumption(tuple(result.id for result in interrupted if result.call.name in _SAFE_TO_REPEAT))]

@@ -1,0 +1,57 @@
+"""What the chat has open and running. Every action gets this."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from agent.conversation import Conversation
+from agent.loop import take_turn
+from agent.sending.role import Role
+from tui.chat.runner import Runner
+from tui.chat.startup import Startup
+from tui.chat.view import View
+from tui.workspace import Workspace
+
+
+class Controller:
+    def __init__(self, workspace: Workspace, conversation: Conversation, view: View) -> None:
+        self.workspace, self.view = workspace, view
+        self.lead = conversation  # the one that is open
+        self.conversation = conversation  # the one on screen: the lead, or one of its workers
+        self.startup = Startup(workspace, view, lambda: self.conversation)
+        self.runner = Runner(view, self.startup.ready, self.send)
+
+    def open(self, conversation: Conversation) -> None:
+        self.workspace.close(self.lead)
+        self.lead = conversation
+        self.look_at(conversation)
+        self.startup.connect()
+
+    def look_at(self, conversation: Conversation) -> None:
+        if conversation is not self.conversation:
+            self.conversation = conversation
+            self.view.show(conversation)
+
+    def submit(self, text: str) -> None:
+        """During a turn, the text waits for the next step of the conversation on screen."""
+        if not self.runner.is_busy:
+            self.send(text)
+        else:
+            (self.conversation if self.conversation.log.open_turn else self.lead).queue(text)
+
+    def send(self, text: str, *, replace_last: bool = False) -> None:
+        self.run(lambda: take_turn(Role(self.lead), text, replace_last=replace_last), text)
+
+    def run(self, work: Callable[[], Awaitable[object]], question: str = "") -> None:
+        """Starts work that may call a model. Esc stops it. An unanswered `question` returns to the prompt."""
+        self.runner.require_idle()
+        self.look_at(self.lead)
+        self.runner.start(self.lead, work, question)
+
+    async def stop(self) -> None:
+        self.startup.cancel()
+        self.runner.stop()
+        with self.workspace.database.impatiently():
+            await asyncio.shield(self.runner.finished())
+
+
+Action = Callable[[Controller, str], Awaitable[None]]  # gets what followed the command's name
