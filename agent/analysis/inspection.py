@@ -12,6 +12,7 @@ from agent.history.log import Log
 from agent.history.manifests import Trace
 from agent.history.request import Usage
 from agent.planning.planner import plan_request
+from agent.providers.services import service_of
 
 DRAFT = -2  # in place of a position
 
@@ -98,7 +99,7 @@ def cache_story(log: Log, before: Trace | None, after: Trace, sent_at: float) ->
             f"Message {shared + 1} ({name_of(log.entries, old)}) went from {old.form} to {new}, so the "
             f"{lost:,} tokens from there on could not be read from the cache."
         )
-    if not record.tools_allowed and record.model.startswith("anthropic:"):
+    if not record.tools_allowed and service_of(record.model).api == "messages":
         return "Tools were turned off for the last step, which on this API misses the message cache."
     if record.usage and not record.usage.cached:
         return (

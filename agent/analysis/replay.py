@@ -23,7 +23,7 @@ from agent.planning.plan import Plan, Situation
 from agent.planning.planner import plan_request
 from agent.planning.summary_sizes import appendix_limit, modelled_prose_tokens
 from agent.policies.base import Fold
-from agent.providers.names import cheapest_model, default_model
+from agent.providers.names import DEFAULT_MODEL, cheapest_model
 from agent.text.tokens import count
 
 MODELLED = (
@@ -31,7 +31,6 @@ MODELLED = (
     "expired: it expires between turns). Every policy makes the calls that were recorded, so a recall or a "
     "second fetch that a shorter history might have needed is not counted."
 )
-_STAND_IN = default_model("anthropic")
 _A_DAY = 86_400.0
 
 
@@ -60,10 +59,10 @@ def recorded(log: Log, choices: Choices, models: ModelPool) -> Situation:
     """What a replay starts from. A model with no price borrows one, so that there are dollars to compare."""
     if not log.turns:
         raise SatchelError("There is nothing to replay yet.", "Ask a question first.")
-    limits = models.limits(choices.model or _STAND_IN)
+    limits = models.limits(choices.model or DEFAULT_MODEL)
     if not price(models.listed(choices.model), Usage(1_000, 0)):
-        choices = replace(choices, model=_STAND_IN)
-        limits = limits if limits.known_window else models.limits(_STAND_IN)
+        choices = replace(choices, model=DEFAULT_MODEL)
+        limits = limits if limits.known_window else models.limits(DEFAULT_MODEL)
     turns, steered = tuple(log.turns), frozenset(log.steered)
     scale, cache = _billed_scale(log, choices.model), models.settings.cache
     return Situation(log.setup, turns, choices, limits, steered=steered, scale=scale, cache=cache)

@@ -1,12 +1,13 @@
 """Says where a result came from, whether one of Satchel's tools made it or it was imported."""
 
+from agent.evidence.inferred_sources import inferred_sources
 from agent.history.entries import Result
+from agent.history.runs import DELEGATE
 from agent.history.sources import Source
-from agent.text.addresses import addresses, is_web
 from agent.text.tokens import clip
 
 RECALL = "recall"
-_SCANNED = 200_000  # characters of an imported result in which to look for listed addresses
+_NOT_EVIDENCE = (RECALL, "find_tools", DELEGATE)
 
 
 def argument(result: Result, name: str) -> str:
@@ -15,20 +16,15 @@ def argument(result: Result, name: str) -> str:
 
 
 def is_evidence(result: Result) -> bool:
-    """`recall` only repeats other results, or the model's own words."""
-    return not result.is_error and result.call.name != RECALL
+    """Some tools only repeat other results, describe tools, or give a model's own words."""
+    return not result.is_error and result.call.name not in _NOT_EVIDENCE
 
 
 def sources(result: Result) -> tuple[Source, ...]:
-    """What the result read or listed. An imported one has only its call and its text to go by."""
+    """What the result read or listed."""
     if not is_evidence(result):
         return ()
-    if result.sources:
-        return result.sources
-    asked = result.call.arguments[:_SCANNED]
-    if "search" not in result.call.name.lower() and (read := _web_addresses(asked)):
-        return tuple(Source(url) for url in read)
-    return tuple(Source(url, read=False) for url in _web_addresses(result.text[:_SCANNED]))
+    return result.sources or inferred_sources(result.call, result.text)
 
 
 def page(result: Result) -> Source | None:
@@ -43,7 +39,3 @@ def describe(result: Result, limit: int) -> str:
         return clip(" ".join(f"{result.call.name} {result.call.arguments[:200]}".split()), limit)
     # A cut address is worse than a long one, so the title gives way first.
     return f"{clip(' '.join(source.title.split()), limit // 2)} {clip(source.url, 2 * limit)}".strip()
-
-
-def _web_addresses(text: str) -> list[str]:
-    return [url for url in dict.fromkeys(span.of(text) for span in addresses(text)) if is_web(url)]

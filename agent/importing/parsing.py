@@ -7,6 +7,7 @@ from typing import Literal
 from agent.errors import SatchelError
 from agent.history.messages import ToolCall, ToolSchema
 from agent.importing.node import Node
+from agent.providers.services import Api
 
 Role = Literal["system", "user", "assistant", "tool"]
 _ROLES: dict[str, Role] = {
@@ -40,7 +41,7 @@ class Said:
 
 @dataclass(frozen=True, slots=True)
 class Captured:
-    provider: Literal["anthropic", "openai", "compat"]  # the prefix that selects this API in a model spec
+    api: Api
     model: str | None
     instructions: str  # with the system messages that open the conversation
     tools: tuple[ToolSchema, ...]
@@ -63,7 +64,7 @@ def parse(document: object) -> Captured:
     opening = next((index for index, each in enumerate(said) if each.role != "system"), len(said))
     instructions = [_text(body["system"]), _text(body["instructions"]), *(s.text for s in said[:opening])]
     return Captured(
-        _provider(body),
+        _api(body),
         body["model"].text().strip() or None,
         "\n\n".join(filter(None, instructions)),
         tuple(map(_read_tool, (body["tools"] or body["functions"]).each())),
@@ -71,9 +72,9 @@ def parse(document: object) -> Captured:
     )
 
 
-def _provider(body: Node) -> Literal["anthropic", "openai", "compat"]:
+def _api(body: Node) -> Api:
     if not body["messages"]:
-        return "openai"
+        return "responses"
     blocks = (block for message in body["messages"].each() for block in _blocks(message["content"]))
     is_anthropic = (
         "claude" in body["model"].text().lower()
@@ -81,7 +82,7 @@ def _provider(body: Node) -> Literal["anthropic", "openai", "compat"]:
         or any(tool["input_schema"] for tool in body["tools"].each())
         or any(block["type"].value in ("tool_use", "tool_result") for block in blocks)
     )
-    return "anthropic" if is_anthropic else "compat"
+    return "messages" if is_anthropic else "chat"
 
 
 def _read_tool(tool: Node) -> ToolSchema:

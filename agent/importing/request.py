@@ -9,7 +9,9 @@ from agent.history.messages import AssistantMessage, Message, ToolOutput, UserMe
 from agent.history.request import Composition, Request
 from agent.importing.node import Node
 from agent.importing.parsing import Captured, Said, parse
+from agent.providers.services import ANTHROPIC, COMPAT, OPENAI
 
+_SPEAKERS = {service.api: service for service in (ANTHROPIC, OPENAI, COMPAT)}
 _THINKING_BUDGET_PROMPT = 29
 _PRO_MODE_PROMPT = 1_530
 # Encrypted reasoning cannot be counted, so an item of it is taken to be of a typical size.
@@ -19,7 +21,7 @@ _SEALED_REASONING = 50
 def inspect_body(body: object) -> tuple[str | None, Composition]:
     """The model's name as the body has it, and the estimate."""
     captured = parse(body)
-    framing = framing_for(f"{captured.provider}:{captured.model or ''}")
+    framing = framing_for(f"{_SPEAKERS[captured.api].prefix}:{captured.model or ''}")
     options = Node(body if isinstance(body, dict) else None)
     messages = tuple(map(_message, captured.messages))
     parts = framing.compose(Request(captured.instructions, captured.tools, messages))
@@ -50,7 +52,7 @@ def _forced_tool(options: Node, captured: Captured, framing: Framing) -> int:
     choice = options["tool_choice"]
     kind = choice.value if isinstance(choice.value, str) else choice["type"].value
     # Chat Completions enforces `required` without a word to the model.
-    is_told = kind in ("any", "tool", "function") or (kind == "required" and captured.provider == "openai")
+    is_told = kind in ("any", "tool", "function") or (kind == "required" and captured.api == "responses")
     return framing.forced_tool_prompt if is_told and captured.tools else 0
 
 
@@ -63,7 +65,7 @@ def _output_format(options: Node, captured: Captured, framing: Framing) -> int:
     )
     if not (schema := wanted["schema"]):
         return 0
-    if captured.provider == "anthropic":
+    if captured.api == "messages":
         return framing.format_prompt + framing.text(schema.json_text())
     shown = json.dumps(without_validation(schema.value), ensure_ascii=False, separators=(",", ":"))
     return framing.format_prompt + framing.text(

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from agent.errors import SatchelError
+from agent.evidence.inferred_sources import inferred_sources
 from agent.history.entries import Choices, Entry, Question, Reply, Result, Setup
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.importing.parsing import Said, parse
-from agent.importing.sources import sources_of
+from agent.providers.names import with_provider
 
-_OPENAI_MODEL = re.compile(r"gpt-\d|chatgpt-|o\d")
-_SPEC = re.compile(r"(anthropic|openai|compat|ollama):|local(:|$)")
 # Chat Completions has no error flag, so a failed tool can only be told from its result.
 _FAILURE = re.compile(
     r'\s*(\w*(error|exception):|error (executing|calling)|traceback \(|\{\s*"error":\s*["{])', re.I
@@ -31,16 +30,8 @@ def entries_from(document: object) -> list[Entry]:
         raise SatchelError(
             "The log has no user or assistant messages.", "Give one that holds a conversation."
         )
-    choices = [Choices(_spec(captured.model, captured.provider))] if captured.model else []
+    choices = [Choices(with_provider(captured.model, captured.api))] if captured.model else []
     return [Setup(captured.instructions, captured.tools), *choices, *dialogue.entries]
-
-
-def _spec(name: str, provider: str) -> str:
-    if _SPEC.match(name):
-        return name
-    if name.startswith("claude"):
-        return f"anthropic:{name}"
-    return f"{'openai' if _OPENAI_MODEL.match(name) else provider}:{name}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +88,7 @@ class _Dialogue:
         position = len(self.entries)
         while isinstance(self.entries[position - 1], Question):
             position -= 1
-        sources = () if failed else sources_of(waiting.call, text)
+        sources = () if failed else inferred_sources(waiting.call, text)
         self.entries.insert(position, Result(waiting.result_id, waiting.call, text, sources, failed))
 
     def _take_call(self, said: Said) -> _Waiting:
