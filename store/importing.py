@@ -1,18 +1,22 @@
 """Reads a conversation from a file: another agent's log, or Satchel's own export."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from agent.errors import SatchelError
 from agent.history.entries import Entry, Question
 from agent.importing.node import Node
+from agent.importing.other_apps import WHAT_IS_READ, refuse_other_apps
 from agent.importing.transcript import NO_QUESTION, entries_from
 from store import archive
 from store.journal import as_title
 
 MAX_MEGABYTES = 200
 MAX_NESTING = 100
+_LINES_TRIED = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +31,20 @@ def read_conversation(path: Path) -> Imported:
     """Blocks, and counts tokens: keep it off the UI loop."""
     document = read_json(path)
     root = Node(document if isinstance(document, dict) else None)
-    try:
+    with _naming(path):
         if root["format"].value == archive.FORMAT:
             title, created, entries = archive.load(root)
             return Imported(as_title(title), entries, created, sealed=True)
         entries = entries_from(document)
+    return Imported(_title(root["title"].value, entries), entries, None, sealed=False)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except SatchelError as error:
         raise SatchelError(f"{path.name}: {error.cause}", error.remedy) from None
-    return Imported(_title(root["title"].value, entries), entries, None, sealed=False)
 
 
 def _title(given: object, entries: list[Entry]) -> str:
@@ -52,6 +62,8 @@ def read_json(path: Path) -> object:
     except RecursionError:
         raise too_deep from None
     except json.JSONDecodeError as error:
+        with _naming(path):
+            refuse_other_apps(_lines(error.doc))
         raise _not_json(path, error) from None
     except UnicodeDecodeError as error:
         raise SatchelError(
@@ -63,7 +75,16 @@ def read_json(path: Path) -> object:
         ) from None
     if _nesting(document) > MAX_NESTING:
         raise too_deep
+    with _naming(path):
+        refuse_other_apps([document])
     return document
+
+
+def _lines(text: str) -> Iterator[object]:
+    """The first values of a file in JSON Lines."""
+    for line in text.split("\n", _LINES_TRIED)[:_LINES_TRIED]:
+        with suppress(ValueError, RecursionError):
+            yield json.loads(line)
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -72,6 +93,10 @@ def _read_bytes(path: Path) -> bytes:
         if path.stat().st_size <= limit:
             with path.open("rb") as file:
                 data = file.read(limit + 1)  # a pipe has no size to check beforehand
+            if data.startswith(b"PK\x03\x04"):
+                raise SatchelError(
+                    f"{path.name} is a zip archive, such as ChatGPT and Claude.ai export.", WHAT_IS_READ
+                )
             if len(data) <= limit:
                 return data
     except OSError as error:
