@@ -26,9 +26,10 @@ def run_demo(launch: Launch) -> None:
 
 async def _chat(launch: Launch) -> Afterwards:
     async with open_workspace(launch, tell) as workspace:
-        afterwards = await _show(Chat(workspace, await workspace.first_conversation()))
-        if workspace.journal.key:
-            tell(f"Saved. To go on: satchel --resume {workspace.journal.id}")
+        chat = Chat(workspace, await workspace.first_conversation())
+        afterwards = await _show(chat)
+        if (journal := chat.controller.lead.journal).is_stored:
+            tell(f"Saved. To go on: satchel --resume {journal.id}")
         return afterwards
 
 

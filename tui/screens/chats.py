@@ -31,7 +31,7 @@ class Chats(Searchable[Listing, Listing]):
 
     def describe(self, found: Listing) -> Content:
         facts = f"{moment(found.updated)}{counted(found.turns, 'turn'):>11}{dollars(found.cost):>9}  "
-        is_open = found.key == self._workspace.journal.key
+        is_open = self._workspace.is_open(found)
         return Content.assemble((facts, "dim"), (one_line(found.title), "bold" * is_open))
 
     def choose(self, found: Listing) -> None:
