@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agent.evidence.claims import blank, figures
+from agent.evidence.answer.masks import blank
+from agent.evidence.answer.particulars import figures
 from agent.evidence.origin import sources
 from agent.history.entries import Fact, Summary
 from agent.history.turns import Turn

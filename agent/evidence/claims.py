@@ -1,106 +1,84 @@
-"""Picks out what can be checked in an answer: its figures and its quotations."""
+"""Checks each statement of an answer against the works that it cites, and against nothing else."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from decimal import Decimal
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from agent.text.addresses import addresses, identifiers
-from agent.text.numbers import NUMBER, PERCENT, value
-from agent.text.passages import Span, sentence_around
-from agent.text.terms import UNSPACED
-
-_CODE = re.compile(r"^[ \t]*(```|~~~)(?s:.*?)(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE)
-_APPARATUS = re.compile(
-    r"^[ \t>#*|-]*+\d{1,3}(?:\.\d{1,2})*[.)、](?!\d)|^#+ +\d{1,2}(?:\.\d{1,2})*\b"  # list and section numbers
-    r"|[\[【]\^?\d{1,3}(?:[,–-] ?\d{1,3})*[\]】]|\]\((?:[^()\n]|\([^()\n]*\)){0,500}+\)"  # [1], links
-    r"|\b(?i:turns?|pages?|pp?\.|offset) ?\d+(?:[–-]\d+)?\b",
-    re.MULTILINE,
-)
-_SCALES = {"k": 3, "thousand": 3, "万": 4, "M": 6, "million": 6, "亿": 8, "B": 9, "bn": 9, "billion": 9}
-_FIGURE = re.compile(
-    rf"(?P<currency>[$€£¥₹])?(?<![A-Za-z\d_])(?<![A-Za-z]-)(?<!\d[.,])(?P<number>{NUMBER.pattern})"
-    rf"(?:\s?(?P<percent>(?i:{PERCENT.pattern})(?![a-z]))|\s?(?P<scale>{'|'.join(_SCALES)})(?![A-Za-z]))?"
-)
-_QUOTED = re.compile(
-    r'(?<![A-Za-z\d])"([^"\n]{1,1500})"|[„“]([^„“”\n]{1,1500})[“”]|«([^«»\n]{1,1500})»|[「『]([^」』\n]{1,1500})[」』]'
-    r"|(?<!\w)[‘'](\w(?:[^‘’'\n]|(?<=\w)[’'](?=\w)){1,1500}+)[’'](?!\w)"
-    r"|^> ?(?![^\n]*[\"“„«「])([^\n]{1,1500})",
-    re.MULTILINE,
-)
-QUOTED_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
-_FEWEST_WORDS = 3  # fewer are a term or irony, not a quotation
+from agent.evidence.answer.statements import Clause, Statement
+from agent.evidence.matching.cited_text import CitedText, Sentence
+from agent.evidence.matching.comparison import Comparison, compare, says_something
+from agent.evidence.places import Places
+from agent.evidence.references import References
+from agent.history.checks import Claim, Match, Passage
 
 
-@dataclass(frozen=True, slots=True)
-class Claim:
-    kind: Literal["quotation", "figure"]
-    text: str
-    span: Span
-    sentence: str  # the answer's words around it
-    values: tuple[str, ...] = ()  # of a figure: as written, and multiplied out if it has a scale
-    percent: bool = False
-
-    @property
-    def key(self) -> str:
-        """Equal for two spellings of one claim."""
-        return self.values[-1] + "%" * self.percent if self.values else wording(self.text)
+class Checked(NamedTuple):
+    claim: Claim
+    comparisons: list[Comparison]  # one for each of its clauses
 
 
-def wording(text: str) -> str:
-    return " ".join(QUOTED_WORD.findall(text.lower()))
+class ClaimChecker:
+    def __init__(self, references: References, mark: str) -> None:
+        """`mark` is the answer's decimal mark."""
+        self._references, self._mark = references, mark
+        self._texts: dict[str, CitedText] = {}  # by the work's address
+        self._places: dict[str, Places] = {}  # by the result's id
+
+    def check(self, statements: Iterable[Statement]) -> Iterator[Checked]:
+        """Leaves out those with nothing to compare, such as "See [1]."."""
+        for statement in statements:
+            cited = self._cited(statement.clauses)
+            if clauses := [each for each in statement.clauses if says_something(each.text)]:
+                yield self._check(statement, cited, [self._compare(clause) for clause in clauses])
+
+    def _check(self, statement: Statement, cited: list[int], comparisons: list[Comparison]) -> Checked:
+        statuses = {each.status for each in comparisons}
+        status: Match = statuses.pop() if len(statuses) == 1 else "partial"
+        sentences = dict.fromkeys(sentence for each in comparisons for sentence in each.sentences)
+        claim = Claim(
+            statement.text,
+            (*statement.span,),
+            tuple((*mark.span,) for mark in statement.marks),
+            tuple(cited),
+            status,
+            self._passages(list(sentences), cited),
+            tuple(dict.fromkeys(words for each in comparisons for words in each.missing)),
+        )
+        return Checked(claim, comparisons)
+
+    def _cited(self, clauses: list[Clause]) -> list[int]:
+        marks = (mark for clause in clauses for mark in clause.marks)
+        return list(dict.fromkeys(index for mark in marks for index in self._references.cited_by(mark)))
+
+    def _compare(self, clause: Clause) -> Comparison:
+        """A search engine's snippet is shown if there is nothing else, but it earns no tick."""
+        texts = list(dict.fromkeys(filter(None, map(self._text, self._cited([clause])))))
+        if read := [text for text in texts if text.is_read]:
+            return compare(clause.text, read, self._mark)
+        return compare(clause.text, texts, self._mark)._replace(status="unmatched")
+
+    def _text(self, reference: int) -> CitedText | None:
+        if (work := self._references.works[reference]) is None:
+            return None
+        if work.source.url not in self._texts:
+            self._texts[work.source.url] = CitedText.of(work)
+        return self._texts[work.source.url]
+
+    def _passages(self, sentences: list[Sentence], cited: list[int]) -> tuple[Passage, ...]:
+        """Neighbours are joined, and the closest comes first."""
+        passages = []
+        for run in sorted(_runs(sentences), key=lambda run: min(map(sentences.index, run))):
+            part, start = run[0].part, run[0].span.start
+            if part.result.id not in self._places:
+                self._places[part.result.id] = Places(part.result)
+            page = self._places[part.result.id].at(start).page or 0
+            owner = next(index for index in cited if (text := self._text(index)) and text.has(part))
+            passages.append(Passage(part.result.id, start, run[-1].span.end, page, owner))
+        return tuple(passages)
 
 
-def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """Spaces in place of those spans, so that offsets still hold."""
-    characters = list(text)
-    for start, end in spans:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
-
-
-def without_code(answer: str) -> str:
-    return blank(answer, (found.span() for found in _CODE.finditer(answer)))
-
-
-def claims(answer: str) -> list[Claim]:
-    """In the answer's order, each once."""
-    prose = _prose(answer)
-    distinct: dict[str, Claim] = {}
-    for claim in sorted(_figures(prose) + _quotations(answer, prose), key=lambda claim: claim.span):
-        distinct.setdefault(claim.key, claim)
-    return list(distinct.values())
-
-
-def figures(text: str) -> list[Claim]:
-    return [claim for claim in claims(text) if claim.kind == "figure"]
-
-
-def _prose(answer: str) -> str:
-    prose = without_code(answer)
-    apparatus = (found.span() for found in _APPARATUS.finditer(prose))
-    return blank(prose, [*addresses(prose), *identifiers(prose), *apparatus])
-
-
-def _figures(prose: str) -> list[Claim]:
-    found = []
-    for figure in _FIGURE.finditer(prose):
-        if len(figure[0]) == 1:  # a bare digit is usually the model's own counting, and every page has one
-            continue
-        values = [value(figure["number"])]
-        if figure["scale"] and values[0].replace(".", "", 1).isdecimal():
-            values.append(f"{Decimal(values[0]).scaleb(_SCALES[figure['scale']]):f}")
-        span = Span(*figure.span())
-        sentence = sentence_around(prose, span).of(prose)
-        found.append(Claim("figure", figure[0], span, sentence, tuple(values), bool(figure["percent"])))
-    return found
-
-
-def _quotations(answer: str, prose: str) -> list[Claim]:
-    spans = [Span(*found.span(found.lastindex or 0)) for found in _QUOTED.finditer(prose)]
-    return [
-        Claim("quotation", span.of(answer).strip(), span, span.of(prose))
-        for span in spans
-        if len(QUOTED_WORD.findall(span.of(prose))) >= _FEWEST_WORDS
-    ]
+def _runs(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
+    for first in (each for each in sentences if each.previous not in sentences):
+        run = [first]
+        while (following := run[-1].following) and following in sentences:
+            run.append(following)
+        yield run

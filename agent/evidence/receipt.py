@@ -1,49 +1,43 @@
 """The form in which a result is sent once its turn is over: what it was, and what the answer took from it."""
 
-from agent.evidence.claims import claims
+from agent.evidence.checking import Findings
 from agent.evidence.origin import RECALL, describe, page, sources
-from agent.evidence.support import Support, locate
+from agent.evidence.places import Places, way_to_more
+from agent.evidence.usage import usage
 from agent.history.entries import Result
-from agent.text.addresses import addresses, same_source
-from agent.text.passages import Pages, Span, passages, sentences
-from agent.text.ranking import best_first
+from agent.text.addresses import same_source
+from agent.text.passages import Span
 from agent.text.tokens import clip, count
 
 _WORTHWHILE = 1.5  # times the limit: a smaller result stays as it is
-# Characters kept on each side of a figure, as room runs short. Only the narrow ones may pass the limit.
-_WIDE_MARGINS, _NARROW_MARGINS = (400, 120, 60), (30, 12)
-_PASSAGES_READ = 4
+_MOST_TRIED = 60  # sentences
 
 
-def receipt(result: Result, question: str, answer: str, limit: int = 200) -> str | None:
-    """About `limit` tokens, or up to twice that if the answer used many figures. None: it stays."""
-    is_recall = result.call.name == RECALL
-    if is_recall:
+def receipt(result: Result, question: str, findings: Findings, limit: int = 200) -> str | None:
+    """About `limit` tokens, or up to twice that if the answer used much of it. None: it stays."""
+    if result.call.name == RECALL:
         limit //= 4  # what it found is stored elsewhere, under a receipt of its own
     if result.is_error or result.tokens <= limit * _WORTHWHILE:
         return None
     most = min(2 * limit, int(result.tokens / _WORTHWHILE))
-    more = "" if is_recall else "; recall has the rest"
-    head = f"[Receipt for {result.id}: {describe(result, min(limit // 3, 60))}{more}]"
-    used = list(locate(claims(answer), result.text).values())
+    about = "; ".join(filter(None, (describe(result, min(limit // 3, 60)), way_to_more(result))))
+    head = f"[Receipt for {result.id}: {about}]"
+    needed, helpful = usage(result, question, findings)
 
-    listed = _listed(result, answer, (most * 2 // 3 if used else most) - count(head))
-    lines = [head, *listed]
+    lines = [head, *_listed(result, findings, (most * 2 // 3 if needed else most) - count(head))]
     spent = count("\n".join(lines))
-    pages = Pages(result.text)
-    if used:
-        lines += _behind(result.text, pages, used, min(limit, most) - spent, most - spent)
-    elif not is_recall:
-        lines += _supporting(result.text, pages, f"{question}\n{answer}", limit - spent)
-    return clip("\n".join(lines), most)
+    quotations = _Quotations(result)
+    quotations.add(needed, most - spent)
+    quotations.add(helpful, min(limit, most) - spent)
+    return clip("\n".join([*lines, *quotations.lines(quotations.kept)]), most)
 
 
-def _listed(result: Result, answer: str, room: int) -> list[str]:
+def _listed(result: Result, findings: Findings, room: int) -> list[str]:
     """The addresses of a result that has several, those that the answer cites first."""
     if page(result):
         return []
     found = sources(result)
-    cited = {same_source(span.of(answer)) for span in addresses(answer)}
+    cited = {same_source(each.source.url) for each in findings.end.references if each.source}
     if not result.sources and "search" not in result.call.name.lower():  # imported: these are mere links
         found = tuple(source for source in found if source.read or same_source(source.url) in cited)
     urls = []
@@ -54,47 +48,24 @@ def _listed(result: Result, answer: str, room: int) -> list[str]:
     return urls
 
 
-def _behind(text: str, pages: Pages, used: list[Support], usual: int, room: int) -> list[str]:
-    """Whole sentences if they fit; else the words around each claim; else the best attested of those."""
-    for margin in _WIDE_MARGINS + _NARROW_MARGINS:
-        lines = _quote(text, pages, [_trim(text, support, margin) for support in used])
-        if count("\n".join(lines)) < (usual if margin in _WIDE_MARGINS else room):
-            return lines
-    ranked = sorted(used, key=lambda support: -support.agreement)
-    return _fitting(text, pages, [_trim(text, support, _NARROW_MARGINS[-1]) for support in ranked], room)
+class _Quotations:
+    """Whole sentences or rows. One that does not fit is left out, since a part of it could mislead."""
 
+    def __init__(self, result: Result) -> None:
+        self.kept: list[Span] = []
+        self._text, self._places = result.text, Places(result)
 
-def _trim(text: str, support: Support, margin: int) -> Span:
-    exact, sentence = support.exact, support.sentence
-    start, end = max(sentence.start, exact.start - margin), min(sentence.end, exact.end + margin)
-    if start > sentence.start:
-        start = text.find(" ", start, exact.start) + 1 or start
-    if end < sentence.end and (space := text.rfind(" ", exact.end, end)) > 0:
-        end = space
-    return Span(start, end)
+    def add(self, spans: list[Span], room: int) -> None:
+        for span in list(dict.fromkeys(spans))[:_MOST_TRIED]:
+            if count("\n".join(self.lines([*self.kept, span]))) < room:
+                self.kept.append(span)
 
-
-def _supporting(text: str, pages: Pages, said: str, room: int) -> list[str]:
-    spans = list(passages(text))
-    best = (best_first(text, spans, said) or spans)[:_PASSAGES_READ]
-    parts = [sentence for span in best for sentence in sentences(text, span)]
-    return _fitting(text, pages, best_first(text, parts, said) or parts, room)
-
-
-def _fitting(text: str, pages: Pages, ranked: list[Span], room: int) -> list[str]:
-    kept: list[Span] = []
-    for span in ranked:
-        if count("\n".join(_quote(text, pages, [*kept, span]))) < room:
-            kept.append(span)
-    return _quote(text, pages, kept)
-
-
-def _quote(text: str, pages: Pages, spans: list[Span]) -> list[str]:
-    """In document order, with neighbours joined."""
-    joined: list[Span] = []
-    for span in sorted(spans):
-        if joined and span.start <= joined[-1].end + 1:
-            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
-        else:
-            joined.append(span)
-    return [f"@{span.start}{pages.label(span)}: {span.of(text)}" for span in joined]
+    def lines(self, spans: list[Span]) -> list[str]:
+        """In document order, with neighbours joined."""
+        joined: list[Span] = []
+        for span in sorted(spans):
+            if joined and span.start <= joined[-1].end + 1:
+                joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
+            else:
+                joined.append(span)
+        return [f"{self._places.label(span)}: {span.of(self._text)}" for span in joined]

@@ -7,15 +7,12 @@ from collections.abc import Iterator
 from itertools import count
 
 from agent.accounting.limits import Limits
-from agent.evidence.citations import check
+from agent.evidence.checking import examine_latest
 from agent.evidence.receipt import receipt
 from agent.evidence.step_excerpts import excerpts
-from agent.history.checks import TurnEnd
-from agent.history.entries import Entry, Rendition, Reply, Result
+from agent.history.entries import INTERRUPTED, Entry, Rendition, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
-
-_INTERRUPTED = "The call was interrupted before it finished."
 
 
 def unanswered_calls(log: Log) -> dict[str, ToolCall]:
@@ -33,20 +30,19 @@ def closing_entries(log: Log, limits: Limits, partial: str = "") -> list[Entry]:
     """Ends the open turn, however far it got. `partial` is the answer that was streaming, if one was."""
     turn = log.turns[-1]
     entries: list[Entry] = [*_interrupted(log)]
-    said = [step.reply.message.text for step in turn.steps]
     if partial.strip():
         entries.append(Reply(AssistantMessage(partial), "partial"))
-        said.append(partial)
-    answer = "\n\n".join(filter(None, said))
+    findings = examine_latest(log, partial if partial.strip() else turn.answer)
     for step in turn.steps:
         entries += excerpts(turn, step, limits)
     for outcome in turn.outcomes:
-        if text := receipt(outcome.result, turn.question.text, answer, limits.receipt):
+        text = receipt(outcome.result, turn.question.text, findings, limits.receipt)
+        # A resumed turn is closed again, and only a receipt that its new answer changes is made anew.
+        if text and not (outcome.receipt and outcome.receipt.text == text):
             entries.append(Rendition(outcome.result.id, "receipt", text))
-    questions = [earlier.question.text for earlier in log.turns[-20:]]
-    return [*entries, TurnEnd(check(answer, list(log.outcomes.values()), questions))]
+    return [*entries, findings.end]
 
 
 def _interrupted(log: Log) -> Iterator[Result]:
     for result_id, call in unanswered_calls(log).items():
-        yield Result(result_id, call, _INTERRUPTED, is_error=True)
+        yield Result(result_id, call, INTERRUPTED, is_error=True)

@@ -1,12 +1,16 @@
 """Gathers what a conversation retrieved into works: a paper's file, URL and DOI are one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
 
-from agent.evidence.origin import page, sources
+from agent.evidence.origin import describe, is_evidence, page, sources
 from agent.history.entries import Result
+from agent.history.runs import DELEGATE
 from agent.history.sources import Source
-from agent.text.addresses import same_source
+from agent.text.addresses import is_web, same_source
+
+_TITLE = 30  # tokens
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -16,50 +20,83 @@ class Work:
     addresses: tuple[str, ...]  # every URL and path under which it was retrieved
 
 
+class _Sighting(NamedTuple):
+    order: int
+    source: Source
+    result: Result
+
+
+class Works:
+    """Grows a result at a time, so that closing each turn of a long log need not start over."""
+
+    def __init__(self, results: Iterable[Result] = ()) -> None:
+        self.results: dict[str, Result] = {}  # those that are evidence, by id, oldest first
+        self.paths: set[str] = set()  # the addresses that are not on the web
+        self.tools: dict[str, list[Result]] = {}  # the results that hold no page, such as a query's rows
+        self._groups: dict[str, list[_Sighting]] = {}  # one list is shared by all the keys of its work
+        self.add(results)
+
+    def add(self, results: Iterable[Result]) -> None:
+        for result in results:
+            if result.id in self.results or not is_evidence(result) or result.call.name == DELEGATE:
+                continue
+            self.results[result.id] = result
+            found, whole = sources(result), page(result)
+            if not result.sources and not whole:
+                self.tools.setdefault(result.call.name, []).append(result)
+            for source in found:
+                redirected = whole.url if whole and source.read else ""
+                self._join(_Sighting(len(self.results), source, result), source.url, source.doi, redirected)
+                if not is_web(source.url):
+                    self.paths.add(source.url)
+
+    def __iter__(self) -> Iterator[Work]:
+        """In the order of their first appearance."""
+        return map(_merged, {id(group): group for group in self._groups.values()}.values())
+
+    def newest_first(self) -> Iterator[Work]:
+        """Lazily, and with a repeat for each further address of a work."""
+        return map(_merged, reversed(self._groups.values()))
+
+    def at(self, address: str) -> Work | None:
+        """By URL, DOI or path; or by the id of a result, or the name of a tool."""
+        if group := self._groups.get(same_source(address)):
+            return _merged(group)
+        if result := self.results.get(address):
+            whole = page(result)
+            return (
+                self.at(whole.url)
+                if whole
+                else Work(Source(address, describe(result, _TITLE)), (result,), ())
+            )
+        return (
+            Work(Source(address), tuple(reversed(found)), ()) if (found := self.tools.get(address)) else None
+        )
+
+    def _join(self, sighting: _Sighting, *addresses: str) -> None:
+        keys = [same_source(address) for address in addresses if address]
+        group = self._groups.setdefault(keys[0], [])
+        group.append(sighting)
+        for key in keys[1:]:
+            if (other := self._groups.setdefault(key, group)) is not group:
+                group += other
+                self._groups.update({name: group for name, each in self._groups.items() if each is other})
+
+
 def works(results: Iterable[Result]) -> list[Work]:
-    """In the order of their first appearance. `results` come oldest first."""
-    sightings: list[tuple[Source, Result]] = []
-    same: dict[str, str] = {}  # each key leads to an earlier key of its work, and the first to itself
-
-    def first(key: str) -> str:
-        while (earlier := same.setdefault(key, key)) != key:
-            key = earlier
-        return key
-
-    for result in results:
-        whole = page(result)
-        for source in sources(result):
-            sightings.append((source, result))
-            redirected = [same_source(whole.url)] if whole and source.read else []
-            for key in keys(source) + redirected:
-                same[first(same_source(source.url))] = first(key)
-    grouped: dict[str, list[tuple[Source, Result]]] = {}
-    for source, result in sightings:
-        grouped.setdefault(first(same_source(source.url)), []).append((source, result))
-    return [_merged(group) for group in grouped.values()]
+    """`results` come oldest first."""
+    return list(Works(results))
 
 
-def keys(source: Source) -> list[str]:
-    return [
-        same_source(address) for address in (source.url, source.doi and f"doi.org/{source.doi}") if address
-    ]
-
-
-def _merged(sightings: list[tuple[Source, Result]]) -> Work:
-    read = [(source, result) for source, result in sightings if source.read]
-    latest: dict[str, tuple[Source, Result]] = {}
-    for source, result in read or sightings:
-        latest.setdefault(result.id, (source, result))  # a page's final address comes first
-    best = list(latest.values())[::-1]
-    known = [source for source, _ in (*best, *sightings)]
+def _merged(sightings: list[_Sighting]) -> Work:
+    newest = sorted(sightings, key=lambda each: (not each.source.read, -each.order))
+    known = [each.source for each in newest]
     details = {
         field.name: value
         for field in fields(Source)
         for source in reversed(known)
         if (value := getattr(source, field.name))
     }
-    return Work(
-        replace(known[0], **details),
-        tuple(result for _, result in best),
-        tuple(dict.fromkeys(source.url for source in known)),
-    )
+    results = {each.result.id: each.result for each in newest if each.source.read == known[0].read}
+    addresses = dict.fromkeys(source.url for source in known)
+    return Work(replace(known[0], **details), tuple(results.values()), tuple(addresses))

@@ -3,8 +3,7 @@
 import json
 import random
 
-from agent.evidence.citations import check
-from agent.history.checks import TurnEnd
+from agent.evidence.checking import check_latest
 from agent.history.entries import Question, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
@@ -47,7 +46,7 @@ def add_turn(log, question, results=(), answer="Done."):
     for each in results:
         log.append(each)
     log.append(Reply(AssistantMessage(answer)))
-    log.append(TurnEnd(check(answer, list(log.outcomes.values()), [question])))
+    log.append(check_latest(log))
     return log
 
 

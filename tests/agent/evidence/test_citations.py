@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.evidence.citations import same_source
 from agent.history.sources import Source
+from agent.text.addresses import same_source
 from tests.agent.evidence.samples import URL, buried, checked, hits, page, result
 
 

@@ -1,10 +1,17 @@
-from agent.evidence.receipt import receipt
+from agent.evidence import receipt as receipts
+from agent.evidence.checking import examine_latest
+from agent.history.log import Log
 from agent.history.sources import Source
 from agent.text.tokens import count
-from tests.agent.evidence.samples import URL, buried, filler, hits, page, result
+from tests.agent.evidence.samples import URL, add_turn, buried, filler, hits, page, result
 
 FIGURE = "Exports rose to 1,250 tonnes after the strike."
 QUOTE = "The mayor called it a triumph of stubborn patience."
+
+
+def receipt(source, question, answer):
+    log = add_turn(Log(), question, [source], answer)
+    return receipts.receipt(source, question, examine_latest(log, answer))
 
 
 def test_errors_and_small_results_get_no_receipt():
@@ -21,12 +28,14 @@ def test_it_keeps_the_sentences_behind_figures_and_quotations():
     assert count(text) <= 200
 
 
-def test_it_stretches_and_trims_rather_than_lose_a_figure():
+def test_it_stretches_to_twice_its_size_and_then_leaves_whole_sentences_out():
     amounts = range(7001, 7017)
     wordy = "In a year that everyone in the old town still remembers, it made {} barrels, as the books show."
     source = page(buried(*map(wordy.format, amounts), paragraphs=2))
     text = receipt(source, "How many?", ", ".join(f"{amount} barrels" for amount in amounts))
-    assert all(f"{amount} barrels" in text for amount in amounts)
+    kept = [line.partition(": ")[2] for line in text.splitlines()[1:]]
+    assert len(kept) >= 12
+    assert set(kept) <= set(map(wordy.format, amounts))
     assert count(text) <= 400
 
 
@@ -52,10 +61,10 @@ def test_a_recall_leaves_little_behind():
     assert FIGURE in receipt(recalled, "Exports?", "1,250 tonnes.")
 
 
-def test_it_trims_long_sentences_before_it_passes_the_limit():
+def test_it_passes_the_limit_before_it_cuts_a_sentence():
     amounts = range(7001, 7005)
     aside = "as everyone in the old town by the river still likes to tell visitors on long winter evenings"
     source = page(buried(*(f"Once, {aside}, it made {each} barrels, {aside}." for each in amounts)))
     text = receipt(source, "How many?", ", ".join(f"{amount} barrels" for amount in amounts))
-    assert all(f"it made {amount} barrels" in text for amount in amounts)
-    assert count(text) <= 200
+    assert all(f"Once, {aside}, it made {amount} barrels, {aside}." in text for amount in amounts)
+    assert count(text) <= 400

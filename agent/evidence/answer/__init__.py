@@ -1,0 +1,1 @@
+"""Reads an answer: what it states, and what it cites."""

@@ -1,0 +1,93 @@
+"""Finds where an answer cites: by number, by link, or by naming an address or a file."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from agent.evidence.answer.masks import without_code
+from agent.text.passages import Span
+
+RESULT_ID = r"(?:w\d+\.)?r\d+"
+_BRACKETS = re.compile(
+    rf"(?:\\?\[\[?|【|［)(?P<inner>\^[\w-]{{1,30}}|(?:\d|{RESULT_ID})[^\[\]【】\n]{{0,80}}?)\\?(?:\]\]?|】|］)"
+)
+_LABEL = re.compile(
+    rf"\s*\^?(?:(\d{{1,3}}) ?[-–] ?(\d{{1,3}})|(\d{{1,3}}|{RESULT_ID}|(?<=\^)[\w-]+))(?![\w.])"
+)
+_PAGE = re.compile(
+    r"(?:\b(?:pp?|pg|S|pages?|Seiten?|págs?|стр|с|ص)\.? ?|第 ?|#page=)(\d{1,5})", re.IGNORECASE
+)
+_PLACE = r"(?:[,:，]? ?(?:(?:pp?|S|pages?|págs?|стр)\.? ?|第)\d[\d ,–-]*(?<=\d)页?)?"
+_LINK = re.compile(r"\[(?P<words>(?:[^\[\]\n]|\[[^\[\]\n]*\]){0,300})\]\((?:[^()\n]|\([^()\n]*\)){1,2000}+\)")
+_AS_ASIDE = re.compile(r"[(（\[](?i:(?:see|source|from|via|cf\.):? )?[`*<]*$")
+_NOT_WORDS = re.compile(r"\W*\d*\W*|(?i:source|link|here|ref)\W*\d*")
+_MOST_UNLISTED = 9  # a larger number in brackets that no list explains is an index or an array
+_LONGEST_RANGE = 20
+
+
+class Mark(NamedTuple):
+    span: Span
+    labels: tuple[str, ...] = ()  # the numbers that it cites, or results' ids
+    named: Span | None = None  # or else the address or file that it names
+    page: int = 0
+    words: Span | None = None  # of a link: the part that belongs to the sentence
+
+
+def marks(answer: str, named: list[Span], labels: Collection[str]) -> list[Mark]:
+    """In order. `named` are its addresses and files, and `labels` the numbers that a list explains."""
+    prose = without_code(answer)
+    found = [*_links(prose, named), *_numbers(prose, labels), *(_bare(answer, span) for span in named)]
+    distinct: list[Mark] = []
+    for mark in sorted(found, key=lambda mark: (mark.span.start, -mark.span.end)):
+        if not distinct or mark.span.start >= distinct[-1].span.end:
+            distinct.append(mark)
+    return distinct
+
+
+def _links(prose: str, named: list[Span]) -> Iterator[Mark]:
+    for link in _LINK.finditer(prose):
+        target = next((span for span in named if link.end("words") < span.start < link.end()), None)
+        if target is None:
+            continue
+        before, words = prose[max(link.start() - 12, 0) : link.start()], Span(*link.span("words"))
+        is_aside = bool(_AS_ASIDE.search(before) or _NOT_WORDS.fullmatch(link["words"]))
+        is_aside = is_aside or any(words.start <= span.start < words.end for span in named)
+        number = re.fullmatch(r"\W*(\d{1,3})\W*", link["words"])
+        labels = (number[1],) if number else ()
+        yield Mark(Span(*link.span()), labels, target, _page(link[0]), None if is_aside else words)
+
+
+def _numbers(prose: str, known: Collection[str]) -> Iterator[Mark]:
+    for found in _BRACKETS.finditer(prose):
+        labels = [label for part in re.split("[;；]", found["inner"]) for label in _labels(part)]
+        is_index = re.search(r"[A-Za-z_]$", prose[max(found.start() - 1, 0) : found.start()])
+        is_unlisted = not is_index and all(_is_likely(label, known) for label in labels)
+        if labels and (is_unlisted or all(label in known for label in labels)):
+            yield Mark(Span(*found.span()), tuple(dict.fromkeys(labels)), page=_page(found["inner"]))
+
+
+def _labels(part: str) -> Iterator[str]:
+    """Those before any page or section: `1, 3-4, p. 7, 9` cites 1, 3 and 4."""
+    for piece in re.split("[,，、]", part):
+        if not (found := _LABEL.match(piece)):
+            return
+        first, last, label = found.groups()
+        yield from [label] if label else map(str, range(int(first), int(last) + 1)[:_LONGEST_RANGE])
+        if piece[found.end() :].strip():
+            return
+
+
+def _is_likely(label: str, known: Collection[str]) -> bool:
+    return not label.isdecimal() or 0 < int(label) <= _MOST_UNLISTED + len(known)
+
+
+def _bare(answer: str, named: Span) -> Mark:
+    before = answer[max(named.start - 5, 0) : named.start]
+    opening = re.search(r"(?i:doi[:：] ?)?[<`]?$", before)
+    closing = re.compile(rf"[>`]?{_PLACE}").match(answer, named.end)
+    span = Span(named.start - len(opening[0] if opening else ""), closing.end() if closing else named.end)
+    return Mark(span, named=named, page=_page(span.of(answer)))
+
+
+def _page(text: str) -> int:
+    return int(found[1]) if (found := _PAGE.search(text)) else 0

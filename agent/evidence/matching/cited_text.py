@@ -1,0 +1,142 @@
+"""The text of one cited work, ready to be searched a sentence at a time."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from agent.evidence.answer.particulars import Particular
+from agent.evidence.matching.exact import occurrences
+from agent.evidence.matching.units import units, words_only
+from agent.evidence.matching.words import keys
+from agent.evidence.places import Places, quotes_others
+from agent.evidence.works import Work
+from agent.history.entries import Result
+from agent.history.sources import Source
+from agent.text.passages import Span, last_break
+
+_MOST_INDEXED = 300_000  # characters; of a longer text, only the blocks with most of a claim's words
+_BLOCK = 4_000
+_BLOCKS = 8
+_MOST_OCCURRENCES = 200
+_BEFORE_HIT, _AFTER_HIT = 300, 900
+
+
+class Part(NamedTuple):
+    """A stretch of a result that comes from the work."""
+
+    result: Result
+    text: str  # the result's
+    span: Span
+
+
+@dataclass(eq=False)
+class Sentence:
+    """Or a row."""
+
+    part: Part
+    span: Span
+    text: str  # its words only
+    keys: frozenset[str]
+    previous: "Sentence | None" = field(repr=False)
+    following: "Sentence | None" = field(default=None, repr=False)
+
+
+class Sentences:
+    def __init__(self, parts: list[Part]) -> None:
+        self.holders: dict[str, list[Sentence]] = defaultdict(list)  # by a word's key
+        self._parts = [(part, list(_sentences(part))) for part in parts]
+        self.count = sum(len(sentences) for _, sentences in self._parts)
+        for _, sentences in self._parts:
+            for sentence in sentences:
+                for key in sentence.keys:
+                    self.holders[key].append(sentence)
+
+    def holding(self, wanted: Particular) -> Iterator[list[Sentence]]:
+        """For each of its occurrences, the sentences over which it runs."""
+        for part, sentences in self._parts:
+            for start, end in islice(occurrences(wanted, part.text, part.span), _MOST_OCCURRENCES):
+                first = bisect_right(sentences, start, key=lambda each: each.span.end)
+                yield sentences[first : bisect_right(sentences, end - 1, key=lambda each: each.span.start)]
+
+
+class CitedText:
+    def __init__(self, parts: Sequence[Part], source: Source) -> None:
+        distinct = {part.span.of(part.text): part for part in reversed(parts)}
+        self.parts = list(distinct.values())[::-1]  # a page may have been fetched twice
+        self.is_read = source.read
+        self.byline = frozenset(keys(" ".join((source.title, *source.authors))))
+        self.year = str(source.year or "")
+
+    @classmethod
+    def of(cls, work: Work) -> "CitedText":
+        return cls(list(_parts(work)), work.source)
+
+    def has(self, part: Part) -> bool:
+        return any(own.result is part.result and part.span.start in range(*own.span) for own in self.parts)
+
+    def near(self, words: Collection[str]) -> Sentences:
+        """All of its sentences, unless there are too many."""
+        if sum(part.span.end - part.span.start for part in self.parts) <= _MOST_INDEXED:
+            return self._whole
+        scores = [0.0] * len(self._blocks)
+        for beginning in {word.lower()[:6] for word in words}:
+            holders = [index for index, (_, lowered) in enumerate(self._blocks) if beginning in lowered]
+            for index in holders:
+                scores[index] += math.log(len(scores) / len(holders))
+        best = sorted(range(len(scores)), key=lambda index: -scores[index])[:_BLOCKS]
+        return Sentences(
+            [self._blocks[index][0] for index in sorted({0, *best})]
+        )  # the first has the headings
+
+    @cached_property
+    def _whole(self) -> Sentences:
+        return Sentences(self.parts)
+
+    @cached_property
+    def _blocks(self) -> list[tuple[Part, str]]:
+        blocks = []
+        for part in self.parts:
+            start = part.span.start
+            while start < part.span.end:
+                end = min(start + _BLOCK, part.span.end)
+                if end < part.span.end:
+                    end = part.text.rfind("\n", start + 1, end) + 1 or last_break(part.text, end - 500, end)
+                blocks.append((part._replace(span=Span(start, end)), part.text[start:end].lower()))
+                start = end
+        return blocks
+
+
+def _parts(work: Work) -> Iterator[Part]:
+    """Newest first. A search of documents holds several, and a list of hits holds many."""
+    for result in work.results:
+        text = result.text
+        if not work.source.read:
+            listed = (at for address in work.addresses if (at := text.find(address)) >= 0)
+            yield Part(result, text, _hit_around(text, next(listed, 0)))
+        elif quotes_others(result):
+            for piece in Places(result).pieces:
+                if not (piece.source and work.addresses) or piece.source.url in work.addresses:
+                    yield Part(result, text, piece.span)
+        else:
+            yield Part(result, text, Span(0, len(text)))
+
+
+def _hit_around(text: str, at: int) -> Span:
+    earliest, latest = max(at - _BEFORE_HIT, 0), min(at + _AFTER_HIT, len(text))
+    before, after = text.rfind("\n\n", earliest, at), text.find("\n\n", at, latest)
+    return Span(earliest if before < 0 else before + 2, latest if after < 0 else after)
+
+
+def _sentences(part: Part) -> Iterator[Sentence]:
+    previous = None
+    for span in units(part.text, part.span):
+        text = words_only(span.of(part.text))
+        sentence = Sentence(part, span, text, frozenset(keys(text)), previous)
+        if previous:
+            previous.following = sentence
+        yield (previous := sentence)

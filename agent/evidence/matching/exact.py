@@ -1,0 +1,96 @@
+"""Finds a figure or a quotation in a source, which may be tens of megabytes long."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from agent.evidence.answer.particulars import QUOTED_WORD, Particular
+from agent.evidence.matching.units import words_only
+from agent.text.amounts import Amount, amounts, in_words, names_scale
+from agent.text.numbers import decimal_mark, spellings
+from agent.text.passages import Span
+
+# One string search holds the interpreter's lock throughout, so a long text is searched a block at a time.
+_BLOCK = 100_000
+_LONGEST_QUOTATION = 4_000
+_MOST_LOOKS = 600  # at digits that may be the figure
+_MARGIN = 60  # characters, to hold a number's scale, unit and range
+_HEADING_ABOVE = 2_000  # characters
+_OMISSION = re.compile(r"\]\([^)\s]*\)|\.{3}|…|\[[^\]]{0,60}\](?!\()")
+# Between two words of a quotation: a link's target, a footnote, a page break, a JSON escape, any punctuation.
+_BETWEEN = (
+    r"(?:\]\([^)\s]{0,300}\)|<(?:/?sup|https?://[^\s>]{0,300})>|\[(?:Page )?\d[\d,– -]{0,20}\]|\^\d{1,3}"
+    r"|(?<=<sup>)\d+|\\[nrt]|[\W_]){0,200}"
+)
+
+
+def occurrences(wanted: Particular, text: str, *within: Span) -> Iterator[Span]:
+    if wanted.amount:
+        return _of_figure(wanted.amount, text, within)
+    return (found for span in within for found in _of_quotation(wanted.text, text, span))
+
+
+def _of_figure(wanted: Amount, text: str, within: Sequence[Span]) -> Iterator[Span]:
+    mark = decimal_mark(text)
+    patterns = [spellings(wanted.plain)]
+    if word := in_words(wanted.plain):
+        patterns += re.compile(word), re.compile(word.title())
+    blocks = [block for span in within for block in _blocks(span, _MARGIN)]
+    hits = (hit for pattern in patterns for block in blocks for hit in pattern.finditer(text, *block))
+    for hit in islice(hits, _MOST_LOOKS):
+        start = max(hit.start() - _MARGIN, 0)
+        near = words_only(text[start : hit.end() + _MARGIN])
+        for found in amounts(near, mark):
+            span = Span(start + found.span.start, start + found.span.end)
+            if span.start <= hit.start() < span.end and _agrees(wanted, found, text, span):
+                yield span
+
+
+def _agrees(wanted: Amount, found: Amount, text: str, span: Span) -> bool:
+    """A bare number may take its scale or its unit from a heading."""
+    if wanted.unit and found.unit and wanted.unit != found.unit:
+        return False
+    above = text[max(span.start - _HEADING_ABOVE, 0) : span.start]
+    if wanted.unit == "%" and not found.unit and not _may_be_percentage(found, text, span, above):
+        return False
+    if (wanted.number, wanted.scale) == (found.number, found.scale) or wanted.meanings & found.values:
+        return True
+    is_bare = wanted.scale and not found.scale and wanted.plain in found.values
+    return (
+        bool(is_bare)
+        and names_scale(above, wanted.scale)
+        and not text[span.end : span.end + 2].strip().isalpha()
+    )
+
+
+def _may_be_percentage(found: Amount, text: str, span: Span, above: str) -> bool:
+    """It is a decimal or a cell, or else no word follows it and the sign is near."""
+    after = text[span.end : span.end + 24]
+    is_counting = re.match(r" [^\W\d]", after)
+    return not is_counting and (not found.number.isdecimal() or "|" in after or "%" in above + after)
+
+
+def _of_quotation(quotation: str, text: str, within: Span) -> Iterator[Span]:
+    runs = [words for piece in _OMISSION.split(quotation) if (words := QUOTED_WORD.findall(piece))]
+    pieces = runs or [QUOTED_WORD.findall(quotation)]  # the runs between ellipses and editorial brackets
+    for start, end in _blocks(within, _LONGEST_QUOTATION):
+        block = text[start:end]
+        lowered = block.lower()
+        if all(word.lower() in lowered for words in pieces for word in words):
+            yield from (Span(start + each.start, start + each.end) for each in _in_order(pieces, block))
+
+
+def _in_order(pieces: list[list[str]], block: str) -> Iterator[Span]:
+    first, *rest = (re.compile(f"{_BETWEEN}+".join(map(re.escape, words)), re.IGNORECASE) for words in pieces)
+    for opening in first.finditer(block):
+        end = opening.end()
+        for pattern in rest:
+            if not (following := pattern.search(block, end, opening.start() + _LONGEST_QUOTATION)):
+                break
+            end = following.end()
+        else:
+            yield Span(opening.start(), end)
+
+
+def _blocks(within: Span, overlap: int) -> Iterator[Span]:
+    return (Span(start, min(start + _BLOCK + overlap, within.end)) for start in range(*within, _BLOCK))

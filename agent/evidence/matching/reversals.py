@@ -1,0 +1,65 @@
+"""Notices where a claim has a source's words but turns them round. It knows only the plainest ways."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from agent.evidence.matching.words import Word, keys, words
+from agent.text.passages import Span
+
+_NEGATION = re.compile(
+    r"\b(?:not(?! only| just)|no(?!\.| \d)|never|neither|nor|none|without|cannot|fail(?:ed|s)? to|unable|lack\w*"
+    r"|nicht|kein\w*|nie|ohne|pas|jamais|aucun\w*|sans|nunca|sin|não|niet|geen"
+    r"|не|нет|لا|لم|ليس)\b|n['’]t\b|[不没沒未]",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[,;:.()，。；]|\b(?:but|and|while|whereas)\b")
+_REACH = 3  # words that a negation may govern
+_OPPOSITES = [
+    [frozenset(keys(side)) for side in pair.split("/")]
+    for pair in (
+        "increase rise rose risen grew grow growth gain / decrease fall fell fallen decline reduce drop",
+        "more higher greater larger / less fewer lower smaller",
+        "highest largest most maximum / lowest smallest least minimum",
+        "better improve best / worse worsen worst",
+        "faster / slower",
+        "longer / shorter",
+        "positive positively / negative negatively",
+        "before earlier / after later",
+        "above / below",
+        "won win / lost lose",
+        "accept approve / reject",
+    )
+]
+_WRITTEN = re.compile(r"[a-z]+")
+
+
+def reversals(claim: str, passages: Sequence[str]) -> Iterator[Span]:
+    """The words of the claim that the passages negate, do not negate, or give the opposite of."""
+    said = words(claim)
+    yield from _negations(claim, said, passages)
+    held, claimed = {key for passage in passages for key in keys(passage)}, set(keys(claim))
+    for word in _WRITTEN.finditer(claim):
+        for one, other in (order for pair in _OPPOSITES for order in (pair, pair[::-1])):
+            if one.intersection(keys(word[0])) and not one & held and other & held and not other & claimed:
+                yield Span(*word.span())
+
+
+def _negations(claim: str, said: list[Word], passages: Sequence[str]) -> Iterator[Span]:
+    wanted = {word.key for word in said}
+    if negation := _NEGATION.search(claim):
+        denied = {word.key for word in _governed(claim, negation.end())}
+        telling = [passage for passage in passages if denied.intersection(keys(passage))]
+        if not any(map(_NEGATION.search, telling or passages)):
+            yield Span(*negation.span())
+        return
+    main = max(passages, key=lambda passage: len(wanted.intersection(keys(passage))), default="")
+    for negation in _NEGATION.finditer(main):
+        first = next((word.key for word in _governed(main, negation.end())), "")
+        # The claim may repeat an affirmed use of the same word.
+        if first in wanted and list(keys(main)).count(first) == 1:
+            yield next(word.span for word in said if word.key == first)
+
+
+def _governed(text: str, start: int) -> list[Word]:
+    end = _CLAUSE_END.search(text, start)
+    return words(text[start : end.start() if end else None])[:_REACH]

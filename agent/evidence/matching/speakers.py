@@ -1,0 +1,44 @@
+"""Notices a true quotation that is given to the wrong speaker."""
+
+import re
+
+from agent.evidence.answer.masks import blank
+from agent.evidence.answer.particulars import quoted
+from agent.evidence.matching.cited_text import Sentence
+from agent.evidence.matching.words import Word, keys, words
+from agent.text.passages import Span
+
+_SPEECH = (
+    r"sa(?:id|ys)|told|wr(?:ote|ites)|(?:add|argu|call|claim|comment|declar|describ|explain|not|recall|remark"
+    r"|stat|warn)e?[ds]|put it|according to|sagte?|schrieb|laut|selon|dijo|según|a (?:dit|déclaré)"
+)
+_NAME = r"(?:[A-ZÀ-ÞА-Я][\w'’.-]* ){0,3}[A-ZÀ-ÞА-Я][\w'’-]+"
+_SPEAKER = re.compile(
+    rf"(?P<before>{_NAME})(?:,[^,]{{1,80}},| et al\.| \w+ly| also| later| has| had)? (?:{_SPEECH})\b"
+    rf"|\b(?i:{_SPEECH}|words of|—) (?:[a-z]+ )??(?P<after>{_NAME})"
+)
+_REACH = 4  # sentences back, from a quotation that names nobody
+
+
+def wrong_speaker(claim: str, holders: list[Sentence], byline: frozenset[str]) -> list[Span]:
+    """The name to which the claim gives the words, unless the source does too.
+
+    Where the source gives them to nobody by name, they may be its authors', or those of anyone just named.
+    """
+    named = _speakers(claim)
+    own = {word.key for sentence in holders for word in _speakers(sentence.text)}
+    nearby, sentence = set(byline), holders[-1].following or holders[-1]
+    for _ in range(len(holders) + _REACH):
+        nearby.update(keys(sentence.text))
+        sentence = sentence.previous or sentence
+    return [] if any(word.key in (own or nearby) for word in named) else [word.span for word in named]
+
+
+def _speakers(text: str) -> list[Word]:
+    """The words of the first name beside a verb of speech."""
+    outside = blank(text, quoted(text))
+    for found in _SPEAKER.finditer(outside):
+        start, end = found.span(found.lastgroup or 0)
+        if named := [word for word in words(outside) if start <= word.span.start < end]:
+            return named
+    return []

@@ -1,0 +1,54 @@
+"""Cuts a source into what can be quoted by itself: a sentence, a list item or a row."""
+
+import re
+
+from agent.text.passages import Span, sentences
+
+# What a source has beside its words: the targets of links, footnote marks and page marks.
+_APPARATUS = re.compile(
+    r"^Links: .*>$|^URL: .*| <https?://[^\s>]+>|\[(?:Page )?\d{1,4}\]|</?sup>", re.MULTILINE
+)
+_ROW = re.compile(r"[\t|]|[,;](?!\s|$|\d{3}\b)[^\s]|^#|^(?:Title|URL|Date|Links): ")
+_LINE = re.compile(r"^.*\S", re.MULTILINE)
+_SHORTEST_WRAPPED = 40  # characters
+_LONGEST_ROW = 600
+_NEARBY = 700
+
+
+def units(text: str, within: Span) -> list[Span]:
+    """Prose may be wrapped, so the end of a line ends a unit only where the line is not prose."""
+    found: list[Span] = []
+    part = within.of(text)
+    lines = list(_LINE.finditer(part))
+    start = within.start
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        is_row = bool(_ROW.search(line[0]))
+        if is_row or following is None or not _runs_on(line[0], following[0]):
+            first, end = within.start + line.start(), within.start + line.end()
+            is_whole = (
+                is_row
+                and end - first <= _LONGEST_ROW
+                and not re.search(r"\w\. [A-Z]", line[0].partition("|")[0])
+            )
+            found += sentences(text, Span(start, first if is_whole else end))
+            found += [Span(first, end)] * is_whole
+            start = end
+    return found
+
+
+def unit_around(text: str, inner: Span) -> Span:
+    """The unit, or the units, that hold `inner`."""
+    nearby = Span(max(inner.start - _NEARBY, 0), min(inner.end + _NEARBY, len(text)))
+    held = [each for each in units(text, nearby) if each.end > inner.start and each.start < inner.end]
+    return Span(held[0].start, held[-1].end) if held else inner
+
+
+def words_only(text: str) -> str:
+    """Of the same length."""
+    return _APPARATUS.sub(lambda found: " " * len(found[0]), text)
+
+
+def _runs_on(line: str, following: str) -> bool:
+    return following.lstrip()[0].islower() or (
+        len(line) >= _SHORTEST_WRAPPED and line[-1] not in "0123456789%"
+    )

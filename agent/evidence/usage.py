@@ -1,0 +1,57 @@
+"""Which sentences of a result an answer drew on."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent.evidence.answer.particulars import particulars
+from agent.evidence.checking import Findings
+from agent.evidence.matching.cited_text import CitedText, Part, Sentence
+from agent.evidence.matching.comparison import Comparison, closest, compare
+from agent.evidence.origin import RECALL
+from agent.evidence.places import Places
+from agent.history.entries import Result
+from agent.history.sources import Source
+from agent.text.passages import Span
+
+_DRAWN_ON = 0.3  # the share of an uncited statement that a sentence must have
+_MOST_STATEMENTS = 40
+_LONGEST_QUESTION = 2_000  # characters
+
+
+class Usage(NamedTuple):
+    needed: list[Span]  # for each statement, the closest sentence and those with its figures and quotations
+    helpful: list[Span]  # the rest of the claims' passages; or, if nothing was used, what is nearest
+
+
+def usage(result: Result, question: str, findings: Findings) -> Usage:
+    """A claim's passages are those that checking chose. What cites nothing is compared here."""
+    comparisons = [each for checked in findings.claims for each in checked.comparisons]
+    needed = [sentence for each in comparisons for sentence in _needed(each)]
+    helpful = [sentence for each in comparisons for sentence in each.sentences]
+    whole = result.text
+    text = CitedText([Part(result, whole, piece.span) for piece in Places(result).pieces], Source(result.id))
+    needed += _for_uncited(result, text, findings)
+    if result.call.name != RECALL and not any(each.part.result.id == result.id for each in needed):
+        said = (*findings.uncited[:_MOST_STATEMENTS], question[:_LONGEST_QUESTION])
+        nearest = sorted((closest(each, text) for each in said), key=lambda each: -each[1])
+        helpful += (sentence for sentence, _ in nearest if sentence)
+    return Usage(
+        *([each.span for each in some if each.part.result.id == result.id] for some in (needed, helpful))
+    )
+
+
+def _needed(comparison: Comparison) -> list[Sentence]:
+    homes = filter(None, comparison.places.values())
+    return [] if comparison.status == "unmatched" else [*homes, *comparison.sentences[:1]]
+
+
+def _for_uncited(result: Result, text: CitedText, findings: Findings) -> Iterator[Sentence]:
+    is_recall = result.call.name == RECALL  # no evidence, so no figure is ever traced to it
+    traced = {each.text for each in findings.end.citations if each.result_id == result.id}
+    for said in findings.uncited[:_MOST_STATEMENTS]:
+        if any(is_recall or each.text in traced for each in particulars(said)):
+            yield from _needed(compare(said, [text]))
+        elif not is_recall:
+            sentence, share = closest(said, text)
+            if sentence and share >= _DRAWN_ON:
+                yield sentence

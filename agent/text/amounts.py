@@ -1,0 +1,140 @@
+"""Reads a number together with its scale and unit, so that $7.3 million is neither $7.3 billion nor €7.3m."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import pairwise
+from typing import NamedTuple
+
+from agent.text.numbers import NUMBER, readings, value
+from agent.text.passages import Span
+
+_SCALES = {
+    3: r"[kK]|(?i:thousands?|tausend|тыс\w*)|千|ألف|آلاف",
+    4: r"[万萬]",
+    5: r"(?i:lakhs?)",
+    6: r"M|mn|(?i:mill?(?:ion|ón|one|hõe|hão|joen)\w*|mio|mln|млн|миллион\w*)|百万|مليون|ملايين",
+    7: r"(?i:crores?)|千万",
+    8: r"[亿億]",
+    9: r"B|(?i:bn|billions?|mil(?:liard|iard|jard)\w*|mil millones|bilh\w+|mrd|млрд|миллиард\w*)|مليار",
+    12: r"T|(?i:tn|trillions?|billionen|трлн)|万亿|兆",
+}
+_SCALES_OF_MONEY = {"m": 6, "b": 9}  # elsewhere they are metres and bytes
+_UNITS = {
+    "%": r"[%％٪]|(?i:per ?cent|pct|pro[cz]ent|pour ?cent|por ?cie?nto|процент\w*)"
+    r"|パーセント|퍼센트|(?:في |ب)(?:المئة|المائة)|درصد|प्रतिशत",
+    "point": r"percentage points?|pp",
+    "$": r"\$|USD|(?i:dollars?)",
+    "€": r"€|EUR|(?i:euros?)",
+    "£": r"£|GBP",
+    "mm": r"mm|millimet(?:re|er)s?",
+    "cm": r"cm|centimet(?:re|er)s?",
+    "m": r"m|met(?:re|er)s?",
+    "km": r"km|kilomet(?:re|er)s?",
+    "inch": r"inch(?:es)?",
+    "foot": r"ft|f(?:oo|ee)t",
+    "mile": r"mi|miles?",
+    "µg": r"[µμu]g|mcg|micrograms?",
+    "mg": r"mg|milligrams?",
+    "g": r"g|grams?",
+    "kg": r"kg|kilograms?",
+    "tonne": r"tons?|tonnes?",
+    "ml": r"m[lL]|millilit(?:re|er)s?",
+    "litre": r"lit(?:re|er)s?",
+    "°C": r"° ?C",
+    "°F": r"° ?F",
+    "ms": r"ms|milliseconds?",
+    "second": r"sec(?:ond)?s?",
+    "minute": r"min(?:ute)?s?",
+    "hour": r"h|hrs?|hours?",
+    "day": r"days?",
+    "week": r"weeks?",
+    "month": r"months?",
+    "year": r"years?",
+    **{unit: unit for unit in ("kW", "MW", "GW", "kWh", "MWh", "GWh", "TWh", "KB", "MB", "GB", "TB")},
+}
+_WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {word: number for number, word in enumerate(["one", *_WORDS.split()], 1)}
+NUMBER_WORDS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
+_IN_WORDS = rf"\b(?i:(?:{'|'.join(_TENS.split())})-)?(?i:{'|'.join(NUMBER_WORDS)})\b"
+_AMOUNT = re.compile(
+    rf"(?P<currency>[$€£¥₹%]|百分之)?(?P<number>{NUMBER.pattern}|(?<![\w.])\.\d+|{_IN_WORDS})"
+    rf"(?:[\s-]?(?P<scale>{'|'.join(reversed(_SCALES.values()))}|(?(currency)[mb]|(?!)))(?![A-Za-z]))?"
+    rf"(?:[\s-]?(?P<unit>{'|'.join(_UNITS.values())})(?![A-Za-z]))?"
+)
+_RANGE = re.compile(r"\s?(?:[-–—~]|to|and|or|bis|und|à|a)\s?")
+
+
+class Amount(NamedTuple):
+    span: Span  # a unit that follows is left out, unless it is per cent
+    number: str  # as written
+    plain: str  # its value before any scale
+    values: frozenset[str]  # all that it may mean
+    scale: int = 0  # a power of ten
+    unit: str = ""
+
+    @property
+    def value(self) -> str:
+        return scaled(self.plain, self.scale)
+
+    @property
+    def meanings(self) -> frozenset[str]:
+        """As an answer means it. Only in a source can `1 234` be two cells."""
+        return frozenset((self.value,)) if " " in self.number else self.values
+
+
+def amounts(text: str, mark: str = "") -> list[Amount]:
+    """`mark` is the text's decimal mark. The start of a range may share the scale and unit of its end."""
+    found = list(_each(text, mark))
+    for index, (first, last) in enumerate(pairwise(found)):
+        if not first.scale and _RANGE.fullmatch(text, first.span.end, last.span.start):
+            values = first.values | {scaled(first.plain, last.scale)}
+            found[index] = first._replace(values=values, unit=first.unit or last.unit)
+    return found
+
+
+def scaled(plain: str, scale: int) -> str:
+    if not scale or not plain.replace(".", "", 1).isdecimal():
+        return plain
+    return f"{Decimal(plain).scaleb(scale):f}"
+
+
+def in_words(plain: str) -> str:
+    """The first word of a number below a hundred."""
+    number = int(plain) if plain.isdecimal() and len(plain) < 3 else 0
+    first = number if number < 20 else number // 10 * 10
+    return next((word for word, each in NUMBER_WORDS.items() if each == first), "")
+
+
+def names_scale(text: str, scale: int) -> bool:
+    """As a table's heading does: "Sales (millions)"."""
+    return bool(re.search(rf"(?<![A-Za-z])(?:{_SCALES[scale]})(?![A-Za-z])", text))
+
+
+def _each(text: str, mark: str) -> Iterator[Amount]:
+    for found in _AMOUNT.finditer(text):
+        number = found["number"]
+        if number[0].isalpha():
+            digits = str(sum(NUMBER_WORDS.get(word, 0) for word in number.lower().split("-")))
+        else:
+            digits = f"0{number}" if number[0] == "." else number
+        scale, unit = _scale(found["scale"]), _unit(found["unit"] or found["currency"])
+        values = frozenset(scaled(each, scale) for each in readings(digits, mark))
+        end = found.end() if unit == "%" else max(found.end("number"), found.end("scale"))
+        yield Amount(Span(found.start(), end), number, value(digits, mark), values, scale, unit)
+
+
+def _scale(word: str | None) -> int:
+    if not word:
+        return 0
+    powers = (power for power, pattern in _SCALES.items() if re.fullmatch(pattern, word))
+    return _SCALES_OF_MONEY.get(word) or next(powers)
+
+
+def _unit(word: str | None) -> str:
+    if not word:
+        return ""
+    names = (name for name, pattern in _UNITS.items() if re.fullmatch(pattern, word))
+    return "%" if word == "百分之" else next(names, word)
