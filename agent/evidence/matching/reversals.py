@@ -7,8 +7,8 @@ from agent.evidence.matching.words import Word, keys, words
 from agent.text.passages import Span
 
 _NEGATION = re.compile(
-    r"\b(?:not(?! only| just)|no(?!\.| \d)|never|neither|nor|none|without|cannot|fail(?:ed|s)? to|unable|lack\w*"
-    r"|nicht|kein\w*|nie|ohne|pas|jamais|aucun\w*|sans|nunca|sin|não|niet|geen"
+    r"\b(?:not(?! only| just)|no(?!\.| \d)|never|neither|nor|none|without|cannot|fail(?:ed|s)? to|unable"
+    r"|lack\w*|nicht|kein\w*|nie|ohne|pas|jamais|aucun\w*|sans|nunca|sin|não|niet|geen"
     r"|не|нет|لا|لم|ليس)\b|n['’]t\b|[不没沒未]",
     re.IGNORECASE,
 )
