@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -36,6 +36,10 @@ _MARGIN = re.compile(r"\n[ \t]*(?:> ?)*")
 def pin(number: int) -> str:
     """Put in Markdown, this comes out of `parse` as a token of type `pin`, with the number in its `meta`."""
     return f"{_PIN}{number}{_END}"
+
+
+def fill_pins(text: str, replacements: Sequence[str]) -> str:
+    return _STAND_IN.sub(lambda found: replacements[int(found[2])], text)
 
 
 def has_pins(text: str) -> bool:
@@ -76,6 +80,10 @@ def parse(source: str) -> list["Token"]:
         source = _TEX.sub(set_aside, source.replace(_FORMULA, "\ufffd"))
     tokens = parser().parse(source)
     return list(_restored(tokens, formulas)) if formulas or has_pins(source) else tokens
+
+
+def pins_in(tokens: list["Token"]) -> list["Token"]:
+    return [child for token in tokens for child in token.children or () if child.type == "pin"]
 
 
 def _restored(tokens: list["Token"], formulas: list[re.Match[str]]) -> Iterator["Token"]:

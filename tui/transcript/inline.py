@@ -40,6 +40,8 @@ def inline_spans(inline: "Token", role: str = "") -> list[Span]:
             roles.pop()
         elif token.tag == "br":  # models mean a single newline as one, as in a list of sources
             spans.append(Span("\n"))
+        elif token.type == "pin":
+            spans += token.meta.get("spans", ())
         elif token.type == "formula":
             spans.append(_span(readable(token.content).replace("\n", " "), " ".join([*roles, "code"]), link))
         elif token.type == "display_formula":

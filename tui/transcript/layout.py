@@ -1,16 +1,34 @@
 """Which blocks a conversation is drawn with. Section n is turn n; section 0 is what came before the first."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 
-from agent.history.checks import Citation, TurnEnd
-from agent.history.entries import Entry, Notice, Question, Reply, RequestRecord, Withdrawal
+from textual.cache import LRUCache
+
+from agent.evidence.annotation import annotated
+from agent.history.checks import TurnEnd
+from agent.history.entries import (
+    Entry,
+    Interjection,
+    Notice,
+    Question,
+    Reply,
+    RequestRecord,
+    Resumption,
+    Withdrawal,
+)
 from agent.history.log import Log
-from agent.history.turns import Turn
-from tui.figures import counted, dollars, joined
-from tui.transcript.blocks import CallBlock, CitationBlock, Gap, Mark, QuestionBlock, Remark, Target, sent_as
+from agent.history.turns import Step, Turn
+from agent.steering.opening import is_unfinished
+from agent.text.markdown import has_pins
+from tui.transcript.blocks import Gap, InterjectionBlock, QuestionBlock, Remark, Target
+from tui.transcript.calls import CallBlock, call_title, task_block
+from tui.transcript.checks import check_blocks, marks
+from tui.transcript.costs import cost_of
 from tui.transcript.document import Block
 from tui.transcript.passage import Passage, piece_bounds
+from tui.transcript.sending import Mark, first_sent, sent_as
 from tui.transcript.splitter import Chunk, Splitter
 
 Forms = Callable[[int], Mark | None]
@@ -18,7 +36,7 @@ Forms = Callable[[int], Mark | None]
 _NOTICES = {"info": ("muted", "· "), "warning": ("warning", "! "), "error": ("bad", "✗ ")}
 _ENDINGS = {
     "partial": "Partial answer: it was interrupted.",
-    "cut_short": "Cut short: the turn ran out of steps.",
+    "cut_short": "Cut short: the turn ran out of steps or money.",
     "max_tokens": "Cut off: the model reached its output limit.",
     "refusal": "The model declined to answer.",
 }
@@ -27,12 +45,13 @@ _ENDINGS = {
 class Layout:
     """Reads the log as it stood at the last `catch_up`, however late a section comes into view."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, continue_key: str) -> None:
         self.forms: Forms = lambda position: None
         self.expanded: set[Target] = set()
         self.turns: list[Turn] = []
-        self._log = log
+        self._log, self._continue_key = log, continue_key
         self._seen = 0
+        self._checked: LRUCache[int, tuple[Turn, list[Block]]] = LRUCache(128)
 
     def catch_up(self) -> list[Entry]:
         """Returns the entries that are new."""
@@ -49,6 +68,7 @@ class Layout:
         ]
 
     def blocks(self, section: int) -> list[Block]:
+        turn = self.turns[section - 1] if section else None
         blocks: list[Block] = []
         records = []
         previous = None
@@ -60,14 +80,19 @@ class Layout:
                 case Notice():
                     blocks += [] if isinstance(previous, Notice) else [Gap()]
                     blocks.append(Remark(entry.text, *_NOTICES[entry.level]))
-                case Question():
-                    blocks += self._question(self.turns[section - 1])
-                case Reply():
+                case Question() if turn:
+                    blocks += self._question(turn)
+                case Interjection(text, "user"):
+                    blocks += Gap(), InterjectionBlock(text.rstrip())
+                case Interjection(text):
+                    blocks += Gap(), Remark(f"Satchel told the model: {text}", "muted emphasis", "· ")
+                case Resumption():
+                    blocks += Gap(), Remark("Continued.", *_NOTICES["info"])
+                case Reply() if turn:
                     follows_call = bool(blocks) and isinstance(blocks[-1], CallBlock)
-                    blocks += self._reply(self.turns[section - 1], position, entry, follows_call)
-                case TurnEnd():
-                    closing = [*_citations(section, position, entry.citations), *_footer(records)]
-                    blocks += [Gap(), *closing] if closing else []
+                    blocks += self._reply(turn, position, follows_call)
+                case TurnEnd() if turn and entry is turn.end:  # not the end of an attempt that was resumed
+                    blocks += self._closing(turn, position, records)
                 case _:
                     continue
             previous = entry
@@ -85,9 +110,29 @@ class Layout:
             depth -= isinstance(entry, Withdrawal)
         return kept
 
-    def _unless_whole(self, position: int) -> Mark | None:
+    def _unless_whole(self, position: int) -> str:
         mark = self.forms(position)
-        return mark if mark and mark[0] != "whole" else None
+        return sent_as(None, mark) if mark and mark[0] != "whole" else ""
+
+    def _sent(self, position: int) -> str:
+        return sent_as(first_sent(self._log, position), self.forms(position))
+
+    def _closing(self, turn: Turn, position: int, records: list[RequestRecord]) -> list[Block]:
+        workers = (self._log.workers.get(task.worker) for task in turn.tasks)
+        delegated = [record for worker in workers if worker for _, record in worker.requests]
+        closing = [*self._checks(turn, position)]
+        if cost := cost_of([*records, *delegated]):
+            closing.append(Remark(f"{cost}, with the workers'" if delegated else cost))
+        if turn is self.turns[-1] and is_unfinished(turn):
+            closing.append(Remark(f"Unfinished. {self._continue_key} or /continue goes on.", "code", "→ "))
+        return [Gap(), *closing] if closing else []
+
+    def _checks(self, turn: Turn, position: int) -> list[Block]:
+        """Kept, because sections are built again at every change, and these take reading the results."""
+        known = self._checked.get(position)
+        if known is None or known[0] is not turn:
+            known = self._checked[position] = turn, list(check_blocks(self._log, turn, position))
+        return known[1]
 
     def _question(self, turn: Turn) -> Iterator[Block]:
         target, text = Target(turn.number, turn.position), turn.question.text.rstrip()
@@ -99,30 +144,50 @@ class Layout:
             whole = f"{text}\n"
             yield from (Passage(whole[start:end]) for start, end in piece_bounds(whole))
 
-    def _reply(self, turn: Turn, position: int, reply: Reply, follows_call: bool) -> Iterator[Block]:
-        chunks = _chunks(reply.message.text)
+    def _reply(self, turn: Turn, position: int, follows_call: bool) -> Iterator[Block]:
+        step = next(step for step in turn.steps if step.position == position)
+        message, ending = step.reply.message, step.reply.ending
+        chunks = _answer_chunks(turn) if message.text == turn.answer else _chunks(message.text)
         yield from chunks
         if chunks:
-            yield Remark(sent_as(self._unless_whole(position)), "muted emphasis", "↳ ", estimate=0)
-        if reply.ending != "complete":
-            yield from (Gap(), Remark(_ENDINGS[reply.ending], *_NOTICES["warning"]))
-        if reply.message.calls and (chunks or not follows_call):
+            yield Remark(self._unless_whole(position), "muted emphasis", "↳ ", estimate=0)
+        if ending != "complete":
+            yield from (Gap(), Remark(_ENDINGS[ending], *_NOTICES["warning"]))
+        if message.calls and (chunks or not follows_call):
             yield Gap()
-        step = next(step for step in turn.steps if step.position == position)
+        yield from self._calls(turn, step)
+
+    def _calls(self, turn: Turn, step: Step) -> Iterator[Block]:
+        """A research task comes before the call whose result carries its notes."""
+        calls, running = step.reply.message.calls, turn.end is None
         outcomes = {outcome.result.call.id: outcome for outcome in step.outcomes}
-        for index, call in enumerate(reply.message.calls):
-            target, outcome = Target(turn.number, position, index), outcomes.get(call.id)
-            if Target(turn.number, position, index - 1) in self.expanded:
+        for index, call in enumerate(calls):
+            target, outcome = Target(turn.number, step.position, index), outcomes.get(call.id)
+            if replace(target, part=index - 1) in self.expanded:
                 yield Gap()
-            yield CallBlock(
-                target,
-                call,
-                result=outcome.result if outcome else None,
-                running=turn.end is None,
-                expanded=target in self.expanded,
-                mark=self.forms(outcome.position) if outcome else None,
-                steering=outcome.steering if outcome else None,
-            )
+            tasks = [each for each in enumerate(step.tasks or (), len(calls)) if each[1].call_id == call.id]
+            for part, task in tasks:
+                worker = self._log.workers.get(task.worker)
+                yield task_block(replace(target, part=part), task, worker, running=running and not outcome)
+            if outcome or not tasks:
+                yield CallBlock(
+                    target,
+                    call_title(call, step),
+                    result=outcome.result if outcome else None,
+                    running=running,
+                    expanded=target in self.expanded,
+                    sent=self._sent(outcome.position) if outcome else "",
+                    steering=outcome.steering if outcome else None,
+                )
+
+
+def _answer_chunks(turn: Turn) -> list[Chunk]:
+    """Once it is checked, with a mark at each citation. The other chunks stay those that streamed."""
+    if turn.end is None or not (turn.end.claims or turn.end.reference_list):
+        return _chunks(turn.answer)
+    text, markers = annotated(turn.answer, turn.end)
+    pins = marks(turn, markers)
+    return [replace(chunk, pins=pins) if has_pins(chunk.source) else chunk for chunk in _chunks(text)]
 
 
 @lru_cache(maxsize=64)
@@ -130,31 +195,3 @@ def _chunks(text: str) -> list[Chunk]:
     splitter = Splitter()
     splitter.feed(text)
     return splitter.chunks
-
-
-def _citations(turn: int, position: int, citations: tuple[Citation, ...]) -> Iterator[Block]:
-    """Every source, then what could not be found. What was found is only counted."""
-    listed = [each for each in citations if each.status != "found"]
-    for index, citation in enumerate(sorted(listed, key=lambda each: each.kind != "source")):
-        yield CitationBlock(Target(turn, position, index), citation)
-    found = [each.kind for each in citations if each.status == "found"]
-    if found:
-        counts = " and ".join(counted(found.count(kind), kind) for kind in sorted(set(found)))
-        yield Remark(f"{counts} found in the sources", symbol="✓ ")
-
-
-def _footer(records: list[RequestRecord]) -> Iterator[Block]:
-    if not records:
-        return
-    billed = [record.usage for record in records if record.usage]
-    about = "" if len(billed) == len(records) else "~"
-    sent = sum(record.usage.input if record.usage else record.estimate.total for record in records)
-    costs = [record.cost for record in records if record.cost is not None]
-    about_cost = about if len(costs) == len(records) else "~"
-    parts = (
-        counted(len(records), "request"),
-        f"{about}{sent:,} in",
-        f"{about}{sum(usage.output for usage in billed):,} out" if billed else "",
-        f"{about_cost}{dollars(sum(costs))}" if costs else "",
-    )
-    yield Remark(joined(parts))

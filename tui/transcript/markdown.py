@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from agent.text.markdown import parse
+from agent.text.markdown import parse, pins_in
 from tui.transcript.highlight import highlighted
 from tui.transcript.inline import inline_spans
 from tui.transcript.lines import BLANK, Line, Span, banded, decoration, indented, under, wrap
@@ -12,11 +12,16 @@ from tui.transcript.tables import Cell, table_lines
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
+Pins = tuple[tuple[Span, ...], ...]  # what is drawn for each pin, by its number
+
 _HEADINGS = {"h1": "heading", "h2": "heading"}
 
 
-def render_markdown(source: str, width: int) -> list[Line]:
-    return _blocks(iter(parse(source)), width)
+def render_markdown(source: str, width: int, pins: Pins = ()) -> list[Line]:
+    tokens = parse(source)
+    for token in pins_in(tokens) if pins else ():
+        token.meta["spans"] = pins[token.meta["number"]]
+    return _blocks(iter(tokens), width)
 
 
 def _blocks(tokens: Iterator["Token"], width: int) -> list[Line]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from agent.text.markdown import ends_in_formula
 from tui.transcript.lines import BLANK, Line, seam
-from tui.transcript.markdown import render_markdown
+from tui.transcript.markdown import Pins, render_markdown
 
 _LIMIT = 2_000  # characters; past it, a list, a fence or a paragraph is cut at the next fair place
 _HARD_LIMIT = 3 * _LIMIT
@@ -21,13 +21,14 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+$")
 class Chunk:
     source: str
     spaced: bool = True  # False where it carries on from the chunk before
+    pins: Pins = ()
 
     @property
     def estimate(self) -> int:
         return self.source.count("\n") + len(self.source) // 120
 
     def lines(self, width: int) -> list[Line]:
-        lines = render_markdown(self.source, width)
+        lines = render_markdown(self.source, width, self.pins)
         if lines and not self.source.endswith("\n"):  # cut within a line
             lines[-1] = lines[-1]._replace(ending=" " if self.source.endswith(" ") else "")
         return [BLANK, *lines] if lines and self.spaced else lines

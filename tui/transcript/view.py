@@ -9,19 +9,21 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from agent.history.checks import TurnEnd
-from agent.history.entries import Question, Reply, Steering, Withdrawal
+from agent.history.entries import Question, Reply, Resumption, Steering, Withdrawal
 from agent.history.log import Log
 from agent.text.markdown import parser
-from tui.transcript.blocks import CallBlock, CitationBlock, Gap, QuestionBlock, Target, Thought
+from tui.transcript.blocks import Gap, QuestionBlock, Target, Thought
+from tui.transcript.calls import CallBlock, TaskBlock
+from tui.transcript.checks import ClaimLink, ClaimsBlock, ReferenceBlock
 from tui.transcript.document import Block, Place, Row
 from tui.transcript.highlight import load_lexers, take_wanted
-from tui.transcript.inline import Link, web_link
+from tui.transcript.inline import Link
 from tui.transcript.layout import Forms, Layout
 from tui.transcript.scroller import DocumentView
 from tui.transcript.splitter import Splitter
 
 _FRAME = 1 / 15  # seconds
-_Stop = QuestionBlock | CallBlock | CitationBlock
+_Stop = QuestionBlock | CallBlock | TaskBlock | ClaimsBlock | ReferenceBlock
 
 
 class Transcript(DocumentView):
@@ -70,6 +72,15 @@ class Transcript(DocumentView):
         end: int = 0
 
     @dataclass
+    class ClaimChosen(Message):
+        turn: int
+        claim: int
+
+    @dataclass
+    class WorkerChosen(Message):
+        name: str
+
+    @dataclass
     class SteerChosen(Message):
         turn: int
         result_id: str | None
@@ -83,9 +94,12 @@ class Transcript(DocumentView):
     class ForkChosen(Message):
         turn: int
 
-    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+    def __init__(
+        self, continue_key: str = "Ctrl+B", *, id: str | None = None, classes: str | None = None
+    ) -> None:
         super().__init__(id=id, classes=classes)
-        self._conversation = Layout(Log())
+        self._continue_key = continue_key
+        self._conversation = Layout(Log(), continue_key)
         self._document.heights = [0]
         self._cursor: Target | None = None
         self._arrived: list[str] = []
@@ -95,7 +109,7 @@ class Transcript(DocumentView):
 
     def show(self, log: Log) -> None:
         """Starts on another conversation, at its end."""
-        self._conversation, self._cursor, self._at_end = Layout(log), None, True
+        self._conversation, self._cursor, self._at_end = Layout(log, self._continue_key), None, True
         self._document.heights = [0]
         self._document.lay_out_again(self._document.width)  # lets go of the old conversation's results
         self._forget_stream()
@@ -108,7 +122,7 @@ class Transcript(DocumentView):
         new = {type(entry) for entry in self._conversation.catch_up()}
         if new & {Question, Reply, TurnEnd, Withdrawal}:
             self._forget_stream()
-        self._at_end |= Question in new
+        self._at_end |= bool(new & {Question, Resumption})
         heights = self._document.heights[: len(self._conversation.turns) + 1]
         self._document.heights = heights + self._conversation.estimates(len(heights) - 1)
         self._rebuild()
@@ -136,14 +150,14 @@ class Transcript(DocumentView):
 
     @property
     def cursor_target(self) -> tuple[int, str | None] | None:
-        """The turn under the cursor and, on a tool call or a citation, its result."""
+        """The turn under the cursor and, on a tool call or a reference, its result."""
         match self._under_cursor():
             case None:
                 return None
             case CallBlock(target=target, result=result) if result:
                 return target.turn, result.id
-            case CitationBlock(target=target, citation=citation):
-                return target.turn, citation.result_id or None
+            case ReferenceBlock(target=target, passage=passage) if passage:
+                return target.turn, passage.result_id
             case stop:
                 return stop.target.turn, None
 
@@ -253,6 +267,8 @@ class Transcript(DocumentView):
         match action:
             case Link(url):
                 self.app.open_url(url)
+            case ClaimLink(turn, claim):
+                self.post_message(self.ClaimChosen(turn, claim))
             case "toggle":
                 self.action_toggle_row()
             case "open":
@@ -264,7 +280,7 @@ class Transcript(DocumentView):
 
     def action_toggle_row(self) -> None:
         stop = self._under_cursor()
-        if isinstance(stop, CitationBlock):
+        if isinstance(stop, TaskBlock | ClaimsBlock | ReferenceBlock):
             self.action_open()
         elif stop and stop.expandable(self._document.width):
             self._conversation.expanded ^= {stop.target}
@@ -278,15 +294,18 @@ class Transcript(DocumentView):
         match self._under_cursor():
             case CallBlock(result=result) if result:
                 self.post_message(self.ResultChosen(result.id))
-            case CitationBlock(citation=citation) if citation.result_id:
-                self.post_message(self.ResultChosen(citation.result_id, citation.start, citation.end))
-            case CitationBlock():
+            case TaskBlock(task=task):
+                self.post_message(self.WorkerChosen(task.worker))
+            case ClaimsBlock(target=target, first=claim):
+                self.post_message(self.ClaimChosen(target.turn, claim))
+            case ReferenceBlock(passage=passage) if passage:
+                self.post_message(self.ResultChosen(passage.result_id, passage.start, passage.end))
+            case ReferenceBlock():
                 self.action_browse()
 
     def action_browse(self) -> None:
-        match self._under_cursor():
-            case CitationBlock(citation=citation) if link := web_link(citation.text):
-                self.app.open_url(link.url)
+        if isinstance(stop := self._under_cursor(), ReferenceBlock) and stop.link:
+            self.app.open_url(stop.link.url)
 
     def action_steer(self, action: Steering) -> None:
         # A running call or an unknown source has no result, and must not stand for its whole turn.

@@ -58,6 +58,8 @@ class Stage(App):
         self.chosen.append(message)
 
     on_transcript_steer_chosen = on_transcript_result_chosen
+    on_transcript_claim_chosen = on_transcript_result_chosen
+    on_transcript_worker_chosen = on_transcript_result_chosen
     on_transcript_copy_chosen = on_transcript_result_chosen
     on_transcript_fork_chosen = on_transcript_result_chosen
 

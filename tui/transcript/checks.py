@@ -1,0 +1,141 @@
+"""How an answer's checks are drawn: a mark at each citation and, beneath it, the tally and the references."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from agent.evidence.annotation import Marker, verdicts
+from agent.evidence.legend import JUDGEMENTS, SYMBOLS, retrieval, tally
+from agent.history.checks import Judgement, Match, Passage, Reference, TurnEnd
+from agent.history.log import Log
+from agent.history.turns import Turn
+from tui.figures import counted
+from tui.safe_text import one_line
+from tui.transcript.blocks import Remark, Target, without_scheme
+from tui.transcript.document import Block
+from tui.transcript.inline import Link, web_link
+from tui.transcript.lines import Line, Span, indented, shortened, wrap
+from tui.transcript.markdown import Pins
+
+_MATCH_ROLES: dict[Match, str] = {"matched": "good", "partial": "warning", "unmatched": "bad"}
+_JUDGEMENT_ROLES: dict[Judgement, str] = {
+    "partly_supported": "warning",
+    "unsupported": "bad",
+    "contradicted": "bad",
+}
+_RETRIEVALS = {"read": ("✓", "muted"), "seen": ("○", "warning"), "never_retrieved": ("✗", "bad")}
+
+
+class ClaimLink(NamedTuple):
+    turn: int
+    claim: int
+
+
+def marks(turn: Turn, markers: tuple[Marker, ...]) -> Pins:
+    """Each marker with its claim's symbol and, where a model has found fault with the claim, its verdict."""
+    claims, judged = turn.end.claims if turn.end else (), verdicts(turn)
+
+    def spans(marker: Marker) -> Iterator[Span]:
+        status, link = claims[marker.claim].status, ClaimLink(turn.number, marker.claim)
+        yield Span(marker.text, _MATCH_ROLES[status], link)
+        yield Span(SYMBOLS[status], _MATCH_ROLES[status], link, copied=False)
+        if (verdict := judged.get(marker.claim)) and (role := _JUDGEMENT_ROLES.get(verdict.judgement)):
+            yield Span(f" (model: {JUDGEMENTS[verdict.judgement]})", f"{role} emphasis", link, copied=False)
+
+    return tuple(tuple(spans(marker)) for marker in markers)
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimsBlock:
+    """A count of the claims, by how they matched or by a model's verdict."""
+
+    target: Target
+    title: str
+    counts: tuple[tuple[str, str], ...]  # each with its role
+    first: int  # the claim to open: the first that is in doubt
+    estimate: int = 1
+
+    def lines(self, width: int) -> list[Line]:
+        spans = [Span(self.title, "muted", "open")]
+        for count, role in self.counts:
+            spans += Span("  ", action="open"), Span(count, role, "open")
+        return wrap(spans, width)
+
+
+@dataclass(frozen=True, slots=True)
+class ReferenceBlock:
+    target: Target
+    reference: Reference
+    retrieval: str  # whether it was read, and how much of it the model saw
+    passage: Passage | None
+    estimate: int = 2
+
+    @property
+    def address(self) -> str:
+        return self.reference.source.url if self.reference.source else self.reference.address
+
+    @property
+    def link(self) -> Link | None:
+        return web_link(self.address)
+
+    def lines(self, width: int) -> list[Line]:
+        reference = self.reference
+        symbol, role = _RETRIEVALS[reference.status]
+        label = Span(f"[{one_line(reference.label, 12)}] ") if reference.label else Span(f"{symbol} ", role)
+        room, address = width - len(label.text), without_scheme(one_line(self.address))
+        title = one_line(reference.source.title if reference.source else reference.text, 400)
+        action = "open" if self.passage else self.link
+        style = "name" if action else ""
+        verdict = f"{symbol} {self.retrieval}" if reference.label and role != "muted" else self.retrieval
+        ending = [Span("  "), Span(verdict, role)]
+        shown = shortened(address, max(room - len(verdict) - 2, room // 2))
+        if not title or without_scheme(title) == address:
+            lines = wrap([Span(shown or "Not in the answer's list", style, action), *ending], room)
+        elif not address or address in title:
+            lines = wrap([Span(title, style, action), *ending], room)
+        else:
+            lines = wrap([Span(title, style, action), Span(f"\n{shown}", "muted", self.link), *ending], room)
+        return indented(lines, label)
+
+
+def check_blocks(log: Log, turn: Turn, position: int) -> Iterator[Block]:
+    end = turn.end or TurnEnd()
+    for index, reference in enumerate(end.all_references):
+        how = retrieval(log, turn, reference).replace("search results only", "search only")
+        yield ReferenceBlock(Target(turn.number, position, index), reference, how, _passage(end, index))
+    if end.claims:
+        counts = tuple((text, _MATCH_ROLES[status]) for status, text in tally(end.claims).items())
+        first = next((at for at, claim in enumerate(end.claims) if claim.status != "matched"), 0)
+        yield ClaimsBlock(Target(turn.number, position, -1), "Claims against their sources:", counts, first)
+    if turn.verification and (judged := turn.verification.verdicts):
+        judgements = Counter(each.judgement for each in judged)
+        counts = tuple(
+            (f"{judgements[each]} {name}", _JUDGEMENT_ROLES.get(each, ""))
+            for each, name in JUDGEMENTS.items()
+            if judgements[each]
+        )
+        first = next((each.claim for each in judged if each.judgement != "supported"), 0)
+        title = f"The model's verdicts ({one_line(turn.verification.model, 60)}):"
+        yield ClaimsBlock(Target(turn.number, position, -2), title, counts, first)
+    for stray in end.stray_citations:
+        text = f"“{one_line(stray.text)}”" if stray.kind == "quotation" else one_line(stray.text)
+        yield Remark(f"{text}  not found in the sources", "warning", "? ")
+    if not end.claims and (found := Counter(each.kind for each in end.citations if each.status == "found")):
+        kinds = " and ".join(counted(number, kind) for kind, number in sorted(found.items()))
+        yield Remark(f"{kinds} found in the sources, in any context", symbol="· ")
+
+
+def _passage(end: TurnEnd, index: int) -> Passage | None:
+    """Where a reference opens: at the first passage that a claim rests on."""
+    reference = end.all_references[index]
+    places = [
+        *(each for claim in end.claims for each in claim.passages if each.reference == index),
+        *(
+            Passage(each.result_id, each.start, each.end)
+            for each in end.citations
+            if each.text == reference.address and each.result_id
+        ),
+        *(Passage(result_id, 0, 0) for result_id in reference.result_ids),
+    ]
+    return places[0] if places else None

@@ -1,0 +1,42 @@
+"""Says in what form the model was sent a message, and in what form the next request will carry it."""
+
+from bisect import bisect_right
+
+from agent.history.entries import Form, Sent
+from agent.history.log import Log
+from tui.figures import counted, joined
+
+Mark = tuple[Form, int]  # what the model sees of an entry, and the tokens that takes
+
+
+def first_sent(log: Log, position: int) -> Mark | None:
+    """The form in the request that followed the entry. A manifest spells out what is new in it."""
+    following = bisect_right(log.requests, position, key=lambda request: request[0])
+    records = (log.requests[index][1] for index in range(following, len(log.requests)))
+    manifest = next((record.manifest for record in records if record.purpose == "answer"), ())
+    sent = next((each for each in manifest if isinstance(each, Sent) and each.position == position), None)
+    return (sent.form, sent.tokens) if sent else None
+
+
+def sent_as(was: Mark | None, will_be: Mark | None) -> str:
+    if was and will_be and _form(was) == _form(will_be):
+        return f"was and will be {_form(was)}"
+    past = f"was {_form(was)}" if was else ""
+    if will_be is None:
+        return past
+    return joined([past, f"will be {_form(will_be)}"])
+
+
+def _form(mark: Mark) -> str:
+    match mark:
+        case "whole", _:
+            return "sent whole"
+        case "summary", _:
+            return "in the summary"
+        case "dropped", _:
+            return "left out"
+        case "cut", tokens:
+            return f"cut to {counted(tokens, 'token')}"
+    form, tokens = mark
+    said_with_a_vowel = f"{tokens:,}".split(",")[0] in ("11", "18") or str(tokens)[0] == "8"
+    return f"sent as {'an' if said_with_a_vowel else 'a'} {tokens:,}-token {form}"
