@@ -1,16 +1,21 @@
-"""A conversation as a Markdown report, as JSON that reads back, or as a CSV of its requests."""
+"""A conversation as a report, as its sources, as JSON that reads back, or as a CSV of its requests."""
 
 import csv
 import io
 import re
 from dataclasses import astuple
 from datetime import UTC, datetime
-from typing import Literal
 
+from agent.errors import SatchelError
 from agent.history.entries import RequestRecord
 from agent.history.log import Log
 from store import archive
-from store.report import report
+from store.forms import Form
+from store.report import markdown
+from store.report.choice import chosen_turns
+from store.report.contents import gather, sources_of
+from store.report.page import page
+from store.report.records import bibtex, csl_json
 
 _COLUMNS = (
     *("turn", "step", "purpose", "sent_at", "model", "policy", "cache"),
@@ -21,11 +26,31 @@ _COLUMNS = (
 _FORMULA_START = re.compile(r"(^|[,;])(?=\W)")
 
 
-def export(log: Log, title: str, created: float, form: Literal["md", "json", "csv"]) -> str:
-    if form == "json":
-        return archive.dump(log.entries, title, created)
-    if form == "md":
-        return report(log, title, created)
+def export(log: Log, title: str, created: float, form: Form, *, turns: str = "", own_title: str = "") -> str:
+    """`turns` is as the user typed it, such as "2-4". With it or `own_title`, Markdown is a report."""
+    if form in ("json", "csv"):
+        if turns or own_title:
+            raise SatchelError(
+                f"A {form.upper()} export holds the whole conversation.",
+                "Turns and a title are for md, html, bib and csl.",
+            )
+        return archive.dump(log.entries, title, created) if form == "json" else _requests(log)
+    if form == "md" and not (turns or own_title):
+        return markdown.conversation(log, title, created)
+    chosen = log.turns if not turns else chosen_turns(log, turns)
+    report = gather(log, chosen, created, own_title or ("" if len(chosen) == 1 else title))
+    match form:
+        case "md":
+            return markdown.report(report)
+        case "html":
+            return page(log, report)
+        case "bib":
+            return bibtex(sources_of(log, report))
+        case "csl":
+            return csl_json(sources_of(log, report))
+
+
+def _requests(log: Log) -> str:
     table = io.StringIO()
     csv.writer(table, lineterminator="\n").writerows(
         [_COLUMNS, *(_row(record) for _, record in log.requests)]

@@ -4,23 +4,14 @@ import errno
 import os
 import shutil
 from pathlib import Path
-from typing import Literal
 
 from agent.errors import SatchelError
 from agent.paths import data_folder
+from store.forms import form_of as form_of  # until conversation_actions has moved
 from tui.safe_text import printable
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 _SQLITE_COMPANIONS = ("-wal", "-shm", "-journal")
-
-
-Form = Literal["md", "json", "csv"]
-_FORMS: dict[str, Form] = {"md": "md", "markdown": "md", "json": "json", "csv": "csv"}
-
-
-def form_of(name: str) -> Form | None:
-    """From a format's name, or a file name's ending."""
-    return _FORMS.get(name.rpartition(".")[2].lower())
 
 
 def save(path: Path, text: str, *, overwrite: bool = True) -> Path:

@@ -1,0 +1,135 @@
+"""What a report says, whichever form it is written in."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from agent.evidence.annotation import Marker, annotated
+from agent.evidence.legend import retrieval
+from agent.evidence.works import works
+from agent.history.checks import Reference, TurnEnd
+from agent.history.log import Log
+from agent.history.sources import Source
+from agent.history.turns import Turn
+from agent.text.markdown import has_pins
+from store.report.bibliography import Bibliography, Entry, keys
+from store.report.circumstances import left_open
+
+STRAYS = "These may be paraphrased, calculated or from elsewhere. Check them before relying on them."
+_HEADING_LENGTH = 120
+_OWN_TITLE = re.compile(r"\s*# +([^\n]+)\n")
+_LOCATOR = r"(?:[^\W\d]+\.?|§) ?\d+(?: ?[-–] ?\d+)?"  # such as "pp. 3-5", whose numbers are no references
+_NUMBERS = re.compile(rf"{_LOCATOR}|(\d{{1,4}})(?: ?[-–] ?(\d{{1,4}}))?")
+
+
+@dataclass(frozen=True)
+class Answer:
+    turn: Turn
+    end: TurnEnd
+    text: str  # Markdown, with a pin for each marker
+    markers: tuple[Marker, ...]  # in the bibliography's numbers
+    entries: list[Entry]  # one for each of its references
+    left_open: list[str]
+
+    @property
+    def heading(self) -> str:
+        """The question, or its start."""
+        question = self.turn.question.text.strip()
+        start = question.partition("\n")[0][:_HEADING_LENGTH]
+        return start if start == question else f"{start}…"
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    byline: str
+    answers: list[Answer]
+    bibliography: list[Entry]
+
+
+def gather(log: Log, turns: Sequence[Turn], created: float, title: str = "") -> Report:
+    """Without a title, it takes the one that a single answer opens with, or else the first question."""
+    ends = [_checks(log, turn) for turn in turns]
+    bibliography = Bibliography([each.label for each in ends[0].all_references] if len(ends) == 1 else None)
+    answers = [_answer(log, turn, end, bibliography) for turn, end in zip(turns, ends, strict=True)]
+    own = _OWN_TITLE.match(answers[0].text) if len(answers) == 1 else None
+    if own and not has_pins(own[1]) and not title:
+        title, answers = own[1].strip("*# "), [replace(answers[0], text=answers[0].text[own.end() :])]
+    title = title or (answers[0].heading if answers else "")
+    return Report(title, byline(log, turns, created), answers, bibliography.in_order)
+
+
+def alone(log: Log, turn: Turn) -> tuple[Answer, list[Entry]]:
+    """An answer with its own numbers, and its own list of references."""
+    end = _checks(log, turn)
+    bibliography = Bibliography([each.label for each in end.all_references])
+    return _answer(log, turn, end, bibliography), bibliography.in_order
+
+
+def byline(log: Log, turns: Sequence[Turn], created: float) -> str:
+    """The day of the last question, and the models that answered."""
+    numbers = {turn.number for turn in turns}
+    records = [record for _, record in log.requests if record.purpose == "answer" and record.turn in numbers]
+    day = (turns and turns[-1].question.date) or f"{datetime.fromtimestamp(created):%Y-%m-%d}"
+    return " · ".join(
+        filter(None, [day, *(dict.fromkeys(each.model for each in records) or [log.choices.model])])
+    )
+
+
+def sources_of(log: Log, report: Report) -> list[Source]:
+    """Those that it cites, then the others that its turns read. None that was never retrieved."""
+    numbers = {answer.turn.number for answer in report.answers}
+    retrieved = works(outcome.result for outcome in log.evidence if outcome.turn in numbers)
+    cited = [
+        entry.source
+        for entry in report.bibliography
+        if entry.status != "never_retrieved" and entry.source.url
+    ]
+    sources, known = [], set[str]()
+    for source in (*cited, *(work.source for work in retrieved if work.source.read)):
+        if known.isdisjoint(keys(source)):
+            sources.append(source)
+        known.update(keys(source))
+    return sources
+
+
+def _checks(log: Log, turn: Turn) -> TurnEnd:
+    return turn.end or TurnEnd()
+
+
+def _answer(log: Log, turn: Turn, end: TurnEnd, bibliography: Bibliography) -> Answer:
+    entries = [
+        bibliography.add(each, _source(log, each), retrieval(log, turn, each)) for each in end.all_references
+    ]
+    text, markers = annotated(turn.answer, end)
+    renumbered = (
+        _renumbered(marker, [(end.references[at], entries[at]) for at in end.claims[marker.claim].references])
+        for marker in markers
+    )
+    return Answer(turn, end, text, tuple(renumbered), entries, left_open(log, turn))
+
+
+def _source(log: Log, reference: Reference) -> Source:
+    if reference.source:
+        return reference.source
+    retrieved = works(filter(None, map(log.result, reference.result_ids)))
+    said = reference.text.replace(reference.address, "").strip(" .,;:–—-<>")
+    unknown = Source(reference.address, said, read=False)
+    return next((work.source for work in retrieved if reference.address in work.addresses), unknown)
+
+
+def _renumbered(marker: Marker, cited: list[tuple[Reference, Entry]]) -> Marker:
+    if marker.link:
+        linked = [entry.number for each, entry in cited if each.address and each.address in marker.link]
+        return marker._replace(text=f"[{', '.join(dict.fromkeys(linked))}]") if linked else marker
+    numbers = {each.label: entry.number for each, entry in cited}
+
+    def renumber(found: re.Match[str]) -> str:
+        labels = (
+            [str(each) for each in range(int(found[1]), int(found[2] or found[1]) + 1)] if found[1] else []
+        )
+        new = [numbers.get(label, label) for label in labels]
+        return found[0] if new == labels else ", ".join(new)
+
+    return marker._replace(text=_NUMBERS.sub(renumber, marker.text))

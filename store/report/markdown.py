@@ -1,0 +1,112 @@
+"""The Markdown exports: a whole conversation turn by turn, or a report with one bibliography."""
+
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from agent.evidence.annotation import Marker, verdicts
+from agent.evidence.legend import CAVEAT, JUDGEMENTS, SYMBOLS, tally
+from agent.evidence.works import works
+from agent.history.log import Log
+from agent.history.sources import Source
+from agent.text.addresses import is_web
+from agent.text.markdown import fill_pins
+from store.report.bibliography import Entry, credit, doi_address
+from store.report.circumstances import ending, from_user, workings
+from store.report.contents import STRAYS, Answer, Report, alone, byline
+from store.report.inert import inert, literal
+
+
+def conversation(log: Log, title: str, created: float) -> str:
+    blocks = [f"# {literal(title)}", literal(byline(log, log.turns, created))]
+    for turn in log.turns:
+        answer, entries = alone(log, turn)
+        blocks += f"## {turn.number}. {literal(answer.heading)}", *_body(answer, answer.heading)
+        if entries:
+            blocks += "### References", _references(entries)
+        elif read := [work for work in works(each.result for each in turn.outcomes) if work.source.read]:
+            blocks += "### Read, but not cited", "\n".join(f"- {_named(work.source)}" for work in read)
+        blocks += _checks([answer], "###")
+    return "\n\n".join(blocks) + "\n"
+
+
+def report(contents: Report) -> str:
+    blocks = [f"# {literal(contents.title)}", literal(contents.byline)]
+    for answer in contents.answers:
+        if len(contents.answers) == 1:
+            blocks += _body(answer, contents.title)
+        else:
+            blocks += f"## {literal(answer.heading)}", *_body(answer, answer.heading)
+    if contents.bibliography:
+        blocks += "## References", _references(contents.bibliography)
+    return "\n\n".join([*blocks, *_checks(contents.answers, "##")]) + "\n"
+
+
+def _body(answer: Answer, heading: str) -> Iterator[str]:
+    if (question := answer.turn.question.text.strip()) != heading:
+        yield "\n".join(f"> {literal(line)}  " for line in question.splitlines())
+    yield from (f"> **{label}:** {literal(text)}" for label, text in from_user(answer.turn))
+    yield (
+        inert(fill_pins(answer.text, [*map(_marker, answer.markers)]).strip("\n").rstrip()) or "*No answer.*"
+    )
+    if note := ending(answer.turn):
+        yield f"*{note}*"
+    if answer.left_open:
+        yield from ("**Left open**", "\n".join(f"- {literal(line)}" for line in answer.left_open))
+    yield from (f"*{literal(f'{label}: {text}')}*" for label, text in workings(answer.turn))
+
+
+def _marker(marker: Marker) -> str:
+    """A number straight after a bare address would become part of it."""
+    return f" {marker.text}" if marker.text and marker.link.startswith(("http", "www")) else marker.text
+
+
+def _references(entries: list[Entry]) -> str:
+    """A viewer numbers an ordered list itself, so that form is kept for numbers that count up from 1."""
+    counts_up = all(entry.number == str(number) for number, entry in enumerate(entries, 1))
+    return "\n".join(
+        f"{f'{entry.number}.' if counts_up else f'- [{literal(entry.number)}]'} "
+        f"{_named(entry.source) or 'Not listed in the answer'} — {entry.retrieval}"
+        for entry in entries
+    )
+
+
+def _named(source: Source) -> str:
+    title = "" if source.title == source.url else source.title
+    parts = literal(credit(source)), literal(title), _address(source.url), _address(doi_address(source))
+    return ", ".join(filter(None, parts))
+
+
+def _address(address: str) -> str:
+    safe = "".join(
+        quote(each) if each in "<>`" or each <= " " or each.isspace() else each for each in address
+    )
+    return f"<{safe}>" if is_web(address) else literal(address)
+
+
+def _checks(answers: list[Answer], level: str) -> Iterator[str]:
+    if claims := [claim for answer in answers for claim in answer.end.claims]:
+        yield f"{level} Claims against their sources"
+        yield f"{', '.join(tally(claims).values())}. {CAVEAT}"
+    if doubts := [line for answer in answers for line in _doubts(answer)]:
+        yield "\n".join(doubts)
+    if strays := [each for answer in answers for each in answer.end.stray_citations]:
+        yield from (f"{level} Not found in the retrieved sources", STRAYS)
+        yield "\n".join(f"- {each.kind.capitalize()}: {literal(each.text)}" for each in strays)
+
+
+def _doubts(answer: Answer) -> Iterator[str]:
+    """Each claim that did not match, or that a model did not find supported."""
+    judged, verification = verdicts(answer.turn), answer.turn.verification
+    for index, claim in enumerate(answer.end.claims):
+        verdict = judged.get(index)
+        if claim.status == "matched" and (verdict is None or verdict.judgement == "supported"):
+            continue
+        numbers = ", ".join(dict.fromkeys(answer.entries[at].number for at in claim.references))
+        line = f"- {SYMBOLS[claim.status]} {claim.status.capitalize()}: "
+        line += f"“{literal(claim.text)}” [{literal(numbers)}]."
+        if claim.missing:
+            line += f" Not found: {literal('; '.join(claim.missing))}."
+        if verdict and verification:
+            opinion = f"({verification.model}): {JUDGEMENTS[verdict.judgement]}. {verdict.reason}"
+            line += f" The model's verdict {literal(opinion)}"
+        yield line

@@ -1,0 +1,169 @@
+"""A report as one HTML page. It has no script: a citation links to its claim, which the style shows."""
+
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+
+from agent.evidence.annotation import Marker, passage_text, split_at_missing, verdicts
+from agent.evidence.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, tally
+from agent.history.checks import Claim
+from agent.history.log import Log
+from store.report.bibliography import Entry, credit, doi_address
+from store.report.circumstances import Remark, ending, from_user, workings
+from store.report.contents import STRAYS, Answer, Report
+from store.report.prose import link, prose
+
+_PAGE = """\
+<!doctype html>
+<html>
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<main>
+<header>
+<h1 dir="auto">{title}</h1>
+<p class="byline">{byline}</p>
+</header>
+{body}
+</main>
+<span id="closed"></span>
+</body>
+</html>
+"""
+
+
+def page(log: Log, report: Report) -> str:
+    body = [
+        *_key(report),
+        *(_answer(answer, report) for answer in report.answers),
+        *_bibliography(report.bibliography),
+        *_doubts(report.answers),
+        *_claims(log, report.answers),
+    ]
+    style = Path(__file__).with_name("page.css").read_text("utf-8")
+    return _PAGE.format(
+        title=escape(report.title), byline=escape(report.byline), style=style, body="\n".join(body)
+    )
+
+
+def _key(report: Report) -> Iterator[str]:
+    if counts := tally(claim for answer in report.answers for claim in answer.end.claims):
+        spans = " ".join(f'<b class="{status}">{text}</b>' for status, text in counts.items())
+        yield (
+            f'<p class="key">{spans}<br>Each cited sentence was compared with its source. '
+            f"Choose a citation to read the passage. {CAVEAT}</p>"
+        )
+
+
+def _answer(answer: Answer, report: Report) -> str:
+    is_alone, question = len(report.answers) == 1, answer.turn.question.text.strip()
+    parts = [] if is_alone else [f"<h2>{escape(answer.heading)}</h2>"]
+    if question != (report.title if is_alone else answer.heading):
+        parts.append(f'<p class="question">{escape(question)}</p>')
+    parts += (_remark(remark, "question") for remark in from_user(answer.turn))
+    citations = [_citation(answer, marker) for marker in answer.markers]
+    parts.append(prose(answer.text, citations, 2 if is_alone else 3) or '<p class="note">No answer.</p>')
+    if note := ending(answer.turn):
+        parts.append(f'<p class="note">{note}</p>')
+    if answer.left_open:
+        items = "".join(f"<li>{escape(line)}</li>" for line in answer.left_open)
+        parts.append(f'<div class="open"><b>Left open</b><ul>{items}</ul></div>')
+    parts += (_remark(remark, "note") for remark in workings(answer.turn))
+    return '<article dir="auto">\n{}\n</article>'.format("\n".join(parts))
+
+
+def _remark(remark: Remark, style: str) -> str:
+    return f'<p class="{style}"><b>{escape(remark.label)}:</b> {escape(remark.text)}</p>'
+
+
+def _citation(answer: Answer, marker: Marker) -> str:
+    status, verdict = answer.end.claims[marker.claim].status, verdicts(answer.turn).get(marker.claim)
+    is_disputed = verdict and verdict.judgement not in ("supported", "unconfirmed")
+    opinion = f" <i>model: {JUDGEMENTS[verdict.judgement]}</i>" if verdict and is_disputed else ""
+    return (
+        f'<a class="cite {status}" href="#{_anchor(answer, marker.claim)}" title="{status}">'
+        f"{escape(marker.text)}{SYMBOLS[status]}{opinion}</a>"
+    )
+
+
+def _anchor(answer: Answer, claim: int) -> str:
+    return f"claim-{answer.turn.number}-{claim + 1}"
+
+
+def _bibliography(entries: list[Entry]) -> Iterator[str]:
+    if entries:
+        yield '<section>\n<h2>References</h2>\n<ul class="references">'
+        yield from (f"<li>{_entry(entry)}</li>" for entry in entries)
+        yield "</ul>\n</section>"
+
+
+def _entry(entry: Entry) -> str:
+    source = entry.source
+    title = "" if source.title == source.url else source.title
+    name = " ".join(filter(None, [escape(credit(source)), title and f"<cite>{escape(title)}</cite>"]))
+    places = [link(address) for address in (source.url, doi_address(source)) if address]
+    facts = " · ".join([*places, f'<span class="{entry.status}">{escape(entry.retrieval)}</span>'])
+    return f'<b>[{escape(entry.number)}]</b> <span dir="auto">{name}<small>{facts}</small></span>'
+
+
+def _doubts(answers: list[Answer]) -> Iterator[str]:
+    if strays := [each for answer in answers for each in answer.end.stray_citations]:
+        yield f'<section>\n<h2>Not found in the retrieved sources</h2>\n<p class="note">{STRAYS}</p>\n<ul>'
+        yield from (f"<li>{each.kind.capitalize()}: {escape(each.text)}</li>" for each in strays)
+        yield "</ul>\n</section>"
+
+
+def _claims(log: Log, answers: list[Answer]) -> Iterator[str]:
+    """On a screen, only the chosen one shows. On paper they are an appendix."""
+    claims = [(answer, index, claim) for answer in answers for index, claim in enumerate(answer.end.claims)]
+    if not claims:
+        return
+    anchors = [_anchor(answer, index) for answer, index, _ in claims]
+    yield '<section class="claims">\n<h2>Claims and their passages</h2>'
+    for at, (answer, index, claim) in enumerate(claims):
+        yield (
+            f'<aside id="{anchors[at]}" tabindex="-1">\n<nav><span>Claim {at + 1} of {len(claims)}</span> '
+            f'<a href="#{anchors[at - 1]}">Previous</a> '
+            f'<a href="#{anchors[(at + 1) % len(claims)]}">Next</a> '
+            '<a href="#closed">Close</a></nav>'
+        )
+        yield from (*_claim(claim), *_verdict(answer, index), *_passages(log, answer, claim))
+        yield f'<p class="note caveat">{CAVEAT}</p>\n</aside>'
+    yield "</section>"
+
+
+def _claim(claim: Claim) -> Iterator[str]:
+    pieces = (
+        f"<mark>{escape(text)}</mark>" if missing else escape(text)
+        for text, missing in split_at_missing(claim)
+    )
+    yield f'<h3>The report says</h3>\n<p class="said" dir="auto">{"".join(pieces)}</p>'
+    status = f'<b class="{claim.status}">{SYMBOLS[claim.status]} {claim.status.capitalize()}.</b>'
+    missing = f" Not found: {escape('; '.join(claim.missing))}." if claim.missing else ""
+    yield f'<p class="note">{status} {MEANINGS[claim.status]}{missing}</p>'
+
+
+def _verdict(answer: Answer, index: int) -> Iterator[str]:
+    if (verification := answer.turn.verification) and (verdict := verdicts(answer.turn).get(index)):
+        quoted = f" It quotes: “{verdict.quotation}”" if verdict.quotation else ""
+        yield f"<h3>The model's verdict ({escape(verification.model)})</h3>"
+        yield f"<p><b>{JUDGEMENTS[verdict.judgement].capitalize()}.</b> {escape(verdict.reason + quoted)}</p>"
+
+
+def _passages(log: Log, answer: Answer, claim: Claim) -> Iterator[str]:
+    yield "<h3>The cited source says</h3>"
+    for index in claim.references:
+        passages = [each for each in claim.passages if each.reference == index]
+        for passage in passages:
+            where = f"<small>Page {passage.page}</small>" if passage.page else ""
+            yield f'<blockquote dir="auto">{escape(passage_text(log, passage))}{where}</blockquote>'
+        if not passages:
+            yield '<p class="note">No passage to show.</p>'
+        yield f'<p class="source">{_entry(answer.entries[index])}</p>'

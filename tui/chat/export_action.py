@@ -1,0 +1,48 @@
+"""/export [FORM|FILE] [TURNS]"""
+
+import asyncio
+import re
+from pathlib import Path
+
+from agent.errors import SatchelError
+from store.forms import NAMES, ending_of, form_of
+from tui.chat.controller import Controller
+from tui.parsing import path_from
+from tui.saving import save
+
+# A file's name may hold spaces, so it is known by its ending.
+_TARGET = re.compile(
+    rf"""["']?((?:.*\.)?(?:{"|".join(NAMES)}))["']?(?:\s+|$)(.*)""", re.IGNORECASE | re.DOTALL
+)
+_TURNS_ALONE = re.compile(r"(?:[\d\s,;–—-]|\.\.|last|all)*", re.IGNORECASE)
+
+
+async def export(chat: Controller, argument: str) -> None:
+    from store import exporting
+
+    log, journal = chat.conversation.log, chat.conversation.journal
+    if not log.turns:
+        raise SatchelError("This conversation has no turn yet.", "Ask a question first.")
+    target, turns = _read(argument)
+    form = form_of(target) or "md"
+    text = await asyncio.to_thread(exporting.export, log, journal.title, journal.created, form, turns=turns)
+    path = path_from(target) if "." in target else _unused_name(journal.title, ending_of(form))
+    chat.view.say(f"Saved {await asyncio.to_thread(save, path, text, overwrite=False)}")
+
+
+def _read(argument: str) -> tuple[str, str]:
+    """The form or the file, and the turns."""
+    if found := _TARGET.fullmatch(argument):
+        return found[1], found[2]
+    if _TURNS_ALONE.fullmatch(argument):
+        return "md", argument
+    raise SatchelError(
+        f"{argument!r} is not a kind of export.",
+        "Give md, html, bib, csl, json, csv, or a file that ends so; then the turns, such as 2-4.",
+    )
+
+
+def _unused_name(title: str, ending: str) -> Path:
+    stem = "-".join(re.findall(r"\w+", title.lower()))[:48] or "conversation"
+    names = (Path(f"{stem}{f'-{number}' * (number > 1)}.{ending}") for number in range(1, 10_000))
+    return next(path for path in names if not path.exists())
