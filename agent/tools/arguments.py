@@ -28,14 +28,21 @@ _ADMITS_OTHER_NAMES = {"additionalProperties", "patternProperties", "$ref", "all
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def checked(given: Json | None, tool: ToolSchema) -> Json:
-    """`given` is None if the model wrote something other than a JSON object."""
+def checked(given: Json | None, tool: ToolSchema, *, drop_unknown: bool = True) -> Json:
+    """`given` is None if the model wrote something other than a JSON object.
+
+    An argument that the schema does not know is left out, or with `drop_unknown` off is an error.
+    """
     names = ", ".join(tool.parameters.get("properties") or ()) or "no named arguments"
     if given is None:
         raise ToolError(f"The arguments are not a JSON object. {tool.name} takes: {names}.")
+    renamed = _under_known_names(given, tool.parameters)
+    unknown = _unknown_names(renamed, tool.parameters)
+    if unknown and not drop_unknown:
+        raise ToolError(f"{tool.name} has no argument {unknown[0][:100]!r}. It takes: {names}.")
     try:
         validator = _validator(tool.parameters)
-        arguments: Json = _mended(_under_known_names(given, tool.parameters), validator)
+        arguments: Json = _mended({name: renamed[name] for name in renamed if name not in unknown}, validator)
         errors = list(islice(validator.iter_errors(arguments), _MOST_COMPLAINTS))
     except (SchemaError, Unresolvable):  # no call could mend the schema, so the tool is left to judge
         return given
@@ -53,16 +60,18 @@ def _validator(schema: Json) -> Validator:
 
 
 def _under_known_names(given: Json, schema: Json) -> Json:
-    """`dry_run` means `dryRun`. An invented name is left out, unless the schema has a rule for it."""
-    if "properties" not in schema:
+    """`dry_run` means `dryRun`."""
+    if schema.get("additionalProperties", False) is not False:
         return given
-    known = schema["properties"]
-    if schema.get("additionalProperties", False) is False:
-        unused = {_bare(name): name for name in known if name not in given}
-        given = {unused.get(_bare(name), name): value for name, value in given.items()}
-    if _ADMITS_OTHER_NAMES & schema.keys():
-        return given
-    return {name: value for name, value in given.items() if name in (*known, *schema.get("required", ()))}
+    unused = {_bare(name): name for name in schema.get("properties") or () if name not in given}
+    return {unused.get(_bare(name), name): value for name, value in given.items()}
+
+
+def _unknown_names(given: Json, schema: Json) -> list[str]:
+    """None, if the schema has a rule for other names, or names no argument at all."""
+    if not schema.get("properties") or _ADMITS_OTHER_NAMES & schema.keys():
+        return []
+    return [name for name in given if name not in (*schema["properties"], *(schema.get("required") or ()))]
 
 
 def _bare(name: str) -> str:

@@ -2,36 +2,64 @@
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
 
 from agent.errors import ToolError
-from agent.history.entries import Result
+from agent.history.entries import Notice, Result, ServerTools
+from agent.history.log import Log
 from agent.history.messages import Json, ToolCall, ToolSchema
-from agent.tools.base import Tool
+from agent.history.sources import Source
+from agent.text.unicode import mended
+from agent.tools.base import Findings, Tool
+from agent.tools.mcp.offer import Offer
+from agent.tools.mcp.servers import Servers
 
 
 class Toolbox:
-    def __init__(self, tools: Iterable[Tool] = ()) -> None:
+    def __init__(self, tools: Iterable[Tool] = (), mcp: Offer | None = None) -> None:
         self._tools = {tool.schema.name: tool for tool in tools}
+        self.mcp = mcp or Offer(Servers(), Log())
 
     @property
     def schemas(self) -> tuple[ToolSchema, ...]:
-        return tuple(tool.schema for tool in self._tools.values())
+        return (*(tool.schema for tool in self._tools.values()), *self.mcp.schemas)
+
+    @property
+    def servers(self) -> tuple[ServerTools, ...]:
+        return self.mcp.servers
+
+    async def prepare(self) -> list[Notice]:
+        """Before a turn's setup is read. It returns what the user should be told."""
+        return await self.mcp.prepare()
 
     async def run(self, call: ToolCall, result_id: str) -> Result:
         try:
-            tool = self._tools.get(call.name)
-            if tool is None:
-                raise ToolError(f"There is no tool named {call.name!r}. Use: {', '.join(self._tools)}.")
-            findings = await tool.run(await asyncio.to_thread(_checked, call, tool.schema))
+            findings = await self._findings(call)
         except Exception as error:
             text = str(error) if isinstance(error, ToolError) else f"{call.name} failed: {error!r}"
-            return await asyncio.to_thread(Result, result_id, call, text, is_error=True)
-        return await asyncio.to_thread(
-            Result, result_id, call, findings.text, findings.sources, is_wanted_whole=findings.is_wanted_whole
-        )
+            return await asyncio.to_thread(Result, result_id, call, mended(text), is_error=True)
+        return await asyncio.to_thread(_result, result_id, call, findings)
+
+    async def _findings(self, call: ToolCall) -> Findings:
+        if tool := self._tools.get(call.name):
+            return await tool.run(await asyncio.to_thread(_checked, call, tool.schema))
+        if self.mcp.handles(call.name):
+            return await self.mcp.run(call)
+        names = ", ".join(schema.name for schema in self.schemas)
+        raise ToolError(f"There is no tool named {call.name!r}. Use: {names}.")
 
 
 def _checked(call: ToolCall, schema: ToolSchema) -> Json:
     from agent.tools.arguments import checked
 
     return checked(call.parsed(), schema)
+
+
+def _result(result_id: str, call: ToolCall, findings: Findings) -> Result:
+    sources = tuple(map(_mended_source, findings.sources))
+    return Result(result_id, call, mended(findings.text), sources, is_wanted_whole=findings.is_wanted_whole)
+
+
+def _mended_source(source: Source) -> Source:
+    url, title, doi, *authors = map(mended, (source.url, source.title, source.doi, *source.authors))
+    return replace(source, url=url, title=title, doi=doi, authors=tuple(authors))

@@ -1,0 +1,1 @@
+"""Tools from MCP servers. `Servers` runs them, and an `Offer` is what one conversation has of them."""

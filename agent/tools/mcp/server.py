@@ -1,0 +1,105 @@
+"""One server's life: started in the background, started again after a crash, and ended with Satchel."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
+
+from agent.errors import ToolError
+from agent.history.messages import Json
+from agent.tools.mcp.config import ServerConfig
+from agent.tools.mcp.listed import Listed
+
+if TYPE_CHECKING:
+    from agent.tools.mcp.connection import Connection
+
+START_SECONDS = 120  # npx and uvx download a server the first time
+State = Literal["not started", "starting", "running", "failed"]
+
+
+class Server:
+    def __init__(self, config: ServerConfig, on_change: Callable[[], None]) -> None:
+        self.config, self.name = config, config.name
+        self.state: State = "not started"
+        self.problem = ""  # why it failed
+        self.tools: dict[str, Listed] = {}  # they outlast a crash, so that the cached prefix does too
+        self._on_change = on_change
+        self._connection: Connection | None = None
+        self._life: asyncio.Task[None] | None = None
+        self._settled = asyncio.Event()
+
+    def start(self) -> None:
+        if self.state in ("not started", "failed"):
+            self._become("starting")
+            self._life = asyncio.create_task(self._live())
+
+    async def settled(self) -> None:
+        """Waits until it is running or has failed."""
+        if self.state == "starting":
+            await self._settled.wait()
+
+    async def require_running(self) -> None:
+        if self.state == "running" and self._connection and self._connection.ended.is_set():
+            await self._gone()
+        self.start()
+        try:
+            await asyncio.wait_for(self.settled(), self.config.call_seconds)
+        except TimeoutError:
+            raise ToolError(f"The server {self.name} is still starting.") from None
+        if self.state != "running":
+            raise ToolError(f"The server {self.name} could not start. {self.problem}")
+
+    async def call(self, tool: Listed, arguments: Json) -> Json:
+        """Sends it once, whatever happens."""
+        await self.require_running()
+        assert self._connection
+        doubt = "" if tool.is_read_only else " The call may have done its work: check before you repeat it."
+        seconds = self.config.call_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                result = await self._connection.call(tool.own_name, arguments)
+        except TimeoutError:
+            raise ToolError(f"The server {self.name} took over {seconds:g} seconds.{doubt}") from None
+        if result is None:
+            await self._gone()
+            raise ToolError(
+                f"The server {self.name} stopped, and the next call starts it again.{doubt} {self.problem}"
+            )
+        return result
+
+    async def aclose(self) -> None:
+        # A session that has ended is already stopping its process, and a cancellation would interrupt that.
+        if self._life and not (self._connection and self._connection.ended.is_set()):
+            self._life.cancel()
+        await self._gone()
+
+    async def _gone(self) -> None:
+        if self._life:
+            await asyncio.wait([self._life])
+
+    async def _live(self) -> None:
+        """The SDK must open and close a session in one task."""
+        self._connection = None
+        self._connection = connection = await asyncio.to_thread(_new_connection, self.config)
+        try:
+            async with asyncio.timeout(START_SECONDS) as deadline, connection.opened():
+                self.tools = await connection.tools()
+                deadline.reschedule(None)
+                self._become("running")
+                await connection.ended.wait()
+        except TimeoutError:
+            self._become("failed", f"It did not answer in {START_SECONDS} seconds. {connection.last_words()}")
+        except Exception as error:
+            self._become("failed", connection.explained(error))
+        else:
+            self._become("failed", connection.explained())
+
+    def _become(self, state: State, problem: str = "") -> None:
+        self.state, self.problem = state, problem.strip()
+        self._settled.clear() if state == "starting" else self._settled.set()
+        self._on_change()
+
+
+def _new_connection(config: ServerConfig) -> "Connection":
+    from agent.tools.mcp.connection import Connection
+
+    return Connection(config)
