@@ -13,8 +13,6 @@ from agent.history.checks import Citation
 from agent.text.addresses import same_source
 from agent.text.passages import Span
 
-__all__ = ["particular_citations", "same_source", "source_citations"]
-
 _MOST_SAID = 2_000  # characters of an answer, by which to choose a passage of a source that it merely lists
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from agent.evidence.answer.particulars import QUOTED_WORD, Particular
 from agent.evidence.matching.units import words_only
 from agent.text.amounts import Amount, amounts, in_words, names_scale
 from agent.text.numbers import decimal_mark, spellings
 from agent.text.passages import Span
+from agent.text.terms import UNSPACED
 
 # One string search holds the interpreter's lock throughout, so a long text is searched a block at a time.
 _BLOCK = 100_000
@@ -22,12 +23,14 @@ _BETWEEN = (
     r"(?:\]\([^)\s]{0,300}\)|<(?:/?sup|https?://[^\s>]{0,300})>|\[(?:Page )?\d[\d,– -]{0,20}\]|\^\d{1,3}"
     r"|(?<=<sup>)\d+|\\[nrt]|[\W_]){0,200}"
 )
+_LETTER = rf"[^\W_{UNSPACED}]"
+_BOUNDARY = rf"(?:(?<!{_LETTER})|(?!{_LETTER})|(?<=\\[nrt]))"
 
 
 def occurrences(wanted: Particular, text: str, *within: Span) -> Iterator[Span]:
     if wanted.amount:
         return _of_figure(wanted.amount, text, within)
-    return (found for span in within for found in _of_quotation(wanted.text, text, span))
+    return (found for span in within for found in quotation_in(wanted.text, text, span))
 
 
 def _of_figure(wanted: Amount, text: str, within: Sequence[Span]) -> Iterator[Span]:
@@ -70,7 +73,7 @@ def _may_be_percentage(found: Amount, text: str, span: Span, above: str) -> bool
     return not is_counting and (not found.number.isdecimal() or "|" in after or "%" in above + after)
 
 
-def _of_quotation(quotation: str, text: str, within: Span) -> Iterator[Span]:
+def quotation_in(quotation: str, text: str, within: Span) -> Iterator[Span]:
     runs = [words for piece in _OMISSION.split(quotation) if (words := QUOTED_WORD.findall(piece))]
     pieces = runs or [QUOTED_WORD.findall(quotation)]  # the runs between ellipses and editorial brackets
     for start, end in _blocks(within, _LONGEST_QUOTATION):
@@ -81,7 +84,7 @@ def _of_quotation(quotation: str, text: str, within: Span) -> Iterator[Span]:
 
 
 def _in_order(pieces: list[list[str]], block: str) -> Iterator[Span]:
-    first, *rest = (re.compile(f"{_BETWEEN}+".join(map(re.escape, words)), re.IGNORECASE) for words in pieces)
+    first, *rest = map(_pattern, pieces)
     for opening in first.finditer(block):
         end = opening.end()
         for pattern in rest:
@@ -90,6 +93,15 @@ def _in_order(pieces: list[list[str]], block: str) -> Iterator[Span]:
             end = following.end()
         else:
             yield Span(opening.start(), end)
+
+
+def _pattern(words: list[str]) -> re.Pattern[str]:
+    """Whole words: "possible" is not in "impossible", nor 14 in 114, nor 7.3 in 73."""
+    escaped = [re.escape(words[0])]
+    for before, word in pairwise(words):
+        is_fraction = before[-1].isdecimal() and word.isdecimal() and len(word) != 3
+        escaped.append(rf"(?!\d){_BETWEEN}+{word}" if is_fraction else f"{_BETWEEN}+{re.escape(word)}")
+    return re.compile(f"{_BOUNDARY}{''.join(escaped)}{_BOUNDARY}", re.IGNORECASE)
 
 
 def _blocks(within: Span, overlap: int) -> Iterator[Span]:

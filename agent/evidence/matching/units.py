@@ -43,6 +43,13 @@ def unit_around(text: str, inner: Span) -> Span:
     return Span(held[0].start, held[-1].end) if held else inner
 
 
+def with_neighbours(text: str, inner: Span) -> Span:
+    """With the unit before it and the one after."""
+    nearby = units(text, Span(max(inner.start - _NEARBY, 0), min(inner.end + _NEARBY, len(text))))
+    start = max((each.start for each in nearby if each.end <= inner.start), default=inner.start)
+    return Span(start, min((each.end for each in nearby if each.start >= inner.end), default=inner.end))
+
+
 def words_only(text: str) -> str:
     """Of the same length."""
     return _APPARATUS.sub(lambda found: " " * len(found[0]), text)

@@ -1,0 +1,1 @@
+"""Has the summary model judge an answer's claims against their passages: /verify and --verify."""
