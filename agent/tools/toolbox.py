@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import replace
 
 from agent.errors import ToolError
@@ -27,6 +28,12 @@ class Toolbox:
     @property
     def servers(self) -> tuple[ServerTools, ...]:
         return self.mcp.servers
+
+    def switched(self, server: str, is_on: bool) -> "Toolbox":
+        """A copy with that server switched on or off."""
+        offer = copy(self.mcp)
+        offer.switch(server, is_on)
+        return Toolbox(self._tools.values(), offer)
 
     async def prepare(self) -> list[Notice]:
         """Before a turn's setup is read. It returns what the user should be told."""

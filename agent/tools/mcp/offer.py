@@ -15,7 +15,6 @@ from agent.tools.mcp.consent import NOT_RUN
 from agent.tools.mcp.deferring import CALL_SCHEMA, sent_for
 from agent.tools.mcp.finding import found
 from agent.tools.mcp.names import SEPARATOR, short_name
-from agent.tools.mcp.server import Server
 from agent.tools.mcp.servers import Servers
 
 PATIENCE = 20  # seconds that a conversation's first turn waits for the servers
@@ -37,7 +36,8 @@ class Offer:
     @property
     def servers(self) -> tuple[ServerTools, ...]:
         """For `Setup.servers`. One that was switched off is there with no tools, so that it stays off."""
-        return self._in_order(self._switched)
+        offered = (self._available() if self._settled is None else self._settled) | self._switched
+        return tuple(offered[name] for name in sorted(offered))
 
     @property
     def schemas(self) -> tuple[ToolSchema, ...]:
@@ -46,15 +46,18 @@ class Offer:
             sent = self._sent = servers, sent_for(servers)
         return sent[1]
 
+    @property
+    def would_wait(self) -> bool:
+        return self._settled is None and any(server.state == "starting" for server in self.running)
+
     def is_on(self, name: str) -> bool:
         return any(each.name == name and each.tools for each in self.servers)
 
-    def if_switched(self, name: str, is_on: bool) -> tuple[ServerTools, ...]:
-        return self._in_order(self._switched | {name: self._in_state(name, is_on)})
-
     def switch(self, name: str, is_on: bool) -> None:
         """From the next turn. To be switched on, a server must have listed its tools."""
-        self._switched = self._switched | {name: self._in_state(name, is_on)}
+        self._switched = self._switched | {
+            name: self.running[name].listing if is_on else ServerTools(name, ())
+        }
 
     async def prepare(self) -> list[Notice]:
         """Before a turn. The first time, it waits for the servers, and says which are amiss."""
@@ -83,13 +86,6 @@ class Offer:
             server, call, self._log, consent, may_ask=self._may_ask, is_deferred=is_deferred
         )
 
-    def _in_order(self, switched: dict[str, ServerTools]) -> tuple[ServerTools, ...]:
-        offered = (self._available() if self._settled is None else self._settled) | switched
-        return tuple(offered[name] for name in sorted(offered))
-
-    def _in_state(self, name: str, is_on: bool) -> ServerTools:
-        return _listing(self.running[name]) if is_on else ServerTools(name, ())
-
     def _available(self) -> dict[str, ServerTools]:
         """A server that is down keeps its logged tools: the cache holds, and a call tries to start it."""
         logged = {each.name: each for each in self._log.setup.servers}
@@ -98,7 +94,7 @@ class Offer:
             before = logged.get(server.name)
             if before and not before.tools:
                 available[server.name] = before
-            elif not server.config.is_disabled and (now := _listing(server) if server.tools else before):
+            elif not server.config.is_disabled and (now := server.listing if server.tools else before):
                 available[server.name] = before if before and _by_name(before) == _by_name(now) else now
         return available
 
@@ -139,10 +135,6 @@ class Offer:
         close = named or difflib.get_close_matches(name[:100], [tool.name for tool in self._tools()])
         advice = f" Did you mean {' or '.join(close)}?" if close else ""
         raise ToolError(f"{NOT_RUN} no MCP tool is named {name[:100]!r}.{advice}")
-
-
-def _listing(server: Server) -> ServerTools:
-    return ServerTools(server.name, tuple(tool.schema for tool in server.tools.values()))
 
 
 def _by_name(server: ServerTools) -> dict[str, ToolSchema]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
 from agent.errors import ToolError
+from agent.history.entries import ServerTools
 from agent.history.messages import Json
 from agent.tools.mcp.config import ServerConfig
 from agent.tools.mcp.listed import Listed
@@ -26,6 +27,10 @@ class Server:
         self._connection: Connection | None = None
         self._life: asyncio.Task[None] | None = None
         self._settled = asyncio.Event()
+
+    @property
+    def listing(self) -> ServerTools:
+        return ServerTools(self.name, tuple(tool.schema for tool in self.tools.values()))
 
     def start(self) -> None:
         if self.state in ("not started", "failed"):

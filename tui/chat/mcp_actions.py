@@ -1,0 +1,80 @@
+"""`/mcp`: shows the servers, and switches one on or off at a shown price."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+
+from agent.accounting.cache import PromptCache
+from agent.analysis.forecast import forecast
+from agent.conversation import Conversation
+from agent.errors import SatchelError
+from agent.events import Changed
+from agent.tools.mcp.server import Server
+from tui.chat.controller import Action, Controller
+from tui.figures import dollars
+
+
+async def _mcp(chat: Controller, text: str) -> None:
+    from tui.screens.servers import ServersScreen
+
+    servers = {server.name.lower(): server for server in chat.lead.toolbox.mcp.running}
+    if not servers:
+        raise SatchelError(
+            "No MCP server is configured.", "Start Satchel with --mcp FILE, or add [mcp.NAME] to config.toml."
+        )
+    await chat.startup.libraries()
+    match text.lower().split():
+        case []:
+            chat.view.app.push_screen(ServersScreen(chat.lead, partial(_switch, chat)))
+        case [name] if name in servers:
+            await _switch(chat, servers[name].name)
+        case [name, ("on" | "off") as state] | [("on" | "off") as state, name] if name in servers:
+            await _switch(chat, servers[name].name, state == "on")
+        case _:
+            raise SatchelError("Write /mcp NAME on or /mcp NAME off.", f"The servers: {', '.join(servers)}.")
+
+
+async def _switch(chat: Controller, name: str, is_on: bool | None = None) -> None:
+    from tui.screens.dialogs import Confirm
+
+    conversation, offer = chat.lead, chat.lead.toolbox.mcp
+    is_on = not offer.is_on(name) if is_on is None else is_on
+    state = "on" if is_on else "off"
+    if is_on == offer.is_on(name):
+        chat.view.say(f"{name} is {state} already.")
+        return
+    chat.runner.require_idle()
+    if is_on:
+        await _require_tools(offer.running[name])
+    price = await asyncio.to_thread(_price, conversation, name, is_on)
+    if await chat.view.ask(Confirm(f"Switch {name} {state}?", price)):
+        chat.runner.require_idle()
+        offer.switch(name, is_on)
+        conversation.announce(Changed())
+
+
+async def _require_tools(server: Server) -> None:
+    server.start()
+    await server.settled()
+    if not server.tools:
+        raise SatchelError(f"The MCP server {server.name} offers no tools.", server.problem)
+
+
+def _price(conversation: Conversation, name: str, is_on: bool) -> str:
+    """Tools come first in a request, so a change to them leaves nothing of it cached."""
+    now, summariser = conversation.situation(), conversation.summary_model
+    toolbox = conversation.toolbox.switched(name, is_on)
+    switched = replace(now, setup=conversation.setup_for(toolbox))
+    before = forecast(now, now.choices.policy, conversation.prompt_cache, summariser)
+    after = forecast(switched, now.choices.policy, PromptCache(), summariser)
+    lines = [
+        f"Schemas in each request: ~{before.estimate().schemas:,} → ~{after.estimate().schemas:,} tokens."
+    ]
+    if before.cost() and after.cost():
+        lines.append(f"The next request: ~{dollars(before.cost())} → ~{dollars(after.cost())}.")
+    if before.usage.cached:
+        lines.append(f"It loses the ~{before.usage.cached:,} tokens that are cached now.")
+    return "\n".join(lines)
+
+
+ACTIONS: dict[str, Action] = {"mcp": _mcp}
