@@ -1,5 +1,6 @@
 """What is left of a page or a file once it has been read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agent.errors import ToolError
@@ -18,6 +19,12 @@ class Document:
 
     def source(self, address: str) -> Source:
         return Source(address, self.title, True, self.authors, self.year, self.doi, self.pages)
+
+
+def with_notes(text: str, notes: Iterable[str]) -> str:
+    """What is missing is said first, where an excerpt keeps it. Notes alone are no text."""
+    heading = "\n".join(f"[Note: {note}]" for note in notes)
+    return f"{heading}\n\n{text}" if heading and text.strip() else text
 
 
 class NeedsBrowser(ToolError):

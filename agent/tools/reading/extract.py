@@ -1,4 +1,4 @@
-"""Bytes to text. The bytes decide the format, since content types and file names often lie."""
+"""Bytes to text. Content types and file names often lie, so they count only where the bytes leave doubt."""
 
 import re
 import warnings
@@ -7,16 +7,21 @@ from pathlib import PurePath
 
 from agent.errors import ToolError
 from agent.tools.reading.document import Document
+from agent.tools.reading.kinds import READABLE, Kind, announced, suffix
 
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(avif|heic)", re.S)
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d\s*[\r\n%]")
+_ZIP = b"PK\x03\x04"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _HTML_OPENING = re.compile(
-    r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html|head|body)\b", re.I | re.S
+    r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html|head|body)[\s>]", re.I | re.S
 )
 _TAG = re.compile(r"<[a-z][a-z0-9]*[\s/>]", re.I)
 _NEVER_IN_TEXT = re.compile("[\x00-\x06\x0e-\x19]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufffe\uffff]")
 _HEADING = re.compile(r"\s*(?:---\n.*?\n---\s*)?# +([^\n]+)", re.S)
+_PACKED = (Kind.WORD, Kind.EXCEL, Kind.EPUB)
+_WRITTEN = (Kind.TEXT, Kind.CSV, Kind.LATEX, Kind.NOTEBOOK)
 _SAMPLE = 4096
 _LONGEST_TITLE = 200
 
@@ -26,42 +31,94 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 def extract(data: bytes, *, content_type: str = "", name: str = "", url: str = "") -> Document:
     """Blocks. Raises a ToolError that says what the data is, if it holds no text to read."""
-    if is_pdf(data):
+    content_type = content_type.lower()
+    kind = announced(content_type, name, url)
+    if _is_pdf(data, kind):
         from agent.tools.reading.pdf import read_pdf
 
         document = read_pdf(data)
+    elif data.startswith(_ZIP):
+        from agent.tools.reading.formats.packed import read_packed
+
+        document = read_packed(data, kind)
     else:
-        document = _read_text(data, content_type.lower(), PurePath(name).suffix.lower())
+        _refuse_binary(data, kind, content_type, suffix(name, url))
+        document = _read_text(data, kind, content_type, url)
     return tidied(document, name)
-
-
-def is_pdf(data: bytes) -> bool:
-    # The format lets stray bytes precede the header; the trailer tells that from text which quotes one.
-    return data.startswith(b"%PDF-") or bool(_PDF_HEADER.search(data, 0, 1024) and b"%%EOF" in data[-1024:])
 
 
 def tidied(document: Document, name: str = "") -> Document:
     text = _UNSTORABLE.sub("", re.sub(r"\r\n?", "\n", document.text)).strip("\n").rstrip()
     if not text:
         raise ToolError("It is empty.")
-    title = " ".join(_UNSTORABLE.sub("", document.title or PurePath(name).name).split())
-    return replace(document, title=title[:_LONGEST_TITLE], text=text)
+    heading = _HEADING.match(text[:_SAMPLE])
+    title = document.title or (heading and heading[1]) or PurePath(name).name
+    return replace(document, title=" ".join(_UNSTORABLE.sub("", title).split())[:_LONGEST_TITLE], text=text)
 
 
-def _read_text(data: bytes, content_type: str, suffix: str) -> Document:
-    from w3lib.encoding import html_to_unicode
+def _is_pdf(data: bytes, kind: Kind | None) -> bool:
+    """The format lets stray bytes precede the header; the trailer tells that from text which quotes one."""
+    header, has_trailer = _PDF_HEADER.search(data, 0, 1024), b"%%EOF" in data[-1024:]
+    if kind in _WRITTEN:
+        return bool(header and has_trailer and not data[: header.start()].strip())
+    return data.startswith(b"%PDF-") or bool(header and has_trailer)
 
-    if _IMAGE.match(data) or content_type.startswith("image/svg"):
+
+def _refuse_binary(data: bytes, kind: Kind | None, content_type: str, ending: str) -> None:
+    sample = _decoded(data[:_SAMPLE], content_type)
+    is_binary = len(_NEVER_IN_TEXT.findall(sample)) > 1 + len(sample) // 100
+    if content_type.startswith("image/svg") or (is_binary and _IMAGE.match(data)):
         raise ToolError("It is an image, which has no text to read.")
-    _, text = html_to_unicode(content_type, data)
-    sample = text[:_SAMPLE].replace("\r\n", "\n")
-    if len(_NEVER_IN_TEXT.findall(sample)) > 1 + len(sample) // 100:
-        kind = content_type.partition(";")[0] or suffix or "of an unknown kind"
-        raise ToolError(f"It is binary data ({kind}), not HTML, PDF or text.")
-    claims_html = "html" in content_type or suffix in (".html", ".htm", ".xhtml")
-    if _HTML_OPENING.match(sample) or (claims_html and _TAG.search(text)):
-        from agent.tools.reading.html import read_html
+    if data.startswith(_OLD_OFFICE):
+        raise ToolError(
+            "It is an Office file that has a password or is in an old format (.doc, .xls). "
+            "Save it as .docx or .xlsx, without a password."
+        )
+    if is_binary and kind in (*_PACKED, Kind.PDF):
+        raise ToolError(f"It is a damaged or incomplete {kind} file.")
+    if is_binary:
+        claim = content_type.partition(";")[0] or ending or "of an unknown kind"
+        raise ToolError(f"It is binary data ({claim}), not {READABLE}.")
 
-        return read_html(text)
-    heading = _HEADING.match(sample)
-    return Document(heading[1] if heading else "", text)
+
+def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str) -> Document:
+    text = _decoded(data, content_type)
+    if _is_html(text, kind, content_type):
+        from w3lib.encoding import html_to_unicode
+
+        from agent.tools.reading.html.page import read_page
+
+        return read_page(html_to_unicode(content_type, data, url=url or None)[1], url)
+    match kind:
+        case Kind.CSV:
+            from agent.tools.reading.formats.delimited import read_delimited
+
+            return read_delimited(text)
+        case Kind.LATEX:
+            from agent.tools.reading.formats.latex.paper import read_latex
+
+            return read_latex(text)
+        case Kind.NOTEBOOK:
+            from agent.tools.reading.formats.notebook import read_notebook
+
+            return read_notebook(text)
+        case _ if kind in _PACKED and text.strip():
+            raise ToolError(f"It is a damaged {kind} file, or not one at all: it starts {text[:60]!r}.")
+    return Document("", text)
+
+
+def _decoded(data: bytes, content_type: str) -> str:
+    from w3lib.encoding import html_encoding, to_unicode
+
+    # Only in HTML does a tag declare the encoding.
+    return to_unicode(data, html_encoding(content_type, data.replace(b"<", b" "))).removeprefix("\ufeff")
+
+
+def _is_html(text: str, kind: Kind | None, content_type: str) -> bool:
+    if kind is Kind.HTML:
+        return bool(_TAG.search(text))
+    if kind is Kind.TEXT or not _HTML_OPENING.match(text[:_SAMPLE]):
+        return False
+    # A login page may stand in for any file, but a file that only starts with a tag is not one.
+    is_said_to_be_text = kind in _WRITTEN or content_type.startswith("text/plain")
+    return not is_said_to_be_text or text.rstrip()[-7:].lower() == "</html>"

@@ -52,12 +52,3 @@ def announced(content_type: str = "", name: str = "", url: str = "") -> Kind | N
 
 def suffix(name: str = "", url: str = "") -> str:
     return PurePosixPath(name or unquote(urlsplit(url).path)).suffix.lower()
-
-
-def is_zip(data: bytes) -> bool:
-    return data.startswith(b"PK\x03\x04")
-
-
-def is_slow_for_its_size(data: bytes, *, content_type: str = "", name: str = "", url: str = "") -> bool:
-    """An archive may unpack to far more, and LaTeX is parsed a character at a time."""
-    return is_zip(data) or announced(content_type, name, url) is Kind.LATEX

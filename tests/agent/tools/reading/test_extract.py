@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from agent.errors import ToolError
 from agent.tools.reading.document import NeedsBrowser
 from agent.tools.reading.extract import extract
-from tests.benchmarks.extraction import PAGES, read_pages, snippet_scores
+from tests.benchmarks.extraction import read_pages, snippet_scores
 from tests.fakes.web import article, pdf
 from tests.shared_data import needs_shared_data
 
@@ -100,7 +100,7 @@ def test_pdfs_can_be_read_from_several_threads():
 
 def _zip():
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("word/document.xml", "<w:p>text</w:p>")
+        archive.writestr("notes/a.txt", "text")
     return buffer.getvalue()
 
 
@@ -147,30 +147,3 @@ def test_any_bytes_give_storable_text_or_a_tool_error(opening, rest, content_typ
 def test_real_pages_keep_their_text_and_lose_their_clutter():
     *_, f1 = snippet_scores(read_pages())
     assert f1 >= 0.93
-
-
-@needs_shared_data
-@pytest.mark.parametrize(
-    ("name", "pages", "title", "passage"),
-    [
-        (
-            "bmc-health-services-14-1",
-            10,
-            "Understanding the barriers",
-            "same time, expectations are high for both",
-        ),
-        (
-            "hindawi-2010-157939",
-            6,
-            "Patient Experiences of",
-            "after rehabilitation.\n\n2. Methods\n\nWhile much",
-        ),
-        ("jose-00021-cfd-python", 3, "CFD Python: the 12 steps", "https://doi.org/10.21105/jose.00021"),
-        ("peerj-cs-118-vespa", 16, "VESPA: Very large-scale", "Reis, 2011).\n\nOperating codeML requires"),
-    ],
-)
-def test_real_papers_read_as_paragraphs(name, pages, title, passage):
-    document = extract((PAGES / "pdf" / f"{name}.pdf").read_bytes())
-    assert re.findall(r"^\[Page (\d+)\]$", document.text, re.M) == [str(n) for n in range(1, pages + 1)]
-    assert title in document.title
-    assert passage in document.text

@@ -1,0 +1,1 @@
+"""LaTeX source, parsed by pylatexenc and written as Markdown."""

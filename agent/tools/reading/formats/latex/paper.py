@@ -1,0 +1,31 @@
+"""A LaTeX file as its reader would get it. No other file is opened: an `\\input` is named, and not read."""
+
+import logging
+import re
+
+from agent.errors import ToolError
+from agent.tools.reading.document import Document, with_notes
+from agent.tools.reading.formats.latex.commands import COMMANDS, FRONT_MATTER
+from agent.tools.reading.formats.latex.source import Source
+from agent.tools.reading.formats.latex.writer import Writer, command, parse
+
+logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
+
+
+def read_latex(text: str) -> Document:
+    source = Source(text, reserved={*COMMANDS, "item", "begin", "end"})
+    preamble, begins, rest = source.text.partition(r"\begin{document}")
+    body, ends, _ = (rest if begins else preamble).partition(r"\end{document}")
+    try:
+        front = [each for each in parse(preamble) if command(each) in FRONT_MATTER] if begins else []
+        nodes = front + parse(body)
+        written = Writer().text(nodes)
+        title = next((Writer().line(each) for each in nodes if command(each) == "title"), "")
+    except Exception as error:  # pylatexenc raises whatever the damage leads it to
+        raise ToolError("It is a damaged LaTeX file.") from error
+    lines = (" ".join(line.split()) for line in written.split("\n"))
+    text = source.with_literals(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip())
+    notes = [r"It has no \end{document}, so it may be cut short."] if begins and not ends else []
+    return Document(
+        source.with_literals(title).lstrip("# ").partition(" (Footnote: ")[0], with_notes(text, notes)
+    )

@@ -1,0 +1,46 @@
+"""Word, Excel and EPUB files are all zip archives. What is inside tells them apart."""
+
+import io
+import zipfile
+from collections.abc import Iterable
+
+from agent.errors import ToolError
+from agent.tools.reading.document import Document
+from agent.tools.reading.formats.archive import Parts, unpack
+from agent.tools.reading.kinds import READABLE, Kind
+
+_MARKS = {"word/document": Kind.WORD, "xl/workbook.xml": Kind.EXCEL, "META-INF/container.xml": Kind.EPUB}
+
+
+def read_packed(data: bytes, announced: Kind | None) -> Document:
+    kind = announced if announced in _MARKS.values() else None
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            kind = _kind_inside(archive.namelist()) or kind
+            if kind is None:
+                raise ToolError(f"It is binary data (a zip archive), not {READABLE}.")
+            return _read(unpack(archive, f"{kind} file"), kind)
+    except ToolError:
+        raise
+    except Exception as error:  # zipfile and the parsers raise whatever the damage leads them to
+        raise ToolError(f"It is a damaged or incomplete {kind or 'zip'} file.") from error
+
+
+def _kind_inside(names: Iterable[str]) -> Kind | None:
+    return next((kind for name in names for mark, kind in _MARKS.items() if name.startswith(mark)), None)
+
+
+def _read(parts: Parts, kind: Kind) -> Document:
+    match kind:
+        case Kind.WORD:
+            from agent.tools.reading.formats.word import read_word
+
+            return read_word(parts)
+        case Kind.EXCEL:
+            from agent.tools.reading.formats.excel import read_excel
+
+            return read_excel(parts)
+        case _:
+            from agent.tools.reading.formats.epub import read_epub
+
+            return read_epub(parts)

@@ -1,0 +1,80 @@
+"""Cuts a page down to its content.
+
+Trafilatura is good at finding an article, but drops much of what is in it, and all that is not one. So it
+only says where the article is. Everything there stays unless it is furniture, and so does a discussion.
+"""
+
+import trafilatura
+
+from agent.tools.reading.html.furniture import remove_furniture
+from agent.tools.reading.html.grid import holds_data
+from agent.tools.reading.html.paragraphs import SENTENCE, Paragraph, Weights, letters, paragraphs, weigh
+from agent.tools.reading.html.posts import posts
+from agent.tools.reading.html.tree import HEADINGS, Element, text_of
+
+_MOST_PARAGRAPHS = 5000  # beyond which trafilatura is slow, and the surround hardly matters
+_FULL_ARTICLE = 1000  # letters
+_WORTH_A_NOTE = 300
+
+
+def keep_content(body: Element, wants_comments: bool) -> list[str]:
+    """Returns notes on what was cut that a reader might miss."""
+    found = _found_by_trafilatura(body)
+    weights = weigh(found)
+    article = _holder(body, weights, share=0.9)
+    remove_furniture(body, weights, article)
+
+    inside = set(article.iter())
+    rest = [each for each in paragraphs(body) if each.element not in inside]
+    said = weigh(each for each in rest if each.unlinked > each.linked and each.element.tag not in HEADINGS)
+    replies = list(posts(body, said))
+    in_replies = {element for reply in replies for element in reply.iter()}
+    prose = [each for each in rest if each.is_prose and each.element not in in_replies]
+
+    kept = {article, *(each.element for each in found), *body.xpath("(.//h1)[1]")}
+    kept |= {table for table in body.iterfind(".//table") if table.xpath("*/tr/th") and holds_data(table)}
+    notes = []
+    if wants_comments or weights[article] < _FULL_ARTICLE:
+        kept.update(replies)
+    elif replies:
+        notes.append("Readers' comments are left out. To read them, fetch this address with #comments added.")
+    if sum(each.unlinked for each in prose if not weights[each.element]) > weights[body] / 2:
+        kept.add(_holder(body, weigh([*found, *prose]), share=1))  # it is not one article
+    _remove_all_but(body, kept)
+
+    remaining = set(body.iter())
+    lost = [each for each in prose if each.element not in remaining]
+    if sum(each.unlinked for each in lost) >= min(_WORTH_A_NOTE, weights[body] / 5 + SENTENCE):
+        notes.append(f"Text beside the main text is left out, such as “{text_of(lost[0].element)[:60]}…”.")
+    return notes
+
+
+def _found_by_trafilatura(body: Element) -> list[Paragraph]:
+    every = list(paragraphs(body))
+    if len(every) > _MOST_PARAGRAPHS:
+        return every
+    text = letters(trafilatura.extract(body.getparent(), include_comments=False) or "")
+    long_enough = (each for each in every if each.unlinked >= SENTENCE / 2)
+    return [each for each in long_enough if each.letters[:80] in text or each.letters[-80:] in text]
+
+
+def _holder(body: Element, weights: Weights, share: float) -> Element:
+    """The innermost section that holds that share of the weight."""
+    enough = max(share * weights[body], 1)
+    element = section = body
+    while (element := next((each for each in element if weights[each] >= enough), None)) is not None:
+        if element.tag in ("div", "article", "main", "section", "td") and len(element) > 1:
+            section = element
+    return section
+
+
+def _remove_all_but(body: Element, kept: set[Element]) -> None:
+    leading_there = {ancestor for each in kept for ancestor in each.iterancestors()}
+    waiting = [] if body in kept else list(body)
+    while waiting:
+        if (element := waiting.pop()) in kept:
+            continue
+        if element in leading_there:
+            waiting += element
+        else:
+            element.drop_tree()

@@ -1,0 +1,72 @@
+"""Removes what surrounds a page's content: menus, banners, share buttons and the like."""
+
+from agent.tools.reading.html.paragraphs import Weights, is_mostly_links
+from agent.tools.reading.html.tree import HEADINGS, Element, names, text_of
+
+_TAGS = {"nav", "footer", "dialog", "menu", "noscript"}
+_ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "toolbar"}
+_NAMES = {
+    *("nav", "navbar", "navbox", "navigation", "menu", "breadcrumb", "breadcrumbs", "pagination", "pager"),
+    *("footer", "masthead", "toolbar", "toc", "skip", "editsection", "noprint", "catlinks", "tags"),
+    *("share", "sharing", "sharedaddy", "social", "newsletter", "subscribe", "subscription", "signup"),
+    *("ad", "ads", "advert", "advertisement", "sponsor", "sponsored", "promo", "banner", "cta"),
+    *("related", "recommended", "recommendations", "trending", "popular", "outbrain", "taboola"),
+    *("cookie", "cookies", "consent", "modal", "popup", "login", "respond", "bio", "recent"),
+}
+_AT_THE_SIDE = {"sidebar", "widget", "widgets", "aside", "rail"}
+_NOTES = {"footnote", "footnotes", "sidenote", "note", "infobox", "admonition", "callout", "warning"}
+_WORTH_KEEPING = (
+    "ancestor::table[*/tr/th] | ancestor::li | .//th | .//pre | .//cite | .//time"
+    " | .//a[contains(@href, 'pdf') or contains(@href, 'doi.org') or @download]"
+)
+
+
+def remove_furniture(body: Element, weights: Weights, article: Element) -> None:
+    """`weights` says where the main text is, which outranks any label."""
+    size = len(text_of(article))
+    waiting = [(child, body is article) for child in body]
+    while waiting:
+        element, is_inside = waiting.pop()
+        if weights[element] > weights[article] / 5 or element.find(".//h1") is not None:
+            is_unwanted = False
+        elif is_inside:
+            is_unwanted = _is_furniture(element, trusts_names=not weights[element]) or (
+                not weights[element] and _is_box_of_links(element, size)
+            )
+        else:
+            is_unwanted = _is_furniture(element, trusts_names=True) or _is_at_the_side(element)
+        if is_unwanted:
+            element.drop_tree()
+        elif element.tag not in ("pre", "code"):
+            waiting += [(child, is_inside or element is article) for child in element]
+
+
+def _is_furniture(element: Element, trusts_names: bool) -> bool:
+    labels = names(element)
+    if labels & _NOTES:
+        return False
+    match element.tag:
+        case "button":  # unless it is the question of a folded answer
+            return not (element.get("aria-expanded") or element.getparent().tag in HEADINGS)
+        case "footer" if element.xpath("ancestor::blockquote | ancestor::article[ancestor::article]"):
+            return False  # who said it
+        case "form":
+            return trusts_names and not element.xpath(".//th | .//p[string-length() > 300]")
+        case tag if tag in _TAGS or element.get("role") in _ROLES:
+            return True
+        case tag if tag in (*HEADINGS, "section", "a", "td", "th", "tr") or "section" in labels:
+            labels = set(element.get("class", "").split())  # its id may only repeat its title
+    return trusts_names and bool(labels & _NAMES)
+
+
+def _is_at_the_side(element: Element) -> bool:
+    labels = names(element)
+    is_aside = element.tag == "aside" or element.get("role") == "complementary"
+    return bool(is_aside or labels & _AT_THE_SIDE) and not labels & _NOTES
+
+
+def _is_box_of_links(element: Element, article_size: int) -> bool:
+    """Links to files, and lists that are much of the page, are what the reader came for."""
+    if element.tag not in ("div", "aside") or element.xpath(_WORTH_KEEPING):
+        return False
+    return is_mostly_links(element) and len(text_of(element)) < article_size / 5

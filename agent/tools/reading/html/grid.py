@@ -1,0 +1,54 @@
+"""Tells a table of data from one that only lays a page out, and finds the column of each cell."""
+
+from collections.abc import Callable
+
+from agent.tools.reading.html.tree import Element, text_of
+
+_WIDEST = 200
+_LONGEST_CELL = 1500  # characters, in a table without headers
+_LONGEST_REPEAT = 200
+
+
+def holds_data(table: Element) -> bool:
+    rows = [_cells(row) for row in _rows(table)]
+    if table.get("role") in ("presentation", "none") or all(len(row) < 2 for row in rows):
+        return False
+    if any(cell.tag == "th" for row in rows for cell in row):
+        return all(len(cell.text_content()) < 10 * _LONGEST_CELL for row in rows for cell in row)
+    is_a_frame = len(rows) == 1 or table.xpath(
+        "boolean(.//table | .//pre | .//h1 | .//h2 | .//td[count(.//p) > 2])"
+    )
+    return not is_a_frame and all(len(text_of(cell)) < _LONGEST_CELL for row in rows for cell in row)
+
+
+def grid(table: Element, read: Callable[[Element], str]) -> list[list[str]]:
+    """A cell that spans rows, or heads several columns, is repeated: each row then stands alone."""
+    rows = _rows(table)
+    placed: list[dict[int, str]] = [{} for _ in rows]
+    for top, row in enumerate(rows):
+        left, cells = 0, _cells(row)
+        for cell in cells:
+            while left in placed[top]:
+                left += 1
+            text = read(cell)
+            repeat = text if len(text) <= _LONGEST_REPEAT else "(as above)"
+            width = _span(cell, "colspan", max(_WIDEST - left, 1))
+            is_shared = cell.tag == "th" and len(cells) > 1
+            for below in placed[top : top + _span(cell, "rowspan", len(rows))]:
+                below.update(dict.fromkeys(range(left, left + width), repeat if is_shared else ""))
+                below[left] = repeat
+            placed[top][left] = text
+    return [[row.get(index, "") for index in range(max(row, default=-1) + 1)] for row in placed]
+
+
+def _rows(table: Element) -> list[Element]:
+    return [row for path in ("thead/tr", "tr | tbody/tr", "tfoot/tr") for row in table.xpath(path)]
+
+
+def _cells(row: Element) -> list[Element]:
+    return list(row.iterchildren("td", "th"))
+
+
+def _span(cell: Element, attribute: str, most: int) -> int:
+    value = cell.get(attribute, "").strip()[:6]
+    return min(int(value) or most, most) if value.isdecimal() else 1

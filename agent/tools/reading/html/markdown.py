@@ -1,0 +1,202 @@
+"""Writes an element as Markdown. Bold and italics are left unmarked, so that a quotation stays verbatim."""
+
+import re
+from collections import Counter
+from itertools import count
+
+from agent.tools.reading.fence import fenced
+from agent.tools.reading.html.grid import grid, holds_data
+from agent.tools.reading.html.links import Link, Links
+from agent.tools.reading.html.tree import BLOCKS, HEADINGS, Element, text_of
+from agent.tools.reading.table import markdown_table
+
+_LINE_BREAK = "\x00"  # cannot be in the tree, and survives the collapsing of white space
+_UNSEEN = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_NEEDS_NO_RAISING = re.compile(r"[\[(].*[\])]|st|nd|rd|th|[^\w]+")
+_SIMPLE = re.compile(r"[-−+]?[\d.,–]*\w")
+_NEEDLESS_SEMICOLON = re.compile(r"(?<=[,.:;]); |; (?=[(,])")
+_SHORTEST_DESCRIPTION = 30  # characters; a shorter alt is a label, such as "logo"
+
+
+def markdown(element: Element, links: Links) -> str:
+    return "\n\n".join(_Writer(links).blocks_in(element))
+
+
+class _Writer:
+    def __init__(self, links: Links | None) -> None:
+        self._links = links
+        self._blocks: list[str] = []
+        self._words: list[str] = []
+        self._pending: list[Link] = []
+
+    def blocks_in(self, element: Element) -> list[str]:
+        self._write_contents(element)
+        self._end_paragraph()
+        return self._blocks
+
+    def _write_contents(self, element: Element) -> None:
+        self._words.append(element.text or "")
+        for child in element:
+            if child.tag in BLOCKS:
+                self._end_paragraph()
+                self._blocks += filter(None, self._block(child))
+            else:
+                self._write_inline(child)
+            self._words.append(child.tail or "")
+
+    def _end_paragraph(self) -> None:
+        if text := _plain("".join(self._words)):
+            self._blocks.append(self._linked(text, self._pending))
+        self._words, self._pending = [], []
+
+    def _write_inline(self, element: Element) -> None:
+        match element.tag:
+            case "br" if self._words[-2:-1] == [_LINE_BREAK] and not self._words[-1].strip():
+                self._end_paragraph()
+            case "br":
+                self._words.append(_LINE_BREAK)
+            case "img":
+                if len(alt := element.get("alt", "")) >= _SHORTEST_DESCRIPTION or _is_in_a_cell(element):
+                    self._words.append(alt and f" [Image: {alt}] ")
+            case "iframe" | "embed" | "object" | "video" | "audio":
+                if source := element.get("src") or element.get("data"):
+                    self._words.append(
+                        label := f"[Embedded, not read: {element.get('title') or element.tag}]"
+                    )
+                    self._pending.append(Link(label, source))
+            case "sup" | "sub":
+                self._words.append(self._shifted(element))
+            case "code" if "\n" not in element.text_content().strip():
+                self._words.append((code := element.text_content()) and f"`{code}`")
+            case "code":
+                self._end_paragraph()
+                self._blocks.append(_fenced(element))
+            case "del" | "s" | "strike" if text_of(element):
+                self._write_between("~~", element, "~~")
+            case "q":
+                self._write_between("“", element, "”")
+            case "rt":
+                self._write_between("(", element, ")")
+            case "a" if _is_note_mark(element):
+                self._words.append(f"[{text_of(element)}]")
+            case "a" if element.get("href"):
+                self._write_link(element)
+            case _:
+                self._write_contents(element)
+
+    def _write_between(self, opening: str, element: Element, closing: str) -> None:
+        self._words.append(opening)
+        self._write_contents(element)
+        self._words.append(closing)
+
+    def _write_link(self, link: Element) -> None:
+        blocks, words = len(self._blocks), len(self._words)
+        self._write_contents(link)
+        if not text_of(link):
+            return
+        if len(self._blocks) > blocks:  # a card: the link is around whole blocks
+            self._blocks[-1] = self._linked(self._blocks[-1], [Link(text_of(link), link.get("href"))])
+        else:
+            self._pending.append(
+                Link(" ".join(_plain("".join(self._words[words:])).split()), link.get("href"))
+            )
+
+    def _shifted(self, element: Element) -> str:
+        """10^5 and $450^2 must not run together. H2O may."""
+        text = text_of(element)
+        follows_a_letter = next(filter(None, reversed(self._words)), "")[-1:].isalpha()
+        if not text or _NEEDS_NO_RAISING.fullmatch(text):
+            return str(element.text_content())
+        if element.tag == "sub" and text.isdecimal() and follows_a_letter:
+            return text
+        mark = "^" if element.tag == "sup" else "_"
+        space = " " if element.text_content()[-1].isspace() else ""
+        return f"{mark}{text}{space}" if _SIMPLE.fullmatch(text) else f"{mark}({text}){space}"
+
+    def _block(self, element: Element) -> list[str]:
+        match element.tag:
+            case tag if tag in HEADINGS:
+                return [self._heading(element)]
+            case "pre":
+                return [_fenced(element)]
+            case "ul" | "ol" | "menu":
+                return [self._list(element)]
+            case "blockquote":
+                return [re.sub(r"(?m)^", "> ", block) for block in self._inside(element)]
+            case "table" if holds_data(element):
+                return self._table(element)
+        return self._inside(element)
+
+    def _inside(self, element: Element) -> list[str]:
+        return _Writer(self._links).blocks_in(element)
+
+    def _heading(self, element: Element) -> str:
+        title = " ".join(" ".join(_Writer(None).blocks_in(element)).split())
+        return title and self._linked(f"{'#' * int(element.tag[1])} {title}", _links_in(element))
+
+    def _linked(self, text: str, links: list[Link]) -> str:
+        return self._links.after(text, links) if self._links and links else text
+
+    def _list(self, element: Element) -> str:
+        start = element.get("start", "")[:9]
+        numbers, items = count(int(start) if start.isdecimal() else 1), []
+        for child in element:
+            marker = "" if child.tag != "li" else f"{next(numbers)}. " if element.tag == "ol" else "- "
+            if text := "\n".join(self._block(child)):
+                items.append(marker + text.replace("\n", "\n  ") if marker else text)
+            items += [tail] if (tail := (child.tail or "").strip()) else []
+        return "\n".join(filter(None, [(element.text or "").strip(), *items]))
+
+    def _table(self, table: Element) -> list[str]:
+        """Its links follow it, so that cells hold only their values."""
+        captions = [block for each in table.iterchildren("caption") for block in self._inside(each)]
+        rows = [(row, _links_in(row)) for row in table.xpath("*/tr")]
+        uses = Counter(link.label for _, links in rows for link in links)
+        named = [
+            Link(f"{text_of(row[0])[:25]}: {label}" if uses[label] > 1 else label, href)
+            for row, links in rows
+            for label, href in links
+        ]
+        return [
+            *captions,
+            markdown_table(grid(table, _cell)),
+            *(self._links.lines(named) if self._links else ()),
+        ]
+
+
+def _plain(words: str) -> str:
+    lines = (" ".join(line.split()) for line in _UNSEEN.sub("", words).split(_LINE_BREAK))
+    return "\n".join(filter(None, lines))
+
+
+def _cell(cell: Element) -> str:
+    lines = "\n".join(_Writer(None).blocks_in(cell)).splitlines()
+    values = (line.strip().removeprefix("- ") for line in lines if not line.startswith(("|---", "```")))
+    return _NEEDLESS_SEMICOLON.sub(" ", "; ".join(filter(None, values)))
+
+
+def _links_in(element: Element) -> list[Link]:
+    return [
+        Link(label, each.get("href")) for each in element.iterfind(".//a[@href]") if (label := text_of(each))
+    ]
+
+
+def _is_note_mark(link: Element) -> bool:
+    """A style sheet may be all that raises it, and $450 would become $4501."""
+    previous = link.getprevious()
+    before = (link.getparent().text if previous is None else previous.tail) or " "
+    is_attached = before[-1].isalnum() or before[-1] in ".%"
+    return is_attached and "#" in link.get("href", "") and text_of(link).isdecimal()
+
+
+def _is_in_a_cell(image: Element) -> bool:
+    """A tick or a flag may be a cell's whole value."""
+    cell = next(image.iterancestors("td", "th"), None)
+    return cell is not None and not cell.text_content().strip()
+
+
+def _fenced(element: Element) -> str:
+    for each in element.iterdescendants("br", "div"):
+        if each.tag == "br" or not (each.text_content() + (each.tail or "")).endswith("\n"):
+            each.tail = "\n" + (each.tail or "")
+    return fenced(element.text_content())

@@ -1,0 +1,113 @@
+"""What a page declares about itself. A date in its text is about something else, so none is guessed."""
+
+import datetime
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote
+
+from dateutil.parser import parse as parse_date
+
+from agent.tools.reading.document import Document
+from agent.tools.reading.html.tree import Element, text_of
+
+_TITLES = ("citation_title", "bepress_citation_title", "eprints.title", "dc.title", "og:title", "ld:headline")
+_AUTHORS = (
+    *("citation_author", "bepress_citation_author", "eprints.creators_name", "dc.creator"),
+    *("dcterms.creator", "ld:author", "author"),
+)
+_DOIS = ("citation_doi", "bepress_citation_doi", "prism.doi", "dc.identifier.doi", "dc.identifier", "doi")
+_DATES = (
+    *("citation_publication_date", "citation_date", "citation_online_date", "bepress_citation_date"),
+    *("prism.publicationdate", "eprints.date", "dc.date.issued", "dcterms.issued", "dc.date", "dcterms.date"),
+    *("article:published_time", "og:published_time", "ld:datePublished", "datepublished", "date", "pubdate"),
+    *("publishdate", "publish-date", "publish_date", "publication_date", "parsely-pub-date", "sailthru.date"),
+    *("dcterms.created", "citation_year", "time"),
+)
+_OWN_TIME = (
+    "//time[@pubdate or contains(@class, 'publish') or contains(@class, 'entry-date')]/@datetime"
+    " | //*[self::header or contains(@class, 'byline') or contains(@class, 'meta')]//time/@datetime"
+)
+_THE_PAGE_ITSELF = re.compile("Article|Posting|Page|Report|Question|Recipe|Dataset|Thesis")
+_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_YEAR = re.compile(r"(?<!\d)(1[5-9]|20)\d\d")
+
+Declared = dict[str, list[str]]
+
+
+def declarations(tree: Element) -> Declared:
+    """The values of meta tags, by name, and those of JSON-LD under names that start with `ld:`."""
+    declared: Declared = defaultdict(list)
+    for meta in tree.iter("meta"):
+        name = meta.get("name") or meta.get("property") or meta.get("itemprop") or meta.get("http-equiv", "")
+        if content := " ".join(meta.get("content", "").split()):
+            declared[name.lower()].append(content)
+    for script in tree.xpath("//script[@type='application/ld+json']"):
+        with suppress(ValueError, RecursionError):
+            for thing in _things(json.loads(script.text or "", strict=False)):
+                for key, value in thing.items():
+                    declared[f"ld:{key}"] += _strings(value)
+    for stated in tree.xpath("//*[@itemprop='datePublished']"):
+        declared["datepublished"].append(stated.get("datetime") or stated.get("content") or text_of(stated))
+    if len(times := set(tree.xpath(_OWN_TIME))) == 1:  # with several, some are other pages'
+        declared["time"] = [*map(str, times)]
+    declared["title"] = [text_of(each) for each in tree.xpath("//title[not(ancestor::svg)]")[:1]]
+    return declared
+
+
+def described(text: str, declared: Declared) -> Document:
+    def first(keys: tuple[str, ...]) -> list[str]:
+        return next((declared[key] for key in keys if declared.get(key)), [])
+
+    stated = next((each for key in _DATES for each in declared.get(key, ()) if _YEAR.search(each)), "")
+    year = _YEAR.search(stated)
+    doi = _DOI.search(unquote(" ".join(each for key in _DOIS for each in declared.get(key, ()))))
+    authors = first(_AUTHORS) or "".join(first(("citation_authors",))).split(";")
+    is_a_work = doi or any(authors) or declared.get("citation_title")  # which is cited by its year
+    return Document(
+        title="".join(first((*_TITLES, "title"))[:1]),
+        text=text,
+        date=_day(stated),
+        authors=tuple(dict.fromkeys(filter(None, map(str.strip, authors)))),
+        year=int(year[0]) if year and is_a_work else None,
+        doi=doi[0] if doi else "",
+    )
+
+
+def _day(stated: str) -> str:
+    """Empty where the day or the month is missing, or either could be the other."""
+    is_year_first = bool(_YEAR.match(stated))
+    readings = set()
+    for default, is_day_first in ((datetime.datetime(1, 1, 1), False), (datetime.datetime(2, 3, 3), True)):
+        try:
+            day = parse_date(
+                stated, default=default, dayfirst=is_day_first and not is_year_first, ignoretz=True
+            )
+        except (ValueError, OverflowError):
+            return ""
+        readings.add(day.date().isoformat())
+    return readings.pop() if len(readings) == 1 else ""
+
+
+def _things(value: Any) -> Iterator[dict[str, Any]]:
+    """The objects that describe the page, rather than its subject or its publisher."""
+    if isinstance(value, list):
+        for each in value:
+            yield from _things(each)
+    elif isinstance(value, dict):
+        if _THE_PAGE_ITSELF.search(str(value.get("@type"))):
+            yield value
+        yield from _things([value.get("@graph"), value.get("mainEntity")])
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _strings(each)
+    elif isinstance(value, dict):
+        yield from _strings(value.get("name"))
+    elif value is not None:
+        yield str(value)

@@ -1,0 +1,41 @@
+"""Removes what a browser does not show as text."""
+
+import re
+
+from lxml.etree import strip_elements
+
+from agent.tools.reading.html.tree import HEADINGS, Element, names, text_of
+
+_NEVER_TEXT = (
+    *("head", "title", "script", "style", "template", "svg", "canvas", "noframes", "noembed", "rp"),
+    *("select", "datalist", "textarea"),
+)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_OPENS_ON_A_CLICK = {"tab", "tabs", "accordion", "collapse", "collapsed", "collapsible", "spoiler", "answer"}
+_OPENS_ON_A_CLICK |= {"abstract", "more", "panel", "reply", "replies", "footnote", "transcript"}
+
+
+def remove_unseen(tree: Element) -> None:
+    strip_elements(tree, *_NEVER_TEXT, with_tail=False)
+    whole = len(text_of(tree))
+    opened = set(tree.xpath("//@aria-controls"))
+    for element in tree.xpath("//body//*[@hidden or @style]"):
+        is_hidden = element.get("hidden") not in (None, "until-found") or _HIDING_STYLE.search(
+            element.get("style", "")
+        )
+        if is_hidden and not _is_shown_later(element, opened, whole):
+            element.drop_tree()
+    for heading in list(tree.iter(*HEADINGS)):
+        for anchor in heading.xpath(".//a[starts-with(@href, '#')]"):
+            if len(text_of(anchor)) < 2:  # a permalink, such as ¶
+                anchor.drop_tree()
+
+
+def _is_shown_later(element: Element, opened: set[str], whole: int) -> bool:
+    """A tab or a folded answer is one click away, and a page that hides most of itself is waiting to load."""
+    return (
+        element.get("id") in opened
+        or element.get("role") in ("tabpanel", "region")
+        or bool(names(element) & _OPENS_ON_A_CLICK)
+        or len(text_of(element)) > whole / 2
+    )
