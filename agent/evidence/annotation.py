@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent.history.checks import Claim, Passage, Stretch, TurnEnd, Verdict
+from agent.history.checks import Claim, Passage, Reference, Stretch, TurnEnd, Verdict
 from agent.history.log import Log
 from agent.history.turns import Turn
-from agent.text.markdown import pin, without_pins
+from agent.text.markdown import parser, pin, without_pins
 
 _BRACKETED = re.compile(r"(?:\\?[\[【［][^\[\]/`\n]+[\]】］][ ,]*)+")
 _LINKED_NUMBER = re.compile(r"\[\[?(\d+)\]?\]\(.*\)")
@@ -67,6 +67,15 @@ def split_at_missing(claim: Claim) -> Iterator[tuple[str, bool]]:
     ]
     pieces = re.split(f"({'|'.join(patterns)})", claim.text) if patterns else [claim.text]
     return ((piece, index % 2 == 1) for index, piece in enumerate(pieces) if piece)
+
+
+def description(reference: Reference) -> str:
+    """What the answer's list says of a reference, without its address and its markup."""
+    tokens = parser().parseInline(reference.text)[0].children or ()
+    words = "".join(token.content for token in tokens)
+    if reference.address:
+        words = re.sub(rf"[(<]?(?i:doi:? ?)?{re.escape(reference.address)}[)>]?", "", words)
+    return words.strip(" .,;:–—-")
 
 
 def verdicts(turn: Turn) -> dict[int, Verdict]:

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from agent.evidence.annotation import Marker, annotated
+from agent.evidence import origin
+from agent.evidence.annotation import Marker, annotated, description
+from agent.evidence.checking import check
 from agent.evidence.legend import retrieval
 from agent.evidence.works import works
 from agent.history.checks import Reference, TurnEnd
 from agent.history.log import Log
+from agent.history.server_calls import unwrapped
 from agent.history.sources import Source
 from agent.history.turns import Turn
 from agent.text.markdown import has_pins
@@ -78,24 +81,34 @@ def byline(log: Log, turns: Sequence[Turn], created: float) -> str:
 
 
 def sources_of(log: Log, report: Report) -> list[Source]:
-    """Those that it cites, then the others that its turns read. None that was never retrieved."""
+    """Those that it cites, then the others that its turns read."""
     numbers = {answer.turn.number for answer in report.answers}
     retrieved = works(outcome.result for outcome in log.evidence if outcome.turn in numbers)
-    cited = [
-        entry.source
-        for entry in report.bibliography
-        if entry.status != "never_retrieved" and entry.source.url
-    ]
+    cited = [entry.source for entry in report.bibliography]
+    # Not what was never retrieved, nor a query's rows or a tool's output, which have no address.
+    findable = {
+        source.url
+        for outcome in log.evidence
+        for source in origin.sources(outcome.result)
+        if source.url != unwrapped(outcome.result.call).name
+    }
     sources, known = [], set[str]()
     for source in (*cited, *(work.source for work in retrieved if work.source.read)):
-        if known.isdisjoint(keys(source)):
+        if source.url in findable and known.isdisjoint(keys(source)):
             sources.append(source)
-        known.update(keys(source))
+            known.update(keys(source))
     return sources
 
 
 def _checks(log: Log, turn: Turn) -> TurnEnd:
-    return turn.end or TurnEnd()
+    """A turn that was stored without claims is checked now, against the results that it drew on."""
+    stored = turn.end or TurnEnd()
+    if stored.references or not stored.all_references:
+        return stored
+    cited = (log.result(citation.result_id) for citation in stored.citations)
+    results = filter(None, [*cited, *(outcome.result for outcome in turn.outcomes)])
+    fresh = check(turn.answer, results, [turn.question.text])
+    return fresh if fresh.references else stored
 
 
 def _answer(log: Log, turn: Turn, end: TurnEnd, bibliography: Bibliography) -> Answer:
@@ -114,8 +127,7 @@ def _source(log: Log, reference: Reference) -> Source:
     if reference.source:
         return reference.source
     retrieved = works(filter(None, map(log.result, reference.result_ids)))
-    said = reference.text.replace(reference.address, "").strip(" .,;:–—-<>")
-    unknown = Source(reference.address, said, read=False)
+    unknown = Source(reference.address, description(reference), read=False)
     return next((work.source for work in retrieved if reference.address in work.addresses), unknown)
 
 

@@ -1,5 +1,6 @@
 """The Markdown exports: a whole conversation turn by turn, or a report with one bibliography."""
 
+import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
@@ -9,7 +10,7 @@ from agent.evidence.works import works
 from agent.history.log import Log
 from agent.history.sources import Source
 from agent.text.addresses import is_web
-from agent.text.markdown import fill_pins
+from agent.text.markdown import fill_pins, parser
 from store.report.bibliography import Entry, credit, doi_address
 from store.report.circumstances import ending, from_user, workings
 from store.report.contents import STRAYS, Answer, Report, alone, byline
@@ -20,7 +21,7 @@ def conversation(log: Log, title: str, created: float) -> str:
     blocks = [f"# {literal(title)}", literal(byline(log, log.turns, created))]
     for turn in log.turns:
         answer, entries = alone(log, turn)
-        blocks += f"## {turn.number}. {literal(answer.heading)}", *_body(answer, answer.heading)
+        blocks += f"## {turn.number}. {literal(answer.heading)}", *_body(answer, answer.heading, 3)
         if entries:
             blocks += "### References", _references(entries)
         elif read := [work for work in works(each.result for each in turn.outcomes) if work.source.read]:
@@ -33,26 +34,38 @@ def report(contents: Report) -> str:
     blocks = [f"# {literal(contents.title)}", literal(contents.byline)]
     for answer in contents.answers:
         if len(contents.answers) == 1:
-            blocks += _body(answer, contents.title)
+            blocks += _body(answer, contents.title, 2)
         else:
-            blocks += f"## {literal(answer.heading)}", *_body(answer, answer.heading)
+            blocks += f"## {literal(answer.heading)}", *_body(answer, answer.heading, 3)
     if contents.bibliography:
         blocks += "## References", _references(contents.bibliography)
     return "\n\n".join([*blocks, *_checks(contents.answers, "##")]) + "\n"
 
 
-def _body(answer: Answer, heading: str) -> Iterator[str]:
+def _body(answer: Answer, heading: str, top_level: int) -> Iterator[str]:
     if (question := answer.turn.question.text.strip()) != heading:
         yield "\n".join(f"> {literal(line)}  " for line in question.splitlines())
     yield from (f"> **{label}:** {literal(text)}" for label, text in from_user(answer.turn))
-    yield (
-        inert(fill_pins(answer.text, [*map(_marker, answer.markers)]).strip("\n").rstrip()) or "*No answer.*"
-    )
+    text = fill_pins(answer.text, [*map(_marker, answer.markers)]).strip("\n").rstrip()
+    yield inert(_demoted(text, top_level)) or "*No answer.*"
     if note := ending(answer.turn):
         yield f"*{note}*"
     if answer.left_open:
         yield from ("**Left open**", "\n".join(f"- {literal(line)}" for line in answer.left_open))
     yield from (f"*{literal(f'{label}: {text}')}*" for label, text in workings(answer.turn))
+
+
+def _demoted(markdown: str, top_level: int) -> str:
+    """With no heading above `top_level`, so that an answer's headings stay under the report's."""
+    levels = {
+        token.map[0]: len(token.markup)
+        for token in parser().parse(markdown)
+        if token.type == "heading_open" and token.map and token.markup[0] == "#"
+    }
+    shift, lines = top_level - min([top_level, *levels.values()]), re.split(r"\r\n?|\n", markdown)
+    for number, level in levels.items():
+        lines[number] = lines[number].replace("#" * level, "#" * min(level + shift, 6), 1)
+    return "\n".join(lines)
 
 
 def _marker(marker: Marker) -> str:

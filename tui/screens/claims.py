@@ -8,7 +8,7 @@ from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from agent.evidence.annotation import passage_text, split_at_missing, verdicts
+from agent.evidence.annotation import description, passage_text, split_at_missing, verdicts
 from agent.evidence.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, retrieval, tally
 from agent.history.checks import Claim, Match, TurnEnd
 from agent.history.log import Log
@@ -34,6 +34,7 @@ class Claims(Panel[None]):
     DEFAULT_CSS = """
     Claims {
         OptionList { max-height: 25%; text-wrap: nowrap; text-overflow: ellipsis; }
+        #claims > .option-list--option-highlighted { color: $foreground; background: $primary 15%; }
         #pair { layout: horizontal; height: 1fr; }
         #pair > * { padding: 0 1; border: round $border-blurred; border-title-color: $text-muted; }
         #pair > :focus { border: round $border; }
@@ -47,7 +48,7 @@ class Claims(Panel[None]):
         self._log, self._turn, self._first = log, log.turns[turn - 1], claim
         self._end = self._turn.end or TurnEnd()
         super().__init__(joined([f"Claims of turn {turn}", *tally(self._end.claims).values()]))
-        self._list = OptionList(*map(self._row, range(len(self._end.claims))))
+        self._list = OptionList(*map(self._row, range(len(self._end.claims))), id="claims")
         self._said, self._found = Static(), Static()
 
     def body(self) -> ComposeResult:
@@ -120,7 +121,9 @@ class Claims(Panel[None]):
         parts = []
         for index in claim.references:
             reference = self._end.references[index]
-            title = (reference.source and reference.source.title) or reference.address or reference.text
+            title = (
+                (reference.source and reference.source.title) or reference.address or description(reference)
+            )
             name = one_line(f"[{reference.label}] {title}" if reference.label else title)
             parts.append(
                 Content.styled(name, "bold") + muted(f"\n{retrieval(self._log, self._turn, reference)}")

@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from agent.history.entries import Result
+from agent.history.server_calls import unwrapped
 from tui.figures import counted, joined
 from tui.safe_text import printable
 from tui.screens.panel import Panel
@@ -37,7 +38,6 @@ class Reader(Panel[None]):
 
 
 def result_reader(result: Result, passage: tuple[int, int] | None = None) -> Reader:
-    title = joined(
-        [result.id, counted(result.tokens, "token"), f"{result.call.name} {result.call.arguments}"]
-    )
+    call = unwrapped(result.call)
+    title = joined([result.id, counted(result.tokens, "token"), f"{call.name} {call.arguments}"])
     return Reader(title, result.text, passage)

@@ -8,6 +8,7 @@ from agent.history.entries import Result, Steering
 from agent.history.log import Log
 from agent.history.messages import ToolCall
 from agent.history.runs import DELEGATE, Task
+from agent.history.server_calls import unwrapped
 from agent.history.turns import Step
 from tui.figures import counted, joined
 from tui.safe_text import one_line
@@ -87,6 +88,7 @@ class TaskBlock:
 
 
 def call_title(call: ToolCall, step: Step) -> tuple[str, str]:
+    call = unwrapped(call)
     if call.name == ATTACH:
         return "attached", _subject(call)
     if call.name != DELEGATE:

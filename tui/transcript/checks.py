@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from agent.evidence.annotation import Marker, verdicts
+from agent.evidence.annotation import Marker, description, verdicts
 from agent.evidence.legend import JUDGEMENTS, SYMBOLS, retrieval, tally
 from agent.history.checks import Judgement, Match, Passage, Reference, TurnEnd
 from agent.history.log import Log
 from agent.history.turns import Turn
 from tui.figures import counted
 from tui.safe_text import one_line
-from tui.transcript.blocks import Remark, Target, without_scheme
+from tui.transcript.blocks import Gap, Remark, Target, without_scheme
 from tui.transcript.document import Block
 from tui.transcript.inline import Link, web_link
 from tui.transcript.lines import Line, Span, indented, shortened, wrap
@@ -24,7 +24,8 @@ _JUDGEMENT_ROLES: dict[Judgement, str] = {
     "unsupported": "bad",
     "contradicted": "bad",
 }
-_RETRIEVALS = {"read": ("✓", "muted"), "seen": ("○", "warning"), "never_retrieved": ("✗", "bad")}
+# No tick: that a source was read says nothing for the answer.
+_RETRIEVALS = {"read": ("•", "muted"), "seen": ("○", "warning"), "never_retrieved": ("✗", "bad")}
 
 
 class ClaimLink(NamedTuple):
@@ -84,7 +85,7 @@ class ReferenceBlock:
         symbol, role = _RETRIEVALS[reference.status]
         label = Span(f"[{one_line(reference.label, 12)}] ") if reference.label else Span(f"{symbol} ", role)
         room, address = width - len(label.text), without_scheme(one_line(self.address))
-        title = one_line(reference.source.title if reference.source else reference.text, 400)
+        title = one_line(reference.source.title if reference.source else description(reference), 400)
         action = "open" if self.passage else self.link
         style = "name" if action else ""
         verdict = f"{symbol} {self.retrieval}" if reference.label and role != "muted" else self.retrieval
@@ -105,9 +106,12 @@ def check_blocks(log: Log, turn: Turn, position: int) -> Iterator[Block]:
         how = retrieval(log, turn, reference).replace("search results only", "search only")
         yield ReferenceBlock(Target(turn.number, position, index), reference, how, _passage(end, index))
     if end.claims:
+        yield Gap()
         counts = tuple((text, _MATCH_ROLES[status]) for status, text in tally(end.claims).items())
         first = next((at for at, claim in enumerate(end.claims) if claim.status != "matched"), 0)
-        yield ClaimsBlock(Target(turn.number, position, -1), "Claims against their sources:", counts, first)
+        yield ClaimsBlock(
+            Target(turn.number, position, -1), "Claims, by words and figures only:", counts, first
+        )
     if turn.verification and (judged := turn.verification.verdicts):
         judgements = Counter(each.judgement for each in judged)
         counts = tuple(

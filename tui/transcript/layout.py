@@ -122,7 +122,7 @@ class Layout:
         delegated = [record for worker in workers if worker for _, record in worker.requests]
         closing = [*self._checks(turn, position)]
         if cost := cost_of([*records, *delegated]):
-            closing.append(Remark(f"{cost}, with the workers'" if delegated else cost))
+            closing.append(Remark(f"{cost}, workers included" if delegated else cost))
         if turn is self.turns[-1] and is_unfinished(turn):
             closing.append(Remark(f"Unfinished. {self._continue_key} or /continue goes on.", "code", "→ "))
         return [Gap(), *closing] if closing else []

@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from agent.history.entries import Form, Sent
 from agent.history.log import Log
-from tui.figures import counted, joined
+from tui.figures import counted
 
 Mark = tuple[Form, int]  # what the model sees of an entry, and the tokens that takes
 
@@ -19,12 +19,12 @@ def first_sent(log: Log, position: int) -> Mark | None:
 
 
 def sent_as(was: Mark | None, will_be: Mark | None) -> str:
-    if was and will_be and _form(was) == _form(will_be):
-        return f"was and will be {_form(was)}"
-    past = f"was {_form(was)}" if was else ""
-    if will_be is None:
-        return past
-    return joined([past, f"will be {_form(will_be)}"])
+    past, future = (_form(mark) if mark else "" for mark in (was, will_be))
+    if not (past and future):
+        return f"was {past}" if past else future and f"will be {future}"
+    if past == future:
+        return f"was and will be {past}"
+    return f"was {past} · will be {future.removeprefix('sent as ')}"
 
 
 def _form(mark: Mark) -> str:

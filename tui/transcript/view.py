@@ -1,7 +1,7 @@
 """The transcript: draws a log and the reply on its way, and reports what the reader chose."""
 
 import asyncio
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -15,18 +15,17 @@ from agent.text.markdown import parser
 from tui.transcript.blocks import Gap, QuestionBlock, Target, Thought
 from tui.transcript.calls import CallBlock, TaskBlock
 from tui.transcript.checks import ClaimLink, ClaimsBlock, ReferenceBlock
+from tui.transcript.cursor import CursorView, Stop
 from tui.transcript.document import Block, Place, Row
 from tui.transcript.highlight import load_lexers, take_wanted
 from tui.transcript.inline import Link
 from tui.transcript.layout import Forms, Layout
-from tui.transcript.scroller import DocumentView
 from tui.transcript.splitter import Splitter
 
 _FRAME = 1 / 15  # seconds
-_Stop = QuestionBlock | CallBlock | TaskBlock | ClaimsBlock | ReferenceBlock
 
 
-class Transcript(DocumentView):
+class Transcript(CursorView):
     COMPONENT_CLASSES: ClassVar[set[str]] = {
         f"text--{role}"
         for role in (
@@ -101,7 +100,6 @@ class Transcript(DocumentView):
         self._continue_key = continue_key
         self._conversation = Layout(Log(), continue_key)
         self._document.heights = [0]
-        self._cursor: Target | None = None
         self._arrived: list[str] = []
         self._streamed = Splitter()
         self._thought = ""
@@ -205,63 +203,10 @@ class Transcript(DocumentView):
         self._document.lay_out_again(self._document.width)
         self._draw()
 
-    # The cursor
-
-    def _has_cursor(self, row: Row) -> bool:
-        return self.has_focus and isinstance(row.block, _Stop) and row.block.target == self._cursor
-
-    def _stops(self, section: int) -> Iterator[tuple[Place, _Stop]]:
-        for index, block in enumerate(self._document.blocks(section)):
-            if isinstance(block, _Stop):
-                yield Place(section, index), block
-
-    def _under_cursor(self) -> _Stop | None:
-        if self._cursor is None or self._cursor.turn > len(self._conversation.turns):
-            return None
-        return next((stop for _, stop in self._stops(self._cursor.turn) if stop.target == self._cursor), None)
-
-    def _next_stop(self, origin: Place, step: int) -> tuple[Place, _Stop] | None:
-        last = len(self._conversation.turns)
-        for section in range(min(origin.section, last), last + 1 if step > 0 else 0, step):
-            for place, stop in list(self._stops(section))[::step]:
-                if place > origin if step > 0 else place < origin:
-                    return place, stop
-        return None
-
-    def _cursor_in_view(self) -> Place | None:
-        return next((row.place._replace(row=0) for row in self._rows if self._has_cursor(row)), None)
-
-    def watch_has_focus(self, has_focus: bool) -> None:
-        super().watch_has_focus(has_focus)
-        if has_focus and self._rows and not self._cursor_in_view():
-            found = self._next_stop(self._rows[-1].place, -1)
-            self._cursor = found[1].target if found else None
-        self._draw()
-
-    def action_move(self, step: int) -> None:
-        if not self._rows:
-            return
-        top, bottom = self._top, self._rows[-1].place
-        found = self._next_stop(self._cursor_in_view() or (top if step > 0 else bottom), step)
-        if found is None:
-            self._go_to(self._document.end if step > 0 else Place())
-            return
-        self._cursor = found[1].target
-        self._reveal(*found)
-
-    def _reveal(self, place: Place, block: Block) -> None:
-        height = len(self._document.lines(block))
-        if place < self._top:
-            self._go_to(place, rows_above=1)
-        elif place._replace(row=height - 1) > self._rows[-1].place:
-            self._go_to(place, rows_above=max(0, self.size.height - height - 1))
-        else:
-            self._draw()
-
     # What the reader can choose
 
     def _clicked(self, row: Row, action: Hashable) -> None:
-        if isinstance(row.block, _Stop):
+        if isinstance(row.block, Stop):
             self._cursor = row.block.target
             self._draw()
         match action:

@@ -6,12 +6,12 @@ from lxml import html
 from markdown_it import MarkdownIt
 
 from agent.errors import SatchelError
-from agent.history.checks import Passage, Reference, TurnEnd
+from agent.history.checks import Citation, Passage, Reference, TurnEnd
 from agent.history.entries import Question, Result
 from agent.history.log import Log
 from agent.history.sources import Source
 from store.exporting import export
-from tests.checked import BLOG, PAPER, calling, claim, reading, run, saying, verified, weir
+from tests.checked import ANSWER, BLOG, PAPER, calling, claim, reading, run, saying, verified, weir
 
 HOSTILE = [
     "List<int> and <script>alert(1)</script>",
@@ -71,6 +71,7 @@ def test_several_turns_share_one_bibliography_and_are_renumbered():
     assert "wide [1]. It was built in 1920 [1, p. 3]. Salmon pass it [2]." in text
     assert "Trout live there [3]. Both say so [3, 1, pp. 1-3]." in text
     assert text.count(PAPER.url) == 1
+    assert "## How wide is the weir?\n\n### Weirs\n" in text
     assert "\n3. Fish of the river" in text
 
 
@@ -165,3 +166,17 @@ def test_a_title_cannot_end_its_bibtex_field_or_run_tex():
     assert text.count("{") == text.count("}")
     assert r"\input" not in text
     assert "author = {{Food and Drug Office}}" in text
+
+
+def test_a_turn_stored_without_claims_is_checked_for_its_export():
+    log = Log([*reading(), saying(ANSWER), TurnEnd((Citation("source", PAPER.url, "read", "r1"),))])
+    text = exported(log, "md")
+    assert text.count("References") == 1
+    assert "- [7] Smith (2016)" in text
+    assert "Not found: 1920" in text
+
+
+def test_a_tools_own_output_is_no_source_for_a_reference_manager():
+    call = calling("notes__search", query="weir")
+    log = Log([*reading(), saying("", call), Result("r2", call, "Wide.", (Source(call.name),), tokens=2)])
+    assert [item["title"] for item in json.loads(exported(log, "csl"))] == [PAPER.title]

@@ -47,7 +47,7 @@ async def test_a_mark_tells_what_was_sent_from_what_will_be(view):
     view.show(weir())
     async with Stage(view).run_test(size=SIZE):
         for form, said in (
-            (("receipt", 8), "was sent whole · will be sent as an 8-token receipt"),
+            (("receipt", 8), "was sent whole · will be an 8-token receipt"),
             (("whole", 12), "was and will be sent whole"),
             (("dropped", 0), "was sent whole · will be left out"),
         ):

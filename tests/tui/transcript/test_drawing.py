@@ -30,7 +30,7 @@ async def test_a_turn_shows_its_calls_citations_and_cost(view):
             "r2 · 8,700 tokens · will be sent as a 190-token receipt · pinned",
             "failed · r1",
             "in the summary",
-            "✓ arxiv.org/abs/2601.06007  read",
+            "• arxiv.org/abs/2601.06007  read",
             "example.org/blog  seen in search only",
             "example.org/invented  never retrieved",
             "80%  not found in the sources",
