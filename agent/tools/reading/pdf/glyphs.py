@@ -1,0 +1,126 @@
+"""The glyphs of a page, from pdfium, each with its text, its place and its style."""
+
+import ctypes
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cache
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from agent.tools.reading.pdf.fonts import setting_of
+from agent.tools.reading.pdf.letters import (
+    BROKEN,
+    UNKNOWN,
+    has_clusters,
+    is_right_to_left,
+    is_vowel_sign,
+    ligature_text,
+)
+from agent.tools.reading.pdf.shapes import Style, Word
+
+_LINE_END_HYPHEN = 2  # pdfium's code for one
+_LARGE_SIGNS = {  # TeX's, which often have no names
+    code: sign
+    for sign, codes in {
+        "∑": b"PX", "∏": b"QY", "∫": b"RZ", "√": b"pqrs", "(": b"\x00\x10\x12", ")": b"\x01\x11\x13!",
+        "[": b'\x02\x14h"', "]": b"\x03\x15i#", "{": b"\x08\x1an(", "}": b"\x09\x1bo)",
+    }.items()
+    for code in codes
+}  # fmt: skip
+_Box = tuple[float, float, float, float]
+
+
+def read_glyphs(page: pdfium.PdfPage) -> dict[int, list[Word]]:
+    """Each glyph as a word of its own, in the order of drawing, by the angle at which it is written."""
+    by_angle: dict[int, list[Word]] = defaultdict(list)
+    with closing(page.get_textpage()) as text_page:
+        last_box = None
+        for angle, glyph, box in _characters(text_page.raw, page.get_bbox()):
+            glyphs = by_angle[angle]
+            if glyphs and (last := glyphs[-1]).left == glyph.left and _is_one_glyph(last, glyph):
+                # pdfium turns right-to-left text round letter by letter, even within a glyph.
+                is_turned = box == last_box and is_right_to_left(glyph.text)
+                last.text = ligature_text(glyph.text + last.text if is_turned else last.text + glyph.text)
+                last.right = max(last.right, glyph.right)
+            else:
+                glyphs.append(glyph)
+            last_box = box
+        if 0 in by_angle:
+            _place_by_ink(by_angle[0], text_page)
+            if has_clusters("".join(glyph.text for glyph in by_angle[0])):
+                by_angle[0] += _lone_spaces(page, by_angle[0][0].style)
+    return by_angle
+
+
+def _characters(text: object, visible: _Box) -> Iterator[tuple[int, Word, float]]:
+    """Each with its angle, and the left of its box. This loop is most of the time that a PDF takes."""
+    x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
+    at_x, at_y, at_box = ctypes.pointer(x), ctypes.pointer(y), ctypes.pointer(box)
+    run, follows_space = None, False
+    for index in range(raw.FPDFText_CountChars(text)):
+        code = raw.FPDFText_GetUnicode(text, index)
+        if code in (10, 13, 32) and raw.FPDFText_IsGenerated(text, index):
+            follows_space = True
+            continue
+        if (owner := bytes(raw.FPDFText_GetTextObject(text, index))) != run:
+            run, (style, angle) = owner, setting_of(text, index)
+            cos, sin = turning(angle)
+        raw.FPDFText_GetCharOrigin(text, index, at_x, at_y)
+        raw.FPDFText_GetLooseCharBox(text, index, at_box)
+        if box.right < visible[0] or box.top < visible[1] or box.left > visible[2] or box.bottom > visible[3]:
+            continue
+        left, baseline, right = x.value, -y.value, box.right
+        if angle:
+            left, baseline = left * cos - baseline * sin, left * sin + baseline * cos
+            right = max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin)
+        letter = _letter(text, index, code, style)
+        yield angle, Word(letter, left, max(left, right), baseline, style, index, follows_space), box.left
+        follows_space = False
+
+
+@cache
+def turning(angle: int) -> tuple[float, float]:
+    return round(math.cos(math.radians(angle)), 6), round(math.sin(math.radians(angle)), 6)
+
+
+def _is_one_glyph(first: Word, second: Word) -> bool:
+    return first.y == second.y and not first.text.isspace() and not second.text.isspace()
+
+
+def _letter(text: object, index: int, code: int, style: Style) -> str:
+    if code == _LINE_END_HYPHEN and raw.FPDFText_IsHyphen(text, index):
+        return BROKEN
+    # A font with no name is one of TeX's bitmaps, whose codes are mostly ASCII.
+    if not 0 < code < 0x110000 or (style.font and raw.FPDFText_HasUnicodeMapError(text, index)):
+        return _LARGE_SIGNS.get(code, UNKNOWN) if _is_large_signs(style.font) else UNKNOWN
+    return chr(code)
+
+
+def _place_by_ink(glyphs: list[Word], text_page: pdfium.PdfTextPage) -> None:
+    """Some glyphs are drawn well away from where they are placed."""
+    for glyph in glyphs:
+        size = glyph.style.size
+        if glyph.text.isdecimal():  # a font may have raised digits of its own, named like any other
+            glyph.y -= 0.4 * size * (glyph.y + text_page.get_charbox(glyph.drawn)[1] > 0.25 * size)
+        elif glyph.text > "\u0590" and is_vowel_sign(glyph.text):
+            glyph.left, _, glyph.right, _ = text_page.get_charbox(glyph.drawn)
+        elif _is_large_signs(glyph.style.font):  # these hang from their place
+            _, bottom, _, top = text_page.get_charbox(glyph.drawn)
+            glyph.y = size / 4 - (bottom + top) / 2
+
+
+def _lone_spaces(page: pdfium.PdfPage, style: Style) -> Iterator[Word]:
+    """pdfium leaves out a space that is drawn by itself, as a browser draws those between clusters."""
+    for shape in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=1):
+        left, bottom, right, _ = shape.get_bounds()
+        if right - left < 0.01:
+            yield Word(" ", left, left + 1, -bottom, style, sys.maxsize, False)
+
+
+@cache
+def _is_large_signs(font: str) -> bool:
+    return font.upper().startswith(("CMEX", "LMMATHEXTENSION"))

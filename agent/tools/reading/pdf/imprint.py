@@ -1,0 +1,45 @@
+"""The year and the DOI that a document gives as its own, as against those that it cites."""
+
+import re
+
+from agent.tools.reading.pdf.labels import DOI
+
+_REFERENCES = re.compile(r"^\W*(?:references|bibliography|works cited)\W*$", re.IGNORECASE | re.MULTILINE)
+_HOW_TO_CITE = re.compile(r"(?:.*\n)?.*(?:cite this (?:article|paper)|^citation:).*", re.I | re.MULTILINE)
+_IN_A_SENTENCE = re.compile(r"\b(?:see|in|at|from|by|of)\b.{0,80}10\.\d{4}|\(\D{0,20}10\.\d{4}|^\[\d+\]")
+_XMP_DOI = re.compile(rb"(?:prism|pdfx|crossmark):doi(?:>|=.)([^<\"']{1,200})", re.IGNORECASE)
+_YEAR = r"((?:19|20)\d\d)(?!\d)"
+_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATED = [
+    re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    for pattern in (
+        rf"(?-i:Published)(?: online| on)?:? (?:\d\d?\W+)?(?:{_MONTH} )?(?:\d\d?\W+)?{_YEAR}",
+        rf"(?:©|copyright)\W*{_YEAR}",
+        rf"^arXiv:\S+ .*?{_MONTH} {_YEAR}",
+        rf"^.{{0,60}}\b(?-i:Vol(?:ume|\.)|Proceedings|Conference|Journal)\W.{{0,120}}?\b{_YEAR}.{{0,60}}$",
+        rf"\b(?-i:Accepted):? .{{0,20}}?{_YEAR}",
+        rf"^(?:\w+:? )?(?:\d\d?\w* )?{_MONTH} (?:\d\d?\w*,? )?{_YEAR}$",
+    )
+]
+_IN_A_RUNNING_HEAD = re.compile(rf"\({_YEAR}\)|\b{_YEAR}[,;] ?\d+[:(]")
+_LONGEST_LINE = 200  # any more, and it is a paragraph
+
+
+def own_doi(data: bytes, stated: str, margins: str, first_page: str, last_page: str) -> str:
+    lines = _REFERENCES.split(first_page)[0].splitlines()
+    places = [
+        *(found.decode(errors="replace") for found in _XMP_DOI.findall(data)[:1]),
+        stated,
+        margins,
+        *(line for line in lines if len(line) < _LONGEST_LINE and not _IN_A_SENTENCE.search(line)),
+        *_HOW_TO_CITE.findall(f"{first_page}\n{last_page}"),
+    ]
+    found = DOI.search("\n".join(places))
+    return found[0] if found else ""
+
+
+def own_year(margins: str, first_page: str) -> int | None:
+    """The file's own dates say only when it was saved."""
+    front = f"{margins}\n{_REFERENCES.split(first_page)[0]}"
+    found = next(filter(None, (each.search(front) for each in _DATED)), _IN_A_RUNNING_HEAD.search(margins))
+    return int(found[found.lastindex or 0]) if found else None

@@ -1,0 +1,16 @@
+"""How captions, list items and numbered headings begin, and how sentences end."""
+
+import re
+
+CAPTION = re.compile(
+    r"(tab(le|elle|leau|la|\.)|fig(ure|ura|\.)?|abb(ildung|\.)|таблица|[表图図]) ?[A-Z]?(\d|[IVX]+\b)", re.I
+)
+LIST_MARK = re.compile(r"[^\w]|[\[(]?(\d{1,3}|[a-z]|[ivx]+)[\]).]|\[\w+\]|\^\S+|o")
+LIST_ITEM = re.compile(r"[•◦▪■●‣∙] ?|(\[\d{1,3}\]|\(?\d{1,3}[.)]|[-–*]|\^\w) ")
+SECTION_NUMBER = re.compile(r"(\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))((?:\.\d{1,2})*)\.? +(?=[^\W\d])")
+SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]]*(\^\S+)?$")
+DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]*[^\s\"<>.,;:)\]]")
+
+
+def letters_of(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold())

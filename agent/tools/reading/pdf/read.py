@@ -1,0 +1,71 @@
+"""From a PDF's bytes to a Document, step by step."""
+
+import threading
+from contextlib import closing
+from itertools import islice
+
+import pypdfium2 as pdfium
+
+from agent.errors import ToolError
+from agent.tools.reading.document import Document
+from agent.tools.reading.pdf.front_matter import front_of
+from agent.tools.reading.pdf.furniture import remove_furniture
+from agent.tools.reading.pdf.headings import mark_headings
+from agent.tools.reading.pdf.imprint import own_doi, own_year
+from agent.tools.reading.pdf.markdown import markdown
+from agent.tools.reading.pdf.order import columns_of
+from agent.tools.reading.pdf.page import read_page
+from agent.tools.reading.pdf.paragraphs import Block, Paragraph, blocks_of
+from agent.tools.reading.pdf.shapes import Page, usual_style
+from agent.tools.reading.pdf.wrapping import mended
+
+_PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
+_MOST_BOOKMARKS = 5000
+
+
+def read_pdf(data: bytes) -> Document:
+    pages, stated, bookmarks = _opened(data)
+    margins = "\n".join(remove_furniture(pages))
+    if not (lines := [line for page in pages for line in page.lines]):
+        raise ToolError(_why_no_text(pages))
+    body = usual_style(lines)
+    blocks = [[block for sheet in page.sheets for block in blocks_of(columns_of(sheet))] for page in pages]
+    first, last = (_paragraphs(next(filter(None, each))) for each in (blocks, reversed(blocks)))
+    front = front_of(first, stated, body)
+    if front.heading:
+        front.heading.level = 1
+    mark_headings([block for page in blocks for block in page if block not in front.credits], body, bookmarks)
+    first_page, last_page = (mended("\n".join(each.text for each in page)) for page in (first, last))
+    return Document(
+        front.title,
+        markdown(pages, blocks, body),
+        authors=front.authors,
+        year=own_year(margins, first_page),
+        doi=own_doi(data, stated["Subject"], margins, first_page, last_page),
+        pages=len(pages),
+    )
+
+
+def _opened(data: bytes) -> tuple[list[Page], dict[str, str], set[str]]:
+    """The pages, what the file states about itself, and the titles of its bookmarks."""
+    try:
+        with _PDFIUM, closing(pdfium.PdfDocument(data)) as pdf:
+            pages = [read_page(pdf, index) for index in range(len(pdf))]
+            bookmarks = {each.get_title() for each in islice(pdf.get_toc(), _MOST_BOOKMARKS)}
+            return pages, pdf.get_metadata_dict(), bookmarks
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise ToolError("It is an encrypted PDF, which needs a password.") from error
+        raise ToolError("It is a damaged or incomplete PDF.") from error
+
+
+def _why_no_text(pages: list[Page]) -> str:
+    if any(page.is_damaged for page in pages):
+        return "It is a damaged or incomplete PDF."
+    if any(page.is_garbled for page in pages):
+        return "It is a PDF whose fonts name no letters, so its text cannot be read."
+    return "It is a scanned PDF: its pages are images, with no text to read."
+
+
+def _paragraphs(blocks: list[Block]) -> list[Paragraph]:
+    return [block for block in blocks if isinstance(block, Paragraph)]

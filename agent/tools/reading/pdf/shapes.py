@@ -1,0 +1,123 @@
+"""What stands on a page.
+
+Places are in points, x to the right and y down, with the text turned upright. An em is the size of the type.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import NamedTuple, TypeVar
+
+
+class Style(NamedTuple):
+    font: str
+    size: float
+    is_bold: bool
+    is_italic: bool
+    is_fixed: bool  # every glyph is as wide as every other
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """From one glyph up to as many as follow each other in one style with no space between."""
+
+    text: str
+    left: float
+    right: float
+    y: float  # of the baseline
+    style: Style
+    drawn: int  # its place in the order of drawing
+    follows_space: bool
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """Words on one baseline. Until the columns are known, a line ends at any wide gap."""
+
+    words: list[Word]  # from left to right
+    text: str
+    left: float
+    right: float
+    y: float
+    style: Style
+    drawn: int
+
+    @property
+    def size(self) -> float:
+        return self.style.size
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+
+@dataclass(slots=True, eq=False)
+class Table:
+    cells: list[list[str]]
+    left: float
+    right: float
+    y: float
+    size: float
+    drawn: int
+
+
+Item = Line | Table
+
+
+class Rule(NamedTuple):
+    """A drawn line, or the edge of a shaded area. A level one is at a y, and an upright one at an x."""
+
+    at: float
+    start: float
+    end: float
+
+
+@dataclass(slots=True)
+class Sheet:
+    """All on a page that is written at one angle."""
+
+    lines: list[Line]
+    level_rules: list[Rule] = field(default_factory=list)
+    upright_rules: list[Rule] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Page:
+    sheets: list[Sheet]  # the fullest first
+    is_picture: bool = False
+    is_garbled: bool = False
+    is_damaged: bool = False
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for sheet in self.sheets for line in sheet.lines]
+
+
+_Item = TypeVar("_Item", bound=Item)
+
+
+def rows_of(items: Iterable[_Item]) -> list[list[_Item]]:
+    """What shares a baseline, from the top down and from left to right."""
+    rows: list[list[_Item]] = []
+    for item in sorted(items, key=lambda item: item.y):
+        if rows and item.y - rows[-1][0].y < 0.45 * min(item.size, rows[-1][0].size):
+            rows[-1].append(item)
+        else:
+            rows.append([item])
+    return [sorted(row, key=lambda item: item.left) for row in rows]
+
+
+def drawn_in_turn(rows: list[list[_Item]]) -> Iterator[list[list[_Item]]]:
+    """Cuts wherever all above was drawn before anything below."""
+    latest = list(accumulate((max(each.drawn for each in row) for row in rows), max))
+    earliest = list(accumulate((min(each.drawn for each in row) for row in reversed(rows)), min))[::-1]
+    cuts = [index for index in range(1, len(rows)) if latest[index - 1] < earliest[index]]
+    return (rows[start:end] for start, end in pairwise([0, *cuts, len(rows)]))
+
+
+def usual_style(parts: Sequence[Word] | Sequence[Line]) -> Style:
+    letters: Counter[Style] = Counter()
+    for part in parts:
+        letters[part.style] += len(part.text)
+    return max(letters, key=letters.__getitem__)
