@@ -3,6 +3,7 @@
 import json
 
 from agent.history.messages import ToolCall
+from agent.text.unicode import mended
 
 FIND_TOOLS = "find_tools"
 CALL_TOOL = "call_tool"
@@ -15,4 +16,4 @@ def unwrapped(call: ToolCall) -> ToolCall:
         return call
     arguments = given.get("arguments", given) or {}  # a small model writes them beside the name, or as text
     text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-    return ToolCall(call.id, name.strip(), text)
+    return ToolCall(call.id, mended(name.strip()), mended(text))

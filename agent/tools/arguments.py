@@ -19,6 +19,7 @@ from referencing.exceptions import Unresolvable
 
 from agent.errors import ToolError
 from agent.history.messages import Json, ToolSchema
+from agent.text.unicode import mended
 
 _ROUNDS = 4  # one mend can uncover another: a quoted list of quoted numbers
 _MOST_COMPLAINTS = 5
@@ -36,13 +37,16 @@ def checked(given: Json | None, tool: ToolSchema, *, drop_unknown: bool = True) 
     names = ", ".join(tool.parameters.get("properties") or ()) or "no named arguments"
     if given is None:
         raise ToolError(f"The arguments are not a JSON object. {tool.name} takes: {names}.")
+    given = json.loads(mended(json.dumps(given, ensure_ascii=False)))  # an escape can spell half a character
     renamed = _under_known_names(given, tool.parameters)
     unknown = _unknown_names(renamed, tool.parameters)
     if unknown and not drop_unknown:
         raise ToolError(f"{tool.name} has no argument {unknown[0][:100]!r}. It takes: {names}.")
     try:
         validator = _validator(tool.parameters)
-        arguments: Json = _mended({name: renamed[name] for name in renamed if name not in unknown}, validator)
+        arguments: Json = _corrected(
+            {name: renamed[name] for name in renamed if name not in unknown}, validator
+        )
         errors = list(islice(validator.iter_errors(arguments), _MOST_COMPLAINTS))
     except (SchemaError, Unresolvable):  # no call could mend the schema, so the tool is left to judge
         return given
@@ -78,7 +82,7 @@ def _bare(name: str) -> str:
     return re.sub(r"[-_ ]", "", name).casefold()
 
 
-def _mended(value: Any, validator: Validator) -> Any:
+def _corrected(value: Any, validator: Validator) -> Any:
     holder = [deepcopy(value)]  # so that the value itself can be replaced, like any of its parts
     for _ in range(_ROUNDS):
         errors = {(0, *error.path): error for error in reversed(list(validator.iter_errors(holder[0])))}
@@ -101,7 +105,7 @@ def _readings(error: ValidationError, validator: Validator) -> Iterator[Any]:
     rule: Any = error.validator_value
     if error.validator in _UNIONS:
         for branch in (validator.evolve(schema=each) for each in rule):
-            if branch.is_valid(reading := _mended(value, branch)):
+            if branch.is_valid(reading := _corrected(value, branch)):
                 yield reading
     elif error.validator in ("enum", "const"):
         choices = rule if error.validator == "enum" else [rule]
