@@ -56,7 +56,7 @@ class AskConsent(Panel[Decision]):
 
 def _arguments(proposal: Proposal) -> Content:
     """Short ones first, so that a long text cannot push a path out of sight."""
-    shown = sorted(proposal.arguments.items(), key=lambda each: len(_visible(each[1])) > 200)
+    shown = sorted(proposal.arguments.items(), key=lambda each: len(_visible(each[1])))
     lines = [Content.assemble((f"{_visible(name)}: ", "bold"), _visible(value)) for name, value in shown]
     return Content("\n").join(lines) if lines else Content("No arguments.")
 

@@ -21,8 +21,6 @@ from tui.safe_text import one_line
 from tui.screens.panel import Panel
 from tui.widgets.rows import muted
 
-_STYLES = {"running": "$text-success", "failed": "$text-error"}
-
 
 class ServersScreen(Panel[None]):
     DEFAULT_CSS = """
@@ -86,7 +84,7 @@ class ServersScreen(Panel[None]):
             figures = f"{counted(len(cost.tools), 'tool'):>12}{sent:>12}{f'~{cost.in_full:,}':>10}"
         return Content.assemble(
             (f"{'on' if is_on else 'off':<4}{server.name:<{self._width}}", "bold" if is_on else ""),
-            (f"{server.state:<12}", _STYLES.get(server.state, "")),
+            f"{'✗ ' * (server.state == 'failed') + server.state:<12}",
             figures,
         )
 
@@ -99,7 +97,7 @@ class ServersScreen(Panel[None]):
         self._show_details()
 
     def _show_details(self) -> None:
-        server, allowed = self._chosen, self._offer.running.consent.allowed
+        server, consent = self._chosen, self._offer.running.consent
         self._problem.update(Content.styled(one_line(server.problem, 600), "$text-error"))
         self._problem.display = bool(server.problem)
         rows = self._costs[server.name].tools if server.name in self._costs else ()
@@ -107,7 +105,7 @@ class ServersScreen(Panel[None]):
         lines = []
         for row in rows:
             tool = server.tools.get(row.name)
-            leave = "allowed" if row.name in allowed else "asks"
+            leave = "allowed" if row.name in consent.allowed | consent.granted else "asks"
             lines.append(
                 Content.assemble(
                     f"{short_name(row.name):<{width}}{f'~{row.in_full:,}':>8}  ",
@@ -121,9 +119,7 @@ class ServersScreen(Panel[None]):
         self.attempt(self._switch(self._chosen.name))
 
     def action_start(self) -> None:
-        if self._chosen.state in ("running", "starting"):
-            self.notify(f"{self._chosen.name} is {self._chosen.state} already.", markup=False)
-        self._chosen.start()
+        self._chosen.restart()
 
     def action_page(self, direction: int) -> None:
         self._details.scroll_relative(y=direction * self._details.size.height, animate=False)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from agent.tools.mcp.costs import SchemaRow
+from agent.tools.mcp.costs import DEFERRING, SchemaRow
 from tui.figures import counted
 from tui.safe_text import one_line
 from tui.sidebar.panels import BLANK, WIDTH
@@ -17,13 +17,14 @@ def schemas(rows: Sequence[SchemaRow]) -> list[Row]:
     """Nothing, without servers. The smallest of many share a line."""
     if len(rows) < 2:
         return []
-    own, *servers = rows
+    own, *servers = (row for row in rows if row.name != DEFERRING)
+    deferring = [row for row in rows if row.name == DEFERRING]
     servers.sort(key=lambda server: -server.in_full)
     if len(servers) > _MOST_SERVERS:
         servers, rest = servers[: _MOST_SERVERS - 1], servers[_MOST_SERVERS - 1 :]
         servers.append(_sum(counted(len(rest), "more server"), rest))
     title = spread(Content.styled("Schemas", "bold"), muted(f"{'sent':>8}{'in full':>10}"), WIDTH)
-    return [BLANK, Row(title, "/mcp"), *map(_row, [own, *servers, _sum("all", rows)])]
+    return [BLANK, Row(title, "/mcp"), *map(_row, [own, *servers, *deferring, _sum("all", rows)])]
 
 
 def _sum(name: str, rows: Sequence[SchemaRow]) -> SchemaRow:
@@ -34,5 +35,6 @@ def _row(row: SchemaRow) -> Row:
     name = Content.assemble(
         one_line(row.name), (f" {counted(len(row.tools), 'tool')}" * bool(row.tools), MUTED)
     )
-    figures = Content.assemble(f"~{row.sent:,}", (f"{f'~{row.in_full:,}':>10}", MUTED))
+    in_full = f"~{row.in_full:,}" if row.in_full else "0"
+    figures = Content.assemble(f"~{row.sent:,}", (f"{in_full:>10}", MUTED))
     return Row(spread(name, figures, WIDTH), "/mcp")

@@ -22,24 +22,23 @@ class Proposal:
 
 class Consent:
     def __init__(self, allowed: Iterable[str]) -> None:
-        self.allowed = set(allowed)
+        self.allowed = frozenset(allowed)  # by --allow-tool
+        self.granted: set[str] = set()  # by "always" in the chat, which does not reach research workers
         self.ask: Callable[[Proposal], Awaitable[Decision]] | None = None  # set where there is a user to ask
         self._asking = asyncio.Lock()
 
     async def require(self, proposal: Proposal, *, may_ask: bool) -> None:
-        if self._covers(proposal):
+        if proposal.name in self.allowed and not proposal.is_repeat:
             return
         if self.ask is None or not may_ask:
             raise ToolError(f"{NOT_RUN} {_refusal(proposal)}")
         async with self._asking:  # one question at a time, and its answer may cover those that wait
-            decision = "once" if self._covers(proposal) else await self.ask(proposal)
+            is_granted = proposal.name in self.granted and not proposal.is_repeat
+            decision = "once" if is_granted else await self.ask(proposal)
         if decision == "always":
-            self.allowed.add(proposal.name)
+            self.granted.add(proposal.name)
         elif decision != "once":
             raise ToolError(f"{NOT_RUN} the user declined this call. Do not try it another way.")
-
-    def _covers(self, proposal: Proposal) -> bool:
-        return proposal.name in self.allowed and not proposal.is_repeat
 
 
 def _refusal(proposal: Proposal) -> str:

@@ -9,6 +9,7 @@ from agent.history.server_calls import CALL_TOOL, FIND_TOOLS
 from agent.tools.mcp.deferring import name_lists
 
 BUILT_IN = "built in"
+DEFERRING = f"{FIND_TOOLS}, {CALL_TOOL}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +23,7 @@ class SchemaRow:
 def schema_rows(setup: Setup, model: str, scale: float = 1) -> list[SchemaRow]:
     """Satchel's own tools, then each server. `sent` adds up to the estimate's Schemas.
 
-    A deferred server is charged for its line of names, and Satchel for the two tools that reach them.
+    A deferred server is charged for its line of names, and a last row for the two tools that reach them.
     """
     framing = framing_for(model)
     sent_names = {tool.name for tool in setup.tools}
@@ -38,9 +39,11 @@ def schema_rows(setup: Setup, model: str, scale: float = 1) -> list[SchemaRow]:
         in_full = sum(tool.in_full for tool in tools)
         sent = int(framing.text(lines[server.name]) * scale) if lines else in_full
         servers.append(SchemaRow(server.name, sent, in_full, tools))
+    plain = tuple(tool for tool in setup.tools if tool.name not in (FIND_TOOLS, CALL_TOOL) or not lines)
     theirs = {tool.name for server in servers for tool in server.tools}
-    own = tuple(tool_row(tool) for tool in setup.tools if tool.name not in theirs)
-    sent = int(framing.schemas(setup.tools) * scale) - sum(server.sent for server in servers)
-    plain = tuple(tool for tool in setup.tools if tool.name not in (FIND_TOOLS, CALL_TOOL))
-    in_full = int(framing.schemas(plain) * scale) if lines else sent
-    return [SchemaRow(BUILT_IN, sent, in_full, own), *servers]
+    own = tuple(tool_row(tool) for tool in plain if tool.name not in theirs)
+    rest = int(framing.schemas(setup.tools) * scale) - sum(server.sent for server in servers)
+    if not lines:
+        return [SchemaRow(BUILT_IN, rest, rest, own), *servers]
+    built_in = int(framing.schemas(plain) * scale)
+    return [SchemaRow(BUILT_IN, built_in, built_in, own), *servers, SchemaRow(DEFERRING, rest - built_in, 0)]

@@ -27,15 +27,24 @@ class Server:
         self._connection: Connection | None = None
         self._life: asyncio.Task[None] | None = None
         self._settled = asyncio.Event()
+        self._is_closed = False
 
     @property
     def listing(self) -> ServerTools:
         return ServerTools(self.name, tuple(tool.schema for tool in self.tools.values()))
 
     def start(self) -> None:
-        if self.state in ("not started", "failed"):
+        if self.state in ("not started", "failed") and not self._is_closed:
+            self._connection = None
             self._become("starting")
             self._life = asyncio.create_task(self._live())
+
+    def restart(self) -> None:
+        """For a server that hangs. Calls that are under way fail."""
+        if self.state == "running" and self._connection and self._life:
+            self._connection.ended.set()
+            self._life.add_done_callback(lambda _: self.start())
+        self.start()
 
     async def settled(self) -> None:
         """Waits until it is running or has failed."""
@@ -56,22 +65,24 @@ class Server:
     async def call(self, tool: Listed, arguments: Json) -> Json:
         """Sends it once, whatever happens."""
         await self.require_running()
-        assert self._connection
+        connection, life = self._connection, self._life
+        assert connection and life
         doubt = "" if tool.is_read_only else " The call may have done its work: check before you repeat it."
         seconds = self.config.call_seconds
         try:
             async with asyncio.timeout(seconds):
-                result = await self._connection.call(tool.own_name, arguments)
+                result = await connection.call(tool.own_name, arguments)
         except TimeoutError:
             raise ToolError(f"The server {self.name} took over {seconds:g} seconds.{doubt}") from None
         if result is None:
-            await self._gone()
+            await asyncio.wait([life])
             raise ToolError(
-                f"The server {self.name} stopped, and the next call starts it again.{doubt} {self.problem}"
+                f"The server {self.name} stopped, and the next call starts it again.{doubt} {connection.explained()}"
             )
         return result
 
     async def aclose(self) -> None:
+        self._is_closed = True
         # A session that has ended is already stopping its process, and a cancellation would interrupt that.
         if self._life and not (self._connection and self._connection.ended.is_set()):
             self._life.cancel()
@@ -83,7 +94,6 @@ class Server:
 
     async def _live(self) -> None:
         """The SDK must open and close a session in one task."""
-        self._connection = None
         self._connection = connection = await asyncio.to_thread(_new_connection, self.config)
         try:
             async with asyncio.timeout(START_SECONDS) as deadline, connection.opened():

@@ -26,7 +26,7 @@ async def test_a_large_set_is_deferred_and_the_rows_add_up(rig, extra):
     assert names == ["find_tools", "call_tool"] if extra else len(names) == 16 and "notes__search" in names
     for model in (CLAUDE, GPT):
         rows, framing = schema_rows(setup, model), framing_for(model)
-        assert [row.name for row in rows] == ["built in", "few", "notes"]
+        assert [row.name for row in rows[:3]] == ["built in", "few", "notes"]
         assert sum(row.sent for row in rows) == framing.schemas(setup.tools)
         assert len(rows[2].tools) == 8 + extra
         assert rows[2].in_full > 5 * rows[2].sent if extra else rows[2].in_full == rows[2].sent
@@ -111,11 +111,11 @@ async def test_the_user_is_asked_one_call_at_a_time_and_a_worker_never_asks(rig)
         return decisions.pop(0)
 
     rig.servers.consent.ask, lead = ask, rig.toolbox
-    rig.toolbox = Toolbox(mcp=lead.mcp.for_worker(Log()))
-    assert rig.toolbox.schemas == lead.schemas
-    assert "--allow-tool" in (await rig.call("notes__add_note", text="a")).text and not asked
-    rig.toolbox = lead
     results = await asyncio.gather(*(rig.call("notes__add_note", text=n) for n in range(5)))
     assert sum(result.is_error for result in results) == 1
     assert (len(asked), len(rig.recorded("call"))) == (3, 4)
     assert all(isinstance(proposal.arguments["text"], str) for proposal in asked)
+    rig.toolbox = Toolbox(mcp=lead.mcp.for_worker(Log()))
+    assert rig.toolbox.schemas == lead.schemas
+    assert "--allow-tool" in (await rig.call("notes__add_note", text="a")).text
+    assert (len(asked), len(rig.recorded("call"))) == (3, 4)

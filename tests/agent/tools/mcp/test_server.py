@@ -66,6 +66,16 @@ async def test_a_server_that_dies_while_idle_is_seen_to(rig):
     assert not (await rig.call("notes__search", query="weir")).is_error
 
 
+async def test_a_restart_fails_the_calls_under_way(rig):
+    await rig.start()
+    calls = asyncio.gather(rig.call("notes__hang"), rig.call("notes__hang"))
+    await rig.until(lambda: len(rig.recorded("call")) == 2)
+    rig.servers["notes"].restart()
+    assert all("stopped" in result.text for result in await calls)
+    assert not (await rig.call("notes__search", query="half \ud83d a character")).is_error
+    assert len(rig.recorded("pid")) == 2
+
+
 async def test_a_stop_or_the_deadline_cancels_the_call_at_the_server(rig):
     await rig.start(["slow__add_slowly"], notes=rig.notes(), slow={**rig.notes(), "timeout_seconds": 0.1})
     call = asyncio.create_task(rig.call("notes__hang"))
