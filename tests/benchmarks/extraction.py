@@ -3,19 +3,27 @@
 import json
 import re
 from collections import Counter
-from statistics import mean
+from statistics import mean, median
 
+from agent.text.tokens import count
 from agent.tools.reading.extract import extract
 from tests.shared_data import DATA
 
 PAGES = DATA / "pages"
+_ANYWHERE = "https://example.org/page"
+_LINKS = re.compile(r"\n *(> )*Links: .*| <http\S+>")
 
 
 def read_pages():
-    """Each page's labels, with the text that was extracted from its bytes alone."""
+    """Each page's labels, with the text that was extracted from its bytes and its address."""
     labelled = json.loads((PAGES / "expected.json").read_text(encoding="utf-8"))
     return [
-        (page, extract((PAGES / page["file"]).read_bytes(), content_type="text/html").text)
+        (
+            page,
+            extract(
+                (PAGES / page["file"]).read_bytes(), content_type="text/html", url=page["url"] or _ANYWHERE
+            ).text,
+        )
         for page in labelled
     ]
 
@@ -28,7 +36,7 @@ def snippet_scores(pages):
 
 
 def _shingle_scores(expected, text):
-    wanted, found = _shingles(expected), _shingles(text)
+    wanted, found = _shingles(expected), _shingles(_LINKS.sub("", text))
     return _scores((wanted & found).total(), found.total(), wanted.total())
 
 
@@ -58,6 +66,8 @@ def main():
         _print_row(f"Whole text ({name})", len(scores), map(mean, zip(*scores, strict=True)))
     fenced = ["```" in text for page, text in pages if page["has_pre"]]
     print(f"\n{sum(fenced)} of {len(fenced)} pages with a `<pre>` have a code fence.")
+    added = sorted(count(text) / count(_LINKS.sub("", text)) - 1 for _, text in pages)
+    print(f"Links add {median(added):.0%} to the median page's tokens, and {added[-1]:.0%} at most.")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def extract(data: bytes, *, content_type: str = "", name: str = "", url: str = "
         document = read_packed(data, kind)
     else:
         _refuse_binary(data, kind, content_type, suffix(name, url))
-        document = _read_text(data, kind, content_type, url)
+        document = _read_text(data, kind, content_type, url, is_file=bool(name))
     return tidied(document, name)
 
 
@@ -81,14 +81,14 @@ def _refuse_binary(data: bytes, kind: Kind | None, content_type: str, ending: st
         raise ToolError(f"It is binary data ({claim}), not {READABLE}.")
 
 
-def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str) -> Document:
+def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, is_file: bool) -> Document:
     text = _decoded(data, content_type)
     if _is_html(text, kind, content_type):
         from w3lib.encoding import html_to_unicode
 
         from agent.tools.reading.html.page import read_page
 
-        return read_page(html_to_unicode(content_type, data, url=url or None)[1], url)
+        return read_page(html_to_unicode(content_type, data, url=url or None)[1], url, is_file)
     match kind:
         case Kind.CSV:
             from agent.tools.reading.formats.delimited import read_delimited

@@ -7,7 +7,7 @@ only says where the article is. Everything there stays unless it is furniture, a
 import trafilatura
 
 from agent.tools.reading.html.furniture import remove_furniture
-from agent.tools.reading.html.grid import holds_data
+from agent.tools.reading.html.grid import is_table_of_data
 from agent.tools.reading.html.paragraphs import SENTENCE, Paragraph, Weights, letters, paragraphs, weigh
 from agent.tools.reading.html.posts import posts
 from agent.tools.reading.html.tree import HEADINGS, Element, text_of
@@ -22,6 +22,7 @@ def keep_content(body: Element, wants_comments: bool) -> list[str]:
     found = _found_by_trafilatura(body)
     weights = weigh(found)
     article = _holder(body, weights, share=0.9)
+    in_article = [each for each in paragraphs(article) if each.is_prose] if article is not body else []
     remove_furniture(body, weights, article)
 
     inside = set(article.iter())
@@ -32,7 +33,7 @@ def keep_content(body: Element, wants_comments: bool) -> list[str]:
     prose = [each for each in rest if each.is_prose and each.element not in in_replies]
 
     kept = {article, *(each.element for each in found), *body.xpath("(.//h1)[1]")}
-    kept |= {table for table in body.iterfind(".//table") if table.xpath("*/tr/th") and holds_data(table)}
+    kept |= {*filter(is_table_of_data, body.iter("table")), *body.xpath(".//*[contains(@class, 'infobox')]")}
     notes = []
     if wants_comments or weights[article] < _FULL_ARTICLE:
         kept.update(replies)
@@ -42,8 +43,10 @@ def keep_content(body: Element, wants_comments: bool) -> list[str]:
         kept.add(_holder(body, weigh([*found, *prose]), share=1))  # it is not one article
     _remove_all_but(body, kept)
 
+    _remove_closing_headings(body)
+
     remaining = set(body.iter())
-    lost = [each for each in prose if each.element not in remaining]
+    lost = [each for each in (*in_article, *prose) if each.element not in remaining]
     if sum(each.unlinked for each in lost) >= min(_WORTH_A_NOTE, weights[body] / 5 + SENTENCE):
         notes.append(f"Text beside the main text is left out, such as “{text_of(lost[0].element)[:60]}…”.")
     return notes
@@ -66,6 +69,14 @@ def _holder(body: Element, weights: Weights, share: float) -> Element:
         if element.tag in ("div", "article", "main", "section", "td") and len(element) > 1:
             section = element
     return section
+
+
+def _remove_closing_headings(body: Element) -> None:
+    """Such as "Tags" or "Related", once what they headed is gone."""
+    every = list(paragraphs(body))
+    if any(each.is_prose for each in every):
+        while (last := every.pop()).element.tag in HEADINGS and len(last.letters) < SENTENCE / 2:
+            last.element.drop_tree()
 
 
 def _remove_all_but(body: Element, kept: set[Element]) -> None:

@@ -30,7 +30,8 @@ def write_out_formulas(tree: Element) -> None:
         tex = source.strip() or math.get("alttext") or _tex(math)
         _write(_wrapper(math), tex, is_displayed=math.get("display") == "block")
     for image in tree.xpath("//img[@alt != '']"):
-        if names(image) & {"latex", "tex", "math", "equation"} or "latex" in image.get("src", ""):
+        is_named = names(image) & {"latex", "tex", "math", "equation"} or "latex" in image.get("src", "")
+        if is_named or _STYLED.fullmatch(image.get("alt")):
             _write(image, image.get("alt"))
     for empty in tree.xpath("//*[@data-latex or @data-tex or @data-math][not(normalize-space())]"):
         _write(empty, empty.get("data-latex") or empty.get("data-tex") or empty.get("data-math") or "")

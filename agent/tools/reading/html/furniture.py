@@ -1,6 +1,9 @@
 """Removes what surrounds a page's content: menus, banners, share buttons and the like."""
 
+from agent.tools.reading.html.grid import is_table_of_data
+from agent.tools.reading.html.links import is_profile
 from agent.tools.reading.html.paragraphs import Weights, is_mostly_links
+from agent.tools.reading.html.posts import WRITER
 from agent.tools.reading.html.tree import HEADINGS, Element, names, text_of
 
 _TAGS = {"nav", "footer", "dialog", "menu", "noscript"}
@@ -11,10 +14,22 @@ _NAMES = {
     *("share", "sharing", "sharedaddy", "social", "newsletter", "subscribe", "subscription", "signup"),
     *("ad", "ads", "advert", "advertisement", "sponsor", "sponsored", "promo", "banner", "cta"),
     *("related", "recommended", "recommendations", "trending", "popular", "outbrain", "taboola"),
-    *("cookie", "cookies", "consent", "modal", "popup", "login", "respond", "bio", "recent"),
+    *(
+        "cookie",
+        "cookies",
+        "consent",
+        "modal",
+        "popup",
+        "login",
+        "respond",
+        "bio",
+        "recent",
+        "recentcomments",
+    ),
 }
 _AT_THE_SIDE = {"sidebar", "widget", "widgets", "aside", "rail"}
 _NOTES = {"footnote", "footnotes", "sidenote", "note", "infobox", "admonition", "callout", "warning"}
+_LONGEST_SIGN_UP = 500  # characters; some sites wrap the whole page in a form
 _WORTH_KEEPING = (
     "ancestor::table[*/tr/th] | ancestor::li | .//th | .//pre | .//cite | .//time"
     " | .//a[contains(@href, 'pdf') or contains(@href, 'doi.org') or @download]"
@@ -37,8 +52,12 @@ def remove_furniture(body: Element, weights: Weights, article: Element) -> None:
             is_unwanted = _is_furniture(element, trusts_names=True) or _is_at_the_side(element)
         if is_unwanted:
             element.drop_tree()
-        elif element.tag not in ("pre", "code"):
+        elif not _is_all_content(element):
             waiting += [(child, is_inside or element is article) for child in element]
+
+
+def _is_all_content(element: Element) -> bool:
+    return element.tag in ("pre", "code") or (is_table_of_data(element) and element.find(".//table") is None)
 
 
 def _is_furniture(element: Element, trusts_names: bool) -> bool:
@@ -50,6 +69,10 @@ def _is_furniture(element: Element, trusts_names: bool) -> bool:
             return not (element.get("aria-expanded") or element.getparent().tag in HEADINGS)
         case "footer" if element.xpath("ancestor::blockquote | ancestor::article[ancestor::article]"):
             return False  # who said it
+        case "form" if (
+            element.xpath(".//input[@type = 'email']") and len(text_of(element)) < _LONGEST_SIGN_UP
+        ):
+            return True
         case "form":
             return trusts_names and not element.xpath(".//th | .//p[string-length() > 300]")
         case tag if tag in _TAGS or element.get("role") in _ROLES:
@@ -62,11 +85,13 @@ def _is_furniture(element: Element, trusts_names: bool) -> bool:
 def _is_at_the_side(element: Element) -> bool:
     labels = names(element)
     is_aside = element.tag == "aside" or element.get("role") == "complementary"
-    return bool(is_aside or labels & _AT_THE_SIDE) and not labels & _NOTES
+    return bool(is_aside or labels & _AT_THE_SIDE) and not labels & (_NOTES | WRITER)
 
 
 def _is_box_of_links(element: Element, article_size: int) -> bool:
     """Links to files, and lists that are much of the page, are what the reader came for."""
     if element.tag not in ("div", "aside") or element.xpath(_WORTH_KEEPING):
+        return False
+    if any(is_profile(href) for href in element.xpath(".//a/@href")):  # it says who is speaking
         return False
     return is_mostly_links(element) and len(text_of(element)) < article_size / 5

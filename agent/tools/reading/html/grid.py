@@ -21,6 +21,11 @@ def holds_data(table: Element) -> bool:
     return not is_a_frame and all(len(text_of(cell)) < _LONGEST_CELL for row in rows for cell in row)
 
 
+def is_table_of_data(element: Element) -> bool:
+    """Beyond doubt, since it has headers."""
+    return element.tag == "table" and bool(element.xpath("*/tr/th")) and holds_data(element)
+
+
 def grid(table: Element, read: Callable[[Element], str]) -> list[list[str]]:
     """A cell that spans rows, or heads several columns, is repeated: each row then stands alone."""
     rows = _rows(table)

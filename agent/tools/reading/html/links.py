@@ -13,6 +13,9 @@ _LONGEST_ADDRESS = 500
 _A_LINE = 8
 _TRACKING = re.compile(r"(?<=[?&])(utm_\w+|fbclid|gclid)=[^&#]*&?")
 _WRAPPED = re.compile(r".+(https?://[^&#]+)")  # as by an archive or a share button
+_PROFILE = re.compile(
+    r"(^|/)(u|users?|members?|memberlist|profiles?|author)(/[^/]+(/[^/]+)?/?$|\?|\.php\?)|/User:"
+)
 _UNSAFE = re.compile(r'[\s<>|"]')
 
 
@@ -29,6 +32,10 @@ def absolute(href: str, base: str) -> str:
     except ValueError:
         return ""
     return _UNSAFE.sub(lambda found: quote(found[0]), url) if has_host and is_web(url) else ""
+
+
+def is_profile(href: str) -> bool:
+    return bool(_PROFILE.search(href))
 
 
 class Links:
@@ -75,6 +82,8 @@ class Links:
             return ""
         self._written.add(page)
         parts = urlsplit(url)
+        if parts.netloc == self._site and is_profile(url) and " " not in link.label:  # a poster's handle
+            return ""
         if (
             parts.netloc == self._site
             and len(link.label) <= _LONGEST_LABEL

@@ -15,6 +15,8 @@ _UNSEEN = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _NEEDS_NO_RAISING = re.compile(r"[\[(].*[\])]|st|nd|rd|th|[^\w]+")
 _SIMPLE = re.compile(r"[-−+]?[\d.,–]*\w")
 _NEEDLESS_SEMICOLON = re.compile(r"(?<=[,.:;]); |; (?=[(,])")
+_NESTING = "count(ancestor::li | ancestor::blockquote)"
+_DEEPEST_INDENT = 6
 _SHORTEST_DESCRIPTION = 30  # characters; a shorter alt is a label, such as "logo"
 
 
@@ -56,7 +58,7 @@ class _Writer:
             case "br":
                 self._words.append(_LINE_BREAK)
             case "img":
-                if len(alt := element.get("alt", "")) >= _SHORTEST_DESCRIPTION or _is_in_a_cell(element):
+                if _describes(element, alt := element.get("alt", "")) or _is_in_a_cell(element):
                     self._words.append(alt and f" [Image: {alt}] ")
             case "iframe" | "embed" | "object" | "video" | "audio":
                 if source := element.get("src") or element.get("data"):
@@ -64,6 +66,10 @@ class _Writer:
                         label := f"[Embedded, not read: {element.get('title') or element.tag}]"
                     )
                     self._pending.append(Link(label, source))
+            case "input" if element.get("type") in ("checkbox", "radio") and _is_in_a_cell(element):
+                self._words.append("[x]" if "checked" in element.attrib else "[ ]")
+            case "i" | "span" if not len(element) and not element.text and _is_in_a_cell(element):
+                self._words.append(element.get("aria-label") or element.get("title") or "")
             case "sup" | "sub":
                 self._words.append(self._shifted(element))
             case "code" if "\n" not in element.text_content().strip():
@@ -119,6 +125,8 @@ class _Writer:
                 return [self._heading(element)]
             case "pre":
                 return [_fenced(element)]
+            case "ul" | "ol" | "menu" | "blockquote" if element.xpath(_NESTING) > _DEEPEST_INDENT:
+                return self._inside(element)
             case "ul" | "ol" | "menu":
                 return [self._list(element)]
             case "blockquote":
@@ -189,9 +197,15 @@ def _is_note_mark(link: Element) -> bool:
     return is_attached and "#" in link.get("href", "") and text_of(link).isdecimal()
 
 
-def _is_in_a_cell(image: Element) -> bool:
+def _describes(image: Element, alt: str) -> bool:
+    figure = next(image.iterancestors("figure"), None)
+    is_in_caption = figure is not None and " ".join(alt.split()) in text_of(figure)
+    return len(alt) >= _SHORTEST_DESCRIPTION and not is_in_caption
+
+
+def _is_in_a_cell(symbol: Element) -> bool:
     """A tick or a flag may be a cell's whole value."""
-    cell = next(image.iterancestors("td", "th"), None)
+    cell = next(symbol.iterancestors("td", "th"), None)
     return cell is not None and not cell.text_content().strip()
 
 

@@ -17,9 +17,17 @@ from agent.tools.reading.html.tree import Element, text_of
 _TITLES = ("citation_title", "bepress_citation_title", "eprints.title", "dc.title", "og:title", "ld:headline")
 _AUTHORS = (
     *("citation_author", "bepress_citation_author", "eprints.creators_name", "dc.creator"),
-    *("dcterms.creator", "ld:author", "author"),
+    *("citation_authors", "dcterms.creator", "ld:author", "author"),
 )
-_DOIS = ("citation_doi", "bepress_citation_doi", "prism.doi", "dc.identifier.doi", "dc.identifier", "doi")
+_DOIS = (
+    "citation_doi",
+    "bepress_citation_doi",
+    "prism.doi",
+    "dc.identifier.doi",
+    "dc.identifier",
+    "doi",
+    "ld:identifier",
+)
 _DATES = (
     *("citation_publication_date", "citation_date", "citation_online_date", "bepress_citation_date"),
     *("prism.publicationdate", "eprints.date", "dc.date.issued", "dcterms.issued", "dc.date", "dcterms.date"),
@@ -54,6 +62,7 @@ def declarations(tree: Element) -> Declared:
         declared["datepublished"].append(stated.get("datetime") or stated.get("content") or text_of(stated))
     if len(times := set(tree.xpath(_OWN_TIME))) == 1:  # with several, some are other pages'
         declared["time"] = [*map(str, times)]
+    declared["itemtype"] = tree.xpath("//@itemtype")
     declared["title"] = [text_of(each) for each in tree.xpath("//title[not(ancestor::svg)]")[:1]]
     return declared
 
@@ -62,13 +71,15 @@ def described(text: str, declared: Declared) -> Document:
     def first(keys: tuple[str, ...]) -> list[str]:
         return next((declared[key] for key in keys if declared.get(key)), [])
 
-    stated = next((each for key in _DATES for each in declared.get(key, ()) if _YEAR.search(each)), "")
+    is_wiki = "wiki" in "".join(declared.get("generator", ())).lower()  # whose first version is long gone
+    dates = ("ld:dateModified",) if is_wiki else _DATES
+    stated = next((each for key in dates for each in declared.get(key, ()) if _YEAR.search(each)), "")
     year = _YEAR.search(stated)
     doi = _DOI.search(unquote(" ".join(each for key in _DOIS for each in declared.get(key, ()))))
-    authors = first(_AUTHORS) or "".join(first(("citation_authors",))).split(";")
+    authors = [name for each in first(_AUTHORS) for name in each.split(";") if "://" not in name]
     is_a_work = doi or any(authors) or declared.get("citation_title")  # which is cited by its year
     return Document(
-        title="".join(first((*_TITLES, "title"))[:1]),
+        title="".join(first((*_TITLES, *(["ld:name"] if doi else []), "title"))[:1]),
         text=text,
         date=_day(stated),
         authors=tuple(dict.fromkeys(filter(None, map(str.strip, authors)))),
@@ -108,6 +119,7 @@ def _strings(value: Any) -> Iterator[str]:
         for each in value:
             yield from _strings(each)
     elif isinstance(value, dict):
-        yield from _strings(value.get("name"))
+        parted = ", ".join(str(value[key]) for key in ("familyName", "givenName") if value.get(key))
+        yield from _strings(parted or value.get("value") or value.get("name"))
     elif value is not None:
         yield str(value)

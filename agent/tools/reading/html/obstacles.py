@@ -54,6 +54,8 @@ class Signs:
     def __init__(self, tree: Element, declared: Declared, url: str, base: str) -> None:
         self._declared, self._url, self._base = declared, url, base
         self._scripts = [each.text or "" for each in tree.iter("script", "noscript")]
+        self.has_scripts = bool(self._scripts)
+        self._loads_scripts = bool(tree.xpath("//script[@src]"))
         self._refreshes = tree.xpath(
             "//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh'][not(ancestor::noscript)]/@content"
         )
@@ -93,7 +95,7 @@ class Signs:
     def refuse_wall(self, text: str) -> None:
         shown = "\n".join((*self._declared["title"], text))
         is_stub = len(text) <= _STUB
-        if self._scripts and (not text or (is_stub and _ASKS_FOR_SCRIPTS.search(text))):
+        if self.has_scripts and (not text or (is_stub and _ASKS_FOR_SCRIPTS.search(text))):
             raise NeedsBrowser("The page needs JavaScript to show its text.")
         if is_stub and _BOT_CHECK.search(shown):
             raise NeedsBrowser("The site showed a check for robots instead of the page.")
@@ -120,6 +122,8 @@ class Signs:
             notes.append("This looks like a cookie consent wall, not the page that was asked for.")
         elif len(text) <= _STUB and _SAYS_IT_MOVED.search(shown) and "<http" in text:
             notes.append("This looks like a pointer to the real page, which was not read.")
+        elif len(text) <= _STUB / 2 and self._loads_scripts:
+            notes.append("The page has little text, and may need JavaScript to show the rest.")
         if papers := self._addresses(self._declared.get("citation_pdf_url", [])):
             notes.append(f"If this is only the abstract, the full paper is at <{papers[0]}>.")
         if pages := [each for each in self._addresses(self._next) if _NUMBERED_PAGE.search(each)]:

@@ -5,6 +5,7 @@ import re
 from agent.tools.reading.document import Document, with_notes
 from agent.tools.reading.html.content import keep_content
 from agent.tools.reading.html.formulas import write_out_formulas
+from agent.tools.reading.html.fragment import read_fragment
 from agent.tools.reading.html.links import Links, absolute
 from agent.tools.reading.html.markdown import markdown
 from agent.tools.reading.html.metadata import Declared, declarations, described
@@ -13,10 +14,12 @@ from agent.tools.reading.html.paragraphs import is_mostly_links
 from agent.tools.reading.html.tree import parse, text_of
 from agent.tools.reading.html.unseen import remove_unseen
 
-_DISCUSSION = re.compile("comment|forum|thread|topic|discuss|question|/issues/|/pull/", re.I)
+_DISCUSSION = re.compile("comment|forum|thread|topic|discuss|question|/issues/|/pull/|/t/", re.I)
+_ARTICLE = re.compile("article|blogposting", re.I)
+_FORUM = re.compile("forum|qapage|question|discourse|bulletin|[a-z]bb\\b", re.I)
 
 
-def read_page(markup: str, url: str = "") -> Document:
+def read_page(markup: str, url: str = "", is_file: bool = False) -> Document:
     tree = parse(markup)
     base = absolute(tree.xpath("string(//base/@href)"), url) or url
     declared = declarations(tree)
@@ -26,17 +29,19 @@ def read_page(markup: str, url: str = "") -> Document:
     everything = text_of(tree)
     signs.refuse_pointer(everything)
     body = tree.find("body")
-    cuts = [] if body is None else keep_content(body, wants_comments=_wants_comments(declared, url))
+    wants_comments = is_file or _wants_comments(declared, url)  # a file cannot be asked for again
+    cuts = [] if body is None else keep_content(body, wants_comments)
     links = Links(url, base, is_index=is_mostly_links(tree))
     text = markdown(tree, links)
+    if not text and everything and not signs.has_scripts:  # it was all furniture, so that is the page
+        text = read_fragment(markup)
     signs.refuse_wall(text)
     return described(with_notes(text, [*signs.notes(text, everything), *cuts, *links.omissions()]), declared)
 
 
 def _wants_comments(declared: Declared, url: str) -> bool:
     """Under an article they are not its words, and often outweigh it. Elsewhere they are the page."""
-    kinds = " ".join((*declared["og:type"], *declared["ld:@type"])).lower()
-    is_article = ("article" in kinds or "blogposting" in kinds) and not re.search(
-        "forum|qapage|question", kinds
+    kinds = " ".join(
+        (*declared["og:type"], *declared["ld:@type"], *declared["itemtype"], *declared["generator"])
     )
-    return not is_article or not url or bool(_DISCUSSION.search(url))
+    return not _ARTICLE.search(kinds) or bool(_FORUM.search(kinds) or _DISCUSSION.search(url))

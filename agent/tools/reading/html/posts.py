@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from agent.tools.reading.html.paragraphs import SENTENCE, Weights
-from agent.tools.reading.html.tree import Element, names
+from agent.tools.reading.html.paragraphs import SENTENCE, Weights, is_mostly_links
+from agent.tools.reading.html.tree import Element, names, text_of
 
 _REPLY = {"comment", "reply", "answer"}
 _POST = {"post", "message", "msg", "entry", "question"}
-_WRITER = {"author", "user", "username", "poster", "byline", "avatar"}
+WRITER = {"author", "user", "username", "poster", "byline", "avatar"}
+_HEADED = ".//h1 | .//h2 | .//h3 | .//h4"
 _TEASER = ".//*[self::h2 or self::h3 or self::h4][.//a[@href][not(contains(@href, '#'))] or ancestor::a]"
 
 
@@ -22,7 +23,9 @@ def posts(element: Element, weights: Weights) -> Iterator[Element]:
         if sum(weights[each] for each in speakers) < SENTENCE / 2:
             continue
         for each in speakers:
-            if _is_post(each, has_its_like=len(siblings) > 1):
+            if _is_post(each, has_its_like=len(siblings) > 1) or (
+                len(speakers) > 1 and _has_a_posts_shape(each)
+            ):
                 yield each
             else:
                 yield from posts(each, weights)
@@ -34,5 +37,12 @@ def _is_post(element: Element, has_its_like: bool) -> bool:
         return True
     if not has_its_like or element.xpath(_TEASER) or element.find(".//h1") is not None:
         return False
-    is_signed = any(each.tag == "time" or names(each) & _WRITER for each in element.iterdescendants())
+    is_signed = any(each.tag == "time" or names(each) & WRITER for each in element.iterdescendants())
     return bool(labels & _POST) or element.tag == "article" or is_signed
+
+
+def _has_a_posts_shape(element: Element) -> bool:
+    """Where classes are generated and say nothing: a name, and then what was said."""
+    if not element.get("class") or len(element) < 2 or element.xpath(_HEADED):
+        return False
+    return 0 < len(text_of(element[0])) < SENTENCE and not is_mostly_links(element)

@@ -4,7 +4,7 @@ import re
 
 from lxml.etree import strip_elements
 
-from agent.tools.reading.html.tree import HEADINGS, Element, names, text_of
+from agent.tools.reading.html.tree import HEADINGS, Element, names, replace_with_text, text_of
 
 _NEVER_TEXT = (
     *("head", "title", "script", "style", "template", "svg", "canvas", "noframes", "noembed", "rp"),
@@ -16,6 +16,15 @@ _OPENS_ON_A_CLICK |= {"abstract", "more", "panel", "reply", "replies", "footnote
 
 
 def remove_unseen(tree: Element) -> None:
+    for drawing in tree.xpath("//svg"):
+        if labels := "; ".join(filter(None, map(text_of, drawing.iter("text", "foreignobject")))):
+            replace_with_text(drawing, f" [Drawing: {labels}] ")
+        elif drawing.xpath(
+            "ancestor::td[1][not(.//text()[normalize-space()][not(ancestor::svg)])]"
+        ):  # a tick
+            replace_with_text(drawing, drawing.get("aria-label") or text_of(drawing))
+    for box in tree.xpath("//textarea[@readonly]"):
+        box.tag = "pre"
     strip_elements(tree, *_NEVER_TEXT, with_tail=False)
     whole = len(text_of(tree))
     opened = set(tree.xpath("//@aria-controls"))

@@ -146,4 +146,4 @@ def test_any_bytes_give_storable_text_or_a_tool_error(opening, rest, content_typ
 @needs_shared_data
 def test_real_pages_keep_their_text_and_lose_their_clutter():
     *_, f1 = snippet_scores(read_pages())
-    assert f1 >= 0.93
+    assert f1 >= 0.95
