@@ -1,12 +1,14 @@
 """The rows that carry a table on: a header above its first rule, or a last row with none below it."""
 
+import re
 from bisect import bisect_right
 from itertools import pairwise
 
-from agent.tools.reading.pdf.cells import cells_by_row, gaps_between_columns
+from agent.tools.reading.pdf.cells import cells_by_row, cut_at_gaps, gaps_between_columns
 from agent.tools.reading.pdf.labels import CAPTION
 from agent.tools.reading.pdf.shapes import Line, Sheet, rows_of
 
+_GOES_ON = re.compile(r"continued (on|from)", re.IGNORECASE)
 _Gap = tuple[float, float]
 
 
@@ -29,11 +31,21 @@ def _adjoining(edge: Line, outwards: list[list[Line]], gaps: list[_Gap]) -> list
     for row in outwards:
         step, columns = abs(row[0].y - last.y) / edge.size, _columns_of(row, gaps)
         is_other_type = abs(row[0].size - edge.size) > 0.12 * edge.size
-        if step > 3 or is_other_type or not columns or CAPTION.match(row[0].text):
+        if (
+            step > 3
+            or is_other_type
+            or not columns
+            or CAPTION.match(row[0].text)
+            or _GOES_ON.search(row[0].text)
+        ):
             break
         filled |= columns
         waiting += row
-        is_wrapped = waiting == row and step < 1.3 and (columns != {0} or not row[0].text[0].isupper())
+        is_wrapped = (
+            waiting == row
+            and step < 1.3
+            and (columns != {0} or (row[0].y > edge.y and not row[0].text[0].isupper()))
+        )
         if len(columns) > 1 or (len(filled) > 1 and step < 0.8) or is_wrapped:
             taken, waiting = taken + waiting, []
         last = row[0]
@@ -41,12 +53,14 @@ def _adjoining(edge: Line, outwards: list[list[Line]], gaps: list[_Gap]) -> list
 
 
 def _columns_of(row: list[Line], gaps: list[_Gap]) -> set[int]:
-    """Empty if the row runs on through a gap with no more than an ordinary space, as prose does."""
+    """Empty if the row runs on through a gap with no more than its usual space, as prose does."""
+    middles, columns = [(low + high) / 2 for low, high in gaps], set()
     for line in row:
-        spaces = [(a.right, b.left) for a, b in pairwise(line.words) if b.left - a.right > 0.33 * line.size]
-        for low, high in gaps:
-            is_open = any(start < high and low < end for start, end in spaces)
-            if line.left < low and high < line.right and not is_open:
+        spaces = [after.left - word.right for word, after in pairwise(line.words)]
+        usual = min((space for space in spaces if space > 0.15 * line.size), default=0)
+        wide = 0.33 * line.size if len(row) > 1 or len(spaces) < 3 else 1.3 * usual
+        for cell in cut_at_gaps(line, wide):
+            if any(cell.left < low and high < cell.right for low, high in gaps):
                 return set()
-    ends = [high for _, high in gaps]
-    return {bisect_right(ends, word.right - 1) for line in row for word in line.words if word.text.strip()}
+            columns.add(bisect_right(middles, (cell.left + cell.right) / 2))
+    return columns

@@ -1,6 +1,7 @@
 """Finds the tables that have no rules, where several rows leave the same gaps."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 
 from agent.tools.reading.pdf.adjoining import with_adjoining_rows
@@ -10,7 +11,7 @@ from agent.tools.reading.pdf.lines import joined
 from agent.tools.reading.pdf.shapes import Item, Line, Sheet, Table, rows_of, usual_style
 
 _FORMULA_FONT = re.compile("CM(MI|SY|EX)|Math|MT(MI|SY)|txsy|txmi", re.I)
-_NUMBERED_FORMULA = re.compile(r"[=≤≥≈∝].* \([\d.]+[a-z]?\)$")
+_NUMBERED_FORMULA = re.compile(r"[=≤≥≈∝].* \([A-Z]?[\d.]+[a-z]?\)$")
 _LEADERS = re.compile(r"(\. ?){5}")
 _MOST_WRAPS = 6
 
@@ -67,10 +68,25 @@ def _is_tabular(rows: list[list[Line]], sheet: Sheet) -> bool:
     pairs = [row for row in divided if len(row) == 2]
     widest = max(after.left - before.right for row in divided for before, after in pairwise(row))
     return not (
-        sum(bool(LIST_MARK.fullmatch(mark.text)) for mark, _ in pairs) > len(divided) / 2
+        not _line_up(divided)
+        or sum(bool(LIST_MARK.fullmatch(mark.text)) for mark, _ in pairs) >= len(divided) / 2
         or (len(pairs) == len(divided) == 3 and all(map(SECTION_NUMBER.match, texts)) and "." in texts[-1])
         or sum(bool(_FORMULA_FONT.search(word.style.font)) for word in words) > len(words) / 2
         or any(_NUMBERED_FORMULA.search(text) or _LEADERS.search(text) for text in texts)
         or (all(word.style.is_fixed for word in words) and not usual_style(sheet.lines).is_fixed)
         or (len(divided) <= 3 and widest < 1.8 * rows[0][0].size)
     )
+
+
+def _line_up(rows: list[list[Line]]) -> bool:
+    """Most cells share their left, their middle or their right with another row's."""
+    places = [(cell.left, (cell.left + cell.right) / 2, cell.right) for row in rows for cell in row[1:]]
+    counts = Counter((side, round(x / 2)) for place in places for side, x in enumerate(place))
+    shared = [
+        place
+        for place in places
+        if any(
+            sum(counts[side, round(x / 2) + off] for off in (-1, 0, 1)) > 1 for side, x in enumerate(place)
+        )
+    ]
+    return len(shared) >= 0.6 * len(places)

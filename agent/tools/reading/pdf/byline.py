@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from agent.tools.reading.pdf.cells import cut_into_cells
+from agent.tools.reading.pdf.cells import cut_at_gaps
 from agent.tools.reading.pdf.labels import letters_of
-from agent.tools.reading.pdf.shapes import Line, Sheet
+from agent.tools.reading.pdf.lines import line_of
+from agent.tools.reading.pdf.shapes import Line
 from agent.tools.reading.pdf.wrapping import mended
 
 _MARKS = re.compile(r"\^\([^)]*\)|\^\S+|[*∗†‡§¶✉\ufffd\d¹²³⁰-⁹]+")
@@ -31,10 +32,10 @@ def authors(under_title: list[Line], stated: str, first_page: str) -> tuple[str,
 def _printed_names(lines: list[Line]) -> Iterator[str]:
     """Lines that hold only names, in the type of the first that does."""
     style, carried, follows_names = None, "", False
-    for index, line in enumerate(lines):
+    for index, line in enumerate(map(_before_affiliation, lines)):
         if not style and index > _FURTHEST:
             return
-        text = carried + ", ".join(cell.text for cell in cut_into_cells([line], Sheet([])))
+        text = carried + ", ".join(cell.text for cell in cut_at_gaps(line, 0.7 * line.size))
         names = _names(text) if style in (None, line.style) else []
         is_close = index > 0 and 0 < line.y - lines[index - 1].y < 1.6 * line.size
         # Under an affiliation, two words with capitals are a town or a country.
@@ -45,6 +46,14 @@ def _printed_names(lines: list[Line]) -> Iterator[str]:
             carried = f"{text} "  # the line ends in the middle of a name
         else:
             carried, follows_names = "", False
+
+
+def _before_affiliation(line: Line) -> Line:
+    """One may follow the names on their line, in smaller type."""
+    first, last = line.words[0].style, line.words[-1].style
+    names = [word for word in line.words if word.style.size > last.size + 0.5]
+    is_followed = names and first.size > last.size + 0.5 and abs(line.words[-1].y - line.words[0].y) < 1
+    return line_of(names) if is_followed and len(line.words[-1].text) > 2 else line
 
 
 def _names(text: str) -> list[str]:
@@ -61,6 +70,6 @@ def _is_name(text: str) -> bool:
 
 
 def _family_first(name: str) -> str:
-    words = name.split()
+    words = (name.title() if name.isupper() else name).split()
     start = next((index for index, word in enumerate(words) if index and word in _PARTICLES), len(words) - 1)
     return f"{' '.join(words[start:])}, {' '.join(words[:start])}"

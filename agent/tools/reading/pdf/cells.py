@@ -35,6 +35,10 @@ def cut_into_cells(row: list[Line], sheet: Sheet) -> list[Line]:
     return [cell for line in row for cell in _cut(line, is_apart)]
 
 
+def cut_at_gaps(line: Line, wider_than: float) -> list[Line]:
+    return _cut(line, lambda before, word: word.left - before.right > wider_than)
+
+
 def _cut(line: Line, is_apart: Callable[[Word, Word], bool]) -> list[Line]:
     parts: list[list[Word]] = [[]]
     before = None
@@ -60,9 +64,15 @@ def gaps_between_columns(rows: list[list[Line]]) -> list[float]:
         if crossing[index - 1] > crossing[index] < crossing[index + 1]:
             x = (edges[index] + edges[index + 1]) / 2
             spanning = sum(row[0].left < x < row[-1].right for row in rows)
-            if not crossing[index] or spanning - crossing[index] >= 1.5 * crossing[index]:
+            if spanning >= 2.5 * _crossings(x, rows):
                 gaps.append(x)
     return _without_false_gaps(gaps, rows)
+
+
+def _crossings(x: float, rows: list[list[Line]]) -> int:
+    """A heading over several columns counts once, however many lines it takes."""
+    crossed = [index for index, row in enumerate(rows) if any(cell.left < x < cell.right for cell in row)]
+    return 1 if crossed and crossed[-1] < min(4, len(rows) - 3) else len(crossed)
 
 
 def _without_false_gaps(gaps: list[float], rows: list[list[Line]]) -> list[float]:
@@ -79,7 +89,7 @@ def _without_false_gaps(gaps: list[float], rows: list[list[Line]]) -> list[float
     for x in sorted(gaps, key=lambda x: min(cell.left for _, cell in cells if cell.left > x) - x):
         index = kept.index(x)
         before, after = filled[index : index + 2]
-        crossing = sum(cell.left < x < cell.right for _, cell in cells)
+        crossing = _crossings(x, rows)
         # A cell that is set midway down its row shares a baseline with no other.
         is_staggered = not crossing and any(
             abs(rows[a][0].y - rows[b][0].y) < 0.8 * rows[a][0].size

@@ -10,6 +10,7 @@ _OTHER_LETTER = re.compile(rf"[^\W\d_{RIGHT_TO_LEFT}]")
 _NUMBER = r"\$?1(?:\.?1)*%?"
 _LEFT_TO_RIGHT_RUN = re.compile(rf"L(?:[^R]*[L1])?|{_NUMBER}")
 _RIGHT_TO_LEFT_RUN = re.compile(r"R(?:[^L]*R)?")
+_TOUCHING_SCRIPTS = re.compile(rf"(?<=[A-Za-z])(?=[{RIGHT_TO_LEFT}])(?=\w)")
 _PAIRS = (("(", ")"), ("[", "]"), ("«", "»"))
 
 
@@ -22,7 +23,7 @@ def in_reading_order(pieces: list[str]) -> str:
     """`pieces` go from left to right, and the letters within each are already in order."""
     kinds = "".join(map(_kind, pieces))
     if reads_leftwards("".join(pieces), weight=4 if kinds.rfind("R") > kinds.rfind("L") else 1):
-        return _brackets_facing_in("".join(_leftwards(pieces)))
+        return _brackets_facing_in(_TOUCHING_SCRIPTS.sub(" ", "".join(_leftwards(pieces))))
     ordered = list(pieces)
     for run in _RIGHT_TO_LEFT_RUN.finditer(kinds):
         ordered[run.start() : run.end()] = _leftwards(pieces[run.start() : run.end()])

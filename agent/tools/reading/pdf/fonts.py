@@ -11,7 +11,7 @@ from agent.tools.reading.pdf.shapes import Style
 
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|\.BI?\b|-Bd|^(CM|SF|EC)\w*BX|^CMB\d|TBI?$", re.I)
 _ITALIC = re.compile(r"ital|obli|\.B?I\b|It$|^(CM|SF|EC)(BX)?(TI|SL|MI)", re.I)
-_FIXED = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|^(CM|SF|EC)TT|NimbusMon", re.I)
+_FIXED = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|^(CM|SF|EC)TT|NimbusMon|t1?xtt|zi4", re.I)
 _SUBSET = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
 _FIXED_FLAG, _ITALIC_FLAG, _BOLD_FLAG = 1, 1 << 6, 1 << 18
 _ANGLE_STEP = 15  # degrees; coarse enough that a crooked scan's text is level

@@ -38,7 +38,7 @@ def front_of(paragraphs: list[Paragraph], stated: dict[str, str], body: Style) -
     )
     names = authors([line for each in byline for line in each.lines], stated["Author"], page)
     credits = [each for each in byline if any(name.partition(",")[0] in each.text for name in names)]
-    return Front(mended(title.text.rstrip("*∗†‡")), names, title, (*paragraphs[:place], *credits))
+    return Front(mended(title.text.rstrip("*∗†‡⋆,\ufffd")), names, title, (*paragraphs[:place], *credits))
 
 
 def _title_among(paragraphs: list[Paragraph], stated: str, body: Style) -> Paragraph | None:

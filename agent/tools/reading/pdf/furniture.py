@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from agent.tools.reading.pdf.labels import CAPTION, DOI
+from agent.tools.reading.pdf.line_numbers import line_numbers
 from agent.tools.reading.pdf.shapes import Line, Page, Sheet, rows_of
 from agent.tools.reading.pdf.wrapping import unwrapped
 
@@ -29,10 +30,11 @@ def remove_furniture(pages: list[Page]) -> list[str]:
         gone = {line for band in bands for line in _furniture_in(band, found, number)}
         if len(gone) == len(page.lines) and not page.is_picture:
             continue  # all that a page says is its text
-        gone |= {line for sheet in page.sheets[:1] for line in _line_numbers(sheet)}
+        gone |= {line for sheet in page.sheets[:1] for line in line_numbers(sheet.lines)}
         if not number:
             removed = [line.text for band in bands for line in band if line in gone]
-            gone -= {line for band in bands for line in _citation_in(band)}
+            for band in bands:
+                gone -= _citation_in(band)
         for sheet in page.sheets:
             sheet.lines = [line for line in sheet.lines if line not in gone]
     return removed
@@ -67,10 +69,15 @@ def _is_row_of_table(row: list[Line], other: list[Line]) -> bool:
     )
 
 
-def _citation_in(band: list[Line]) -> list[Line]:
-    """The first page keeps the line that gives the paper's DOI."""
+def _citation_in(band: list[Line]) -> set[Line]:
+    """The first page keeps the lines that give the paper's DOI, less a page number that touches them."""
     lines = [line for row in rows_of(band) for line in row if not _PAGE_NUMBER.fullmatch(line.text)]
-    return lines if DOI.search(unwrapped(line.text for line in lines)) else []
+    texts = [line.text.removesuffix(" 1") for line in lines]
+    if not DOI.search(unwrapped(texts)):
+        return set()
+    for line, text in zip(lines, texts, strict=True):
+        line.text = text
+    return set(lines)
 
 
 def _pattern(line: Line) -> str:
@@ -105,15 +112,3 @@ def _furniture_in(band: list[Line], recurring: set[Line], page_index: int) -> It
 def _is_content(line: Line) -> bool:
     """A slide's title, or the caption of a table that goes on."""
     return 13 < line.size < 40 or bool(CAPTION.match(line.text))
-
-
-def _line_numbers(sheet: Sheet) -> list[Line]:
-    """A manuscript counts its lines in the margin. A table that counts its rows has several cells to each."""
-    rows = rows_of(sheet.lines)
-    counted = [row for row in rows if row[0].text.isdecimal() and len(row[0].text) < 6]
-    numbers = [row[0] for row in counted]
-    if len(numbers) < max(10, 0.8 * len(rows)) or sum(len(row) > 2 for row in counted) > len(counted) / 2:
-        return []
-    counts_up = all(int(after.text) - int(before.text) == 1 for before, after in pairwise(numbers))
-    is_prose = sum(len(row[-1].text) > 50 for row in counted) > len(counted) / 2
-    return numbers if counts_up and is_prose else []

@@ -21,16 +21,9 @@ from agent.tools.reading.pdf.letters import (
     ligature_text,
 )
 from agent.tools.reading.pdf.shapes import Style, Word
+from agent.tools.reading.pdf.tex_signs import hangs, tex_sign
 
 _LINE_END_HYPHEN = 2  # pdfium's code for one
-_LARGE_SIGNS = {  # TeX's, which often have no names
-    code: sign
-    for sign, codes in {
-        "∑": b"PX", "∏": b"QY", "∫": b"RZ", "√": b"pqrs", "(": b"\x00\x10\x12", ")": b"\x01\x11\x13!",
-        "[": b'\x02\x14h"', "]": b"\x03\x15i#", "{": b"\x08\x1an(", "}": b"\x09\x1bo)",
-    }.items()
-    for code in codes
-}  # fmt: skip
 _Box = tuple[float, float, float, float]
 
 
@@ -96,7 +89,7 @@ def _letter(text: object, index: int, code: int, style: Style) -> str:
         return BROKEN
     # A font with no name is one of TeX's bitmaps, whose codes are mostly ASCII.
     if not 0 < code < 0x110000 or (style.font and raw.FPDFText_HasUnicodeMapError(text, index)):
-        return _LARGE_SIGNS.get(code, UNKNOWN) if _is_large_signs(style.font) else UNKNOWN
+        return tex_sign(style.font, code) or UNKNOWN
     return chr(code)
 
 
@@ -108,7 +101,7 @@ def _place_by_ink(glyphs: list[Word], text_page: pdfium.PdfTextPage) -> None:
             glyph.y -= 0.4 * size * (glyph.y + text_page.get_charbox(glyph.drawn)[1] > 0.25 * size)
         elif glyph.text > "\u0590" and is_vowel_sign(glyph.text):
             glyph.left, _, glyph.right, _ = text_page.get_charbox(glyph.drawn)
-        elif _is_large_signs(glyph.style.font):  # these hang from their place
+        elif hangs(glyph.style.font):
             _, bottom, _, top = text_page.get_charbox(glyph.drawn)
             glyph.y = size / 4 - (bottom + top) / 2
 
@@ -119,8 +112,3 @@ def _lone_spaces(page: pdfium.PdfPage, style: Style) -> Iterator[Word]:
         left, bottom, right, _ = shape.get_bounds()
         if right - left < 0.01:
             yield Word(" ", left, left + 1, -bottom, style, sys.maxsize, False)
-
-
-@cache
-def _is_large_signs(font: str) -> bool:
-    return font.upper().startswith(("CMEX", "LMMATHEXTENSION"))

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -102,11 +103,13 @@ def _rows(printed: list[_Printed], key_column: int) -> list[list[_Printed]]:
             goes_on = True
         elif key_column not in below.cells:
             goes_on = (
-                (is_tight or has_rules) if len(below.cells) == 1 else is_tight and _reads_on(above, below)
+                (is_tight or has_rules)
+                if len(below.cells) == 1
+                else is_tight and _reads_on(above, below, below.cells)
             )
         else:
             is_shorter = len(below.cells) < len({column for each in row for column in each.cells})
-            goes_on = is_tight and is_shorter and _reads_on(above, below)
+            goes_on = is_tight and is_shorter and _reads_on(above, below, [key_column])
         if goes_on:
             row.append(below)
         else:
@@ -130,10 +133,10 @@ def _stacks_figures(above: _Printed, below: _Printed) -> bool:
     )
 
 
-def _reads_on(above: _Printed, below: _Printed) -> bool:
-    return all(column in above.cells for column in below.cells) and any(
-        above.cells[column].text.endswith((BROKEN, ",", "-"))
-        or cell.text[0] == "("
-        or (cell.text[0].islower() and " " in above.cells[column].text)
-        for column, cell in below.cells.items()
+def _reads_on(above: _Printed, below: _Printed, columns: Iterable[int]) -> bool:
+    if not below.cells.keys() <= above.cells.keys():
+        return False
+    return any(
+        start.endswith((BROKEN, ",", "-")) or rest[0] == "(" or (rest[0].islower() and " " in start)
+        for start, rest in ((above.cells[column].text, below.cells[column].text) for column in columns)
     )

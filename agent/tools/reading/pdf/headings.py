@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from agent.tools.reading.pdf.cells import cut_at_gaps
 from agent.tools.reading.pdf.labels import CAPTION, SECTION_NUMBER
 from agent.tools.reading.pdf.paragraphs import Block, Paragraph
 from agent.tools.reading.pdf.shapes import Style
 
 _STANDARD = re.compile(r"abstract|references|bibliography|acknowledge?ments?", re.I)
-_NO_HEADING = re.compile(r"[=@\ufffd]|https?:|\. \. \.|\.{4}|[,;]$|^[•(\[“\"‘]")
+_NO_HEADING = re.compile(r"[@\ufffd\\{}]|^\D.*=|https?:|\. \. \.|\.{4}|[,;]$|^[•(\[“\"‘]")
 _DATE = re.compile(r"(\d\d?\.? )?\w+ (\d\d?, )?(19|20)\d\d")
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3400-\u9fff]{2}")
 _LONGEST = 160
-_TOP = 2  # the document's title is above it
 
 
 def mark_headings(blocks: list[Block], body: Style, bookmarks: set[str]) -> None:
@@ -22,30 +22,34 @@ def mark_headings(blocks: list[Block], body: Style, bookmarks: set[str]) -> None
     paragraphs = [block for block in blocks if isinstance(block, Paragraph) and not block.level]
     found = {each for each in paragraphs if _may_be_heading(each) and _stands_out(each, body, listed)}
     headings = _those_over_text(blocks, found)
-    numbered: dict[tuple[float, bool, bool], Counter[int]] = {}
-    for heading in headings:
-        if depth := _numbered_depth(heading):
-            numbered.setdefault(_rank(heading), Counter())[depth] += 1
-    ranks = Counter(map(_rank, headings))
+    for heading, depth in zip(headings, _depths(headings), strict=True):
+        heading.level = min(1 + (1 if _STANDARD.fullmatch(heading.text) else depth), 6)
+
+
+def _depths(headings: list[Paragraph]) -> list[int]:
+    """By a heading's number, or else by those of the headings in its type, or else by its size."""
+    is_roman = any(heading.text.startswith("II. ") for heading in headings)
+    depths = [_numbered_depth(heading, is_roman) for heading in headings]
+    ranks = [_rank(heading) for heading in headings]
+    numbered = Counter((rank, depth) for rank, depth in zip(ranks, depths, strict=True) if depth)
+    usual = dict(each for each, _ in reversed(numbered.most_common()))
     # A size that is used once says little about the levels below it.
-    ladder = sorted((rank for rank in ranks if ranks[rank] > 1 or len(headings) < 6), reverse=True)
-    for heading in headings:
-        rank = _rank(heading)
-        by_size = (
-            numbered[rank].most_common(1)[0][0] if rank in numbered else 1 + sum(r > rank for r in ladder)
-        )
-        depth = _numbered_depth(heading) or by_size
-        heading.level = min(_TOP + (0 if _STANDARD.fullmatch(heading.text) else depth - 1), 6)
+    ladder = [rank for rank, count in Counter(ranks).items() if count > 1 or len(headings) < 6]
+    return [
+        depth or usual.get(rank) or 1 + sum(other > rank for other in ladder)
+        for rank, depth in zip(ranks, depths, strict=True)
+    ]
 
 
 def _may_be_heading(paragraph: Paragraph) -> bool:
-    text = paragraph.text
-    is_short = (
-        len(paragraph.lines) <= 3
-        and len(text) <= _LONGEST
-        and not (_DATE.fullmatch(text) and not paragraph.style.is_bold)
+    text, last = paragraph.text, paragraph.lines[-1]
+    if len(paragraph.lines) > 3 or len(text) > _LONGEST or not _WORD.search(text):
+        return False
+    is_date = _DATE.fullmatch(text) and not paragraph.style.is_bold
+    is_spread = len(cut_at_gaps(last, 3 * last.size)) > 1 + bool(
+        re.match(r"[\d.]+ ", text) and not text[-1].isdigit()
     )
-    return is_short and bool(_WORD.search(text)) and not (CAPTION.match(text) or _NO_HEADING.search(text))
+    return not (is_date or is_spread or CAPTION.match(text) or _NO_HEADING.search(text))
 
 
 def _stands_out(paragraph: Paragraph, body: Style, bookmarks: set[str]) -> bool:
@@ -81,7 +85,7 @@ def _those_over_text(blocks: list[Block], candidates: set[Paragraph]) -> list[Pa
         if not isinstance(following, Paragraph):
             leads_on = True
         elif following in candidates:
-            is_above = _rank(block) > _rank(following) or 0 < depth < _numbered_depth(following)
+            is_above = _rank(block) > _rank(following) or (depth > 0 and _numbered_depth(following) > 0)
             leads_on = is_above and kept[-1:] == [following]
         else:
             leads_on = depth > 0 or len(following.text) > 30 or following.style.size < block.style.size
@@ -95,11 +99,13 @@ def _rank(heading: Paragraph) -> tuple[float, bool, bool]:
     return round(style.size * 2) / 2, style.is_bold, not style.is_italic
 
 
-def _numbered_depth(heading: Paragraph) -> int:
-    if not (numbering := SECTION_NUMBER.match(heading.text)):
+def _numbered_depth(heading: Paragraph, is_roman: bool = False) -> int:
+    """Where sections are I and II, subsections are A and B, and theirs are 1 and 2."""
+    if not (number := SECTION_NUMBER.match(heading.text)):
         return 0
-    is_lettered = numbering[1] not in "IVX" and len(numbering[1]) == 1 and numbering[1].isalpha()
-    return 1 + numbering[2].count(".") + (is_lettered and heading.style.is_italic)
+    if is_roman and not number[2]:
+        return 3 if number[1].isdigit() else 1 if number[1][0] in "IVX" else 2
+    return 1 + number[2].count(".")
 
 
 def _key(title: str) -> str:

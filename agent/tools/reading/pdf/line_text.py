@@ -8,6 +8,7 @@ from agent.tools.reading.pdf.direction import in_reading_order
 from agent.tools.reading.pdf.letters import BROKEN, UNKNOWN, is_right_to_left
 from agent.tools.reading.pdf.shapes import Word
 
+_TEX_LOGO = re.compile(r"L\^A ?T_?E ?X")
 _SPACE = 0.17  # ems
 _NEEDS_NO_RAISING = re.compile(r"[\[(].*[\])]|st|nd|rd|th|[^\w]+")
 _SIMPLE = re.compile(r"[-−+]?[\d.,–]*\w")
@@ -23,6 +24,9 @@ def text_of(words: list[Word], baseline: float, size: float) -> str:
         return "_" if word.y - baseline > 0.08 * size and word.style.size < 0.9 * size else ""
 
     is_mixed = is_right_to_left("".join(word.text for word in words))
+    # A lowered and a raised run may stand one over the other, and must not be shuffled together.
+    runs = groupby(words, lambda word: bool(height(word)))
+    words = [word for _, run in runs for word in sorted(run, key=height, reverse=True)]
     pieces: list[str] = []
     was_marked = False
     for mark, group in groupby(_spaced(words, size, is_mixed), lambda each: height(each[1])):
@@ -36,6 +40,7 @@ def text_of(words: list[Word], baseline: float, size: float) -> str:
         pieces += texts
         was_marked = marked != raised
     text = in_reading_order(pieces) if is_mixed else "".join(pieces)
+    text = _TEX_LOGO.sub("LaTeX", text).replace("\u0338 =", "≠").replace("\u0338=", "≠")
     return _UNNAMED_BULLET.sub("•", " ".join(text.split()))
 
 
@@ -47,6 +52,7 @@ def _spaced(words: list[Word], size: float, by_place_alone: bool) -> Iterator[tu
         is_told = (
             word.follows_space and not by_place_alone and (gap > 0.06 or (last and last.style == word.style))
         )
+        is_told = is_told and gap > -0.3
         yield " " if last and (gap > _SPACE or is_told) and not last.text.endswith(BROKEN) else "", word
         last, end = word, max(end, word.right)
 

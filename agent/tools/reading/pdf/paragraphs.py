@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from agent.tools.reading.pdf.direction import reads_leftwards
-from agent.tools.reading.pdf.labels import CAPTION, LIST_ITEM, SENTENCE_END
+from agent.tools.reading.pdf.labels import CAPTION, LIST_ITEM, SECTION_NUMBER, SENTENCE_END
 from agent.tools.reading.pdf.letters import BROKEN
 from agent.tools.reading.pdf.shapes import Item, Line, Style, Table, usual_style
 from agent.tools.reading.pdf.wrapping import unwrapped
@@ -99,6 +99,8 @@ def _opens_paragraph(line: Line, before: list[Line], spacing: float, is_short: b
         return True
     if above.text.endswith(BROKEN) or (line.style.is_fixed and above.style.is_fixed):
         return False
+    if is_short and len(before) < 3 and line.style.is_bold and SECTION_NUMBER.match(line.text):
+        return True
     is_finished = bool(SENTENCE_END.search(above.text))
     if _changes_font(above, line):
         is_under_heading = len(before) < 3 and above.style == before[0].style
