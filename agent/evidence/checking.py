@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from agent.evidence.answer.borrowing import with_borrowed_marks
 from agent.evidence.answer.marks import marks
 from agent.evidence.answer.masks import blank, without_code_blocks
 from agent.evidence.answer.reference_list import reference_lists
@@ -73,7 +74,7 @@ def _examine(answer: str, haystack: Haystack, dialogue: Dialogue, earlier: Itera
     named = [span for span in references.named if span.of(prose).strip()]
     cites = marks(prose, named, references.labels)
     mark = decimal_mark(prose)
-    stated = list(statements(prose, cites))
+    stated = with_borrowed_marks(prose, list(statements(prose, cites)))
     claims = list(ClaimChecker(references, mark).check(stated))
     references.complete()
 

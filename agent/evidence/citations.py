@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from agent.evidence.answer.particulars import Particular, particulars
 from agent.evidence.claims import Checked
 from agent.evidence.matching.cited_text import CitedText
-from agent.evidence.matching.comparison import closest
+from agent.evidence.matching.search import Search
 from agent.evidence.references import References, retrieval
 from agent.evidence.uncited import Dialogue, Haystack, Place
 from agent.evidence.works import Work
@@ -77,7 +77,7 @@ def _likeliest(work: Work, answer: str, found: Sequence[Citation]) -> Place:
     if work.source.read and (figure := next((each for each in found if each.result_id in ids), None)):
         return Place(figure.result_id, Span(figure.start, figure.end))
     text = CitedText.of(work)
-    if work.source.read and (sentence := closest(answer[:_MOST_SAID], text)[0]):
+    if work.source.read and (sentence := Search(answer[:_MOST_SAID], [text]).closest()):
         return Place(sentence.part.result.id, sentence.span)
     if text.parts and not work.source.read:
         return Place(text.parts[0].result.id, text.parts[0].span)

@@ -1,10 +1,12 @@
 """The form in which a result is sent once its turn is over: what it was, and what the answer took from it."""
 
 from agent.evidence.checking import Findings
+from agent.evidence.found_tools import found_tools_receipt
 from agent.evidence.origin import RECALL, describe, page, sources
 from agent.evidence.places import Places, way_to_more
 from agent.evidence.usage import usage
 from agent.history.entries import Result
+from agent.history.server_calls import FIND_TOOLS
 from agent.text.addresses import same_source
 from agent.text.passages import Span
 from agent.text.tokens import clip, count
@@ -19,6 +21,8 @@ def receipt(result: Result, question: str, findings: Findings, limit: int = 200)
         limit //= 4  # what it found is stored elsewhere, under a receipt of its own
     if result.is_error or result.tokens <= limit * _WORTHWHILE:
         return None
+    if result.call.name == FIND_TOOLS and (signatures := found_tools_receipt(result, 2 * limit)):
+        return signatures
     most = min(2 * limit, int(result.tokens / _WORTHWHILE))
     about = "; ".join(filter(None, (describe(result, min(limit // 3, 60)), way_to_more(result))))
     head = f"[Receipt for {result.id}: {about}]"

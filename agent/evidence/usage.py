@@ -6,7 +6,8 @@ from typing import NamedTuple
 from agent.evidence.answer.particulars import particulars
 from agent.evidence.checking import Findings
 from agent.evidence.matching.cited_text import CitedText, Part, Sentence
-from agent.evidence.matching.comparison import Comparison, closest, compare
+from agent.evidence.matching.comparison import Comparison, compare
+from agent.evidence.matching.search import Search
 from agent.evidence.origin import RECALL
 from agent.evidence.places import Places
 from agent.history.entries import Result
@@ -33,16 +34,24 @@ def usage(result: Result, question: str, findings: Findings) -> Usage:
     needed += _for_uncited(result, text, findings)
     if result.call.name != RECALL and not any(each.part.result.id == result.id for each in needed):
         said = (*findings.uncited[:_MOST_STATEMENTS], question[:_LONGEST_QUESTION])
-        nearest = sorted((closest(each, text) for each in said), key=lambda each: -each[1])
+        nearest = sorted((_closest(each, text) for each in said), key=lambda each: -each[1])
         helpful += (sentence for sentence, _ in nearest if sentence)
     return Usage(
         *([each.span for each in some if each.part.result.id == result.id] for some in (needed, helpful))
     )
 
 
+def _closest(said: str, text: CitedText) -> tuple[Sentence | None, float]:
+    search = Search(said, [text])
+    sentence = search.closest()
+    return sentence, search.share(sentence) if sentence else 0
+
+
 def _needed(comparison: Comparison) -> list[Sentence]:
-    homes = filter(None, comparison.places.values())
-    return [] if comparison.status == "unmatched" else [*homes, *comparison.sentences[:1]]
+    if comparison.status == "unmatched":
+        return []
+    main = [*filter(None, comparison.places.values()), *comparison.sentences[:1]]
+    return [*main, *(each.heading for each in main if each.heading)]
 
 
 def _for_uncited(result: Result, text: CitedText, findings: Findings) -> Iterator[Sentence]:
@@ -52,6 +61,6 @@ def _for_uncited(result: Result, text: CitedText, findings: Findings) -> Iterato
         if any(is_recall or each.text in traced for each in particulars(said)):
             yield from _needed(compare(said, [text]))
         elif not is_recall:
-            sentence, share = closest(said, text)
+            sentence, share = _closest(said, text)
             if sentence and share >= _DRAWN_ON:
                 yield sentence

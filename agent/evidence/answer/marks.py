@@ -1,6 +1,7 @@
 """Finds where an answer cites: by number, by link, or by naming an address or a file."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ RESULT_ID = r"(?:w\d+\.)?r\d+"
 _BRACKETS = re.compile(
     rf"(?:\\?\[\[?|【|［)(?P<inner>\^[\w-]{{1,30}}|(?:\d|{RESULT_ID})[^\[\]【】\n]{{0,80}}?)\\?(?:\]\]?|】|］)"
 )
+_RAISED = re.compile(r"(?:(?<=[^\W\d]{3})|(?<=[.,;%)”\"]))(?:[⁰¹²³⁴-⁹]+|<sup>\d[\d, ]*</sup>)")
 _LABEL = re.compile(
     rf"\s*\^?(?:(\d{{1,3}}) ?[-–] ?(\d{{1,3}})|(\d{{1,3}}|{RESULT_ID}|(?<=\^)[\w-]+))(?![\w.])"
 )
@@ -36,7 +38,12 @@ class Mark(NamedTuple):
 def marks(answer: str, named: list[Span], labels: Collection[str]) -> list[Mark]:
     """In order. `named` are its addresses and files, and `labels` the numbers that a list explains."""
     prose = without_code(answer)
-    found = [*_links(prose, named), *_numbers(prose, labels), *(_bare(answer, span) for span in named)]
+    found = [
+        *_links(prose, named),
+        *_numbers(prose, labels),
+        *_raised(prose, labels),
+        *(_bare(answer, span) for span in named),
+    ]
     distinct: list[Mark] = []
     for mark in sorted(found, key=lambda mark: (mark.span.start, -mark.span.end)):
         if not distinct or mark.span.start >= distinct[-1].span.end:
@@ -64,6 +71,14 @@ def _numbers(prose: str, known: Collection[str]) -> Iterator[Mark]:
         is_unlisted = not is_index and all(_is_likely(label, known) for label in labels)
         if labels and (is_unlisted or all(label in known for label in labels)):
             yield Mark(Span(*found.span()), tuple(dict.fromkeys(labels)), page=_page(found["inner"]))
+
+
+def _raised(prose: str, known: Collection[str]) -> Iterator[Mark]:
+    """Only if a list explains it, since it may be a power."""
+    for found in _RAISED.finditer(prose):
+        labels = tuple(re.findall(r"\d+", unicodedata.normalize("NFKC", found[0])))
+        if all(label in known for label in labels):
+            yield Mark(Span(*found.span()), labels)
 
 
 def _labels(part: str) -> Iterator[str]:

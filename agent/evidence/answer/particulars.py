@@ -92,5 +92,11 @@ def _quotations(answer: str, prose: str) -> list[Particular]:
     return [
         Particular(span.of(answer).strip(), span, span.of(prose))
         for span in quoted(prose)
-        if len(QUOTED_WORD.findall(span.of(prose))) >= _FEWEST_WORDS
+        if len(QUOTED_WORD.findall(span.of(prose))) >= _FEWEST_WORDS and not _is_title(span.of(prose))
     ]
+
+
+def _is_title(quoted_words: str) -> bool:
+    """Such as "Master of Puppets". Its words are compared as names, since sources shorten titles."""
+    long = [word for word in re.findall(r"[^\W\d]+", quoted_words)[1:] if len(word) > 3]
+    return bool(long) and all(word.istitle() for word in long)

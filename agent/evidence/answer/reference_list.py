@@ -1,6 +1,7 @@
 """Finds the list of references that an answer gives, however it is headed and numbered."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ _ANY_HEADING = re.compile(r"\s*(?:#+ .{1,40}|\*\*.{1,40}\*\*:?|\w.{0,25}[:：])\
 _RULE = re.compile(r"\s*(?:[-*_] ?){3,}\s*")
 _BRACKETED = r"[*_]*(?:\\?\[\^?|【|［)(?P<label>\d{1,3}|(?<=\^)[\w-]{1,30})\\?[\]】］](?!\()[*_]*[:.：]?"
 _ITEM = re.compile(
-    rf"\s*+(?:(?:[-*+•] +|\d{{1,3}}[.)] +)?{_BRACKETED}|\(?(?P<number>\d{{1,3}})[.)、](?!\d)|[-*+•] )\s*"
+    rf"\s*+(?:(?:[-*+•] +|\d{{1,3}}[.)] +)?{_BRACKETED}|\(?(?P<number>\d{{1,3}})[.)、](?!\d)|[-*+•] "
+    r"|(?P<raised>[⁰¹²³⁴-⁹]+))\s*"
 )
 _NEXT_IN_LINE = re.compile(rf"(?<=[\s,;，；]){_BRACKETED}\s*")
 _CITES = re.compile(r"[\[【［]\^?\d{1,3}[\]】］,;]")
@@ -76,7 +78,7 @@ def _entries(answer: str, run: list[Span]) -> Iterator[Listed]:
     is_labelled = False
     for line in run:
         item = _ITEM.match(answer, *line)
-        label = (item["label"] or item["number"] or "") if item else ""
+        label = unicodedata.normalize("NFKC", item[item.lastgroup]) if item and item.lastgroup else ""
         if is_labelled and not label:
             items[-1] = Listed(items[-1].label, Span(items[-1].span.start, line.end))
         else:
@@ -101,7 +103,7 @@ def _are_references(answer: str, run: list[Span], entries: list[Listed], is_head
     if is_headed:
         return addressed or is_cited
     opening = _ITEM.match(answer, *run[0])
-    if opening and opening["label"]:
+    if opening and (opening["label"] or opening["raised"]):
         return addressed or is_cited
     return addressed and is_cited
 

@@ -42,7 +42,7 @@ class Statement(NamedTuple):
 
     @property
     def marks(self) -> list[Mark]:
-        return [mark for clause in self.clauses for mark in clause.marks]
+        return list(dict.fromkeys(mark for clause in self.clauses for mark in clause.marks))
 
 
 def statements(answer: str, marks: Sequence[Mark]) -> Iterator[Statement]:
@@ -103,4 +103,11 @@ def _is_short(text: str) -> bool:
 
 
 def _plain(masked: str) -> str:
-    return " ".join(_EMPTIED.sub("", _MARKUP.sub("", masked)).split()).strip("| ")
+    """A quoted block gets quotation marks."""
+    text = " ".join(_EMPTIED.sub("", _MARKUP.sub("", masked)).split()).strip("| ")
+    words = text.lstrip("> ")
+    return (
+        f"“{words}”"
+        if text[:1] == ">" and words[:1] not in "—–" and not re.search('["“„«「]', words)
+        else words
+    )

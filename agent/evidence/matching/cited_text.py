@@ -1,6 +1,7 @@
 """The text of one cited work, ready to be searched a sentence at a time."""
 
 import math
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -11,8 +12,8 @@ from typing import NamedTuple
 
 from agent.evidence.answer.particulars import Particular
 from agent.evidence.matching.exact import occurrences
-from agent.evidence.matching.units import units, words_only
-from agent.evidence.matching.words import keys
+from agent.evidence.matching.units import cells, units, words_only
+from agent.evidence.matching.words import initials, keys
 from agent.evidence.places import Places, quotes_others
 from agent.evidence.works import Work
 from agent.history.entries import Result
@@ -23,6 +24,7 @@ _MOST_INDEXED = 300_000  # characters; of a longer text, only the blocks with mo
 _BLOCK = 4_000
 _BLOCKS = 8
 _MOST_OCCURRENCES = 200
+_MEASUREMENT = re.compile(r"(?!(?:19|20)\d\d$)\W?\d[\d.,% ]*")  # a year may head a column
 _BEFORE_HIT, _AFTER_HIT = 300, 900
 
 
@@ -44,6 +46,7 @@ class Sentence:
     keys: frozenset[str]
     previous: "Sentence | None" = field(repr=False)
     following: "Sentence | None" = field(default=None, repr=False)
+    heading: "Sentence | None" = field(default=None, repr=False)  # of a row: its table's first
 
 
 class Sentences:
@@ -84,7 +87,7 @@ class CitedText:
         if sum(part.span.end - part.span.start for part in self.parts) <= _MOST_INDEXED:
             return self._whole
         scores = [0.0] * len(self._blocks)
-        for beginning in {word.lower()[:6] for word in words}:
+        for beginning in {word.lower()[: 6 if word.isalpha() else None] for word in words}:
             holders = [index for index, (_, lowered) in enumerate(self._blocks) if beginning in lowered]
             for index in holders:
                 scores[index] += math.log(len(scores) / len(holders))
@@ -132,11 +135,17 @@ def _hit_around(text: str, at: int) -> Span:
     return Span(earliest if before < 0 else before + 2, latest if after < 0 else after)
 
 
+def _is_heading(row: str) -> bool:
+    return not any(_MEASUREMENT.fullmatch(cell.strip()) for cell in cells(row))
+
+
 def _sentences(part: Part) -> Iterator[Sentence]:
     previous = None
     for span in units(part.text, part.span):
         text = words_only(span.of(part.text))
-        sentence = Sentence(part, span, text, frozenset(keys(text)), previous)
+        sentence = Sentence(part, span, text, frozenset((*keys(text), *initials(text))), previous)
         if previous:
             previous.following = sentence
+            if 1 < len(cells(text)) == len(cells(previous.text)):
+                sentence.heading = previous.heading or (previous if _is_heading(previous.text) else None)
         yield (previous := sentence)

@@ -16,6 +16,7 @@ _BLOCK = 100_000
 _LONGEST_QUOTATION = 4_000
 _MOST_LOOKS = 600  # at digits that may be the figure
 _MARGIN = 60  # characters, to hold a number's scale, unit and range
+_ROW = 600  # characters, to tell whether it stands in a row
 _HEADING_ABOVE = 2_000  # characters
 _OMISSION = re.compile(r"\]\([^)\s]*\)|\.{3}|…|\[[^\]]{0,60}\](?!\()")
 # Between two words of a quotation: a link's target, a footnote, a page break, a JSON escape, any punctuation.
@@ -42,7 +43,8 @@ def _of_figure(wanted: Amount, text: str, within: Sequence[Span]) -> Iterator[Sp
     hits = (hit for pattern in patterns for block in blocks for hit in pattern.finditer(text, *block))
     for hit in islice(hits, _MOST_LOOKS):
         start = max(hit.start() - _MARGIN, 0)
-        near = words_only(text[start : hit.end() + _MARGIN])
+        line = max(text.rfind("\n", max(start - _ROW, 0), start) + 1, start - _ROW, 0)
+        near = words_only(text[line : hit.end() + _ROW])[start - line : hit.end() + _MARGIN - line]
         for found in amounts(near, mark):
             span = Span(start + found.span.start, start + found.span.end)
             if span.start <= hit.start() < span.end and _agrees(wanted, found, text, span):

@@ -20,7 +20,7 @@ class FigureIndex:
 
     def blocks(self, amount: Amount) -> list[Span]:
         """Those that have its digits, at whatever scale."""
-        wanted = [hash(significant_digits(amount.plain)), hash(in_words(amount.plain))]
+        wanted = [hash(significant_digits(amount.plain)), hash(in_words(amount.plain) or None)]
         return [span for span, held in self._blocks if any(_holds(held, each) for each in wanted)]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agent.evidence.matching.words import Word, keys, words
+from agent.text.amounts import Amount, amounts
 from agent.text.passages import Span
 
 _NEGATION = re.compile(
@@ -30,6 +31,12 @@ _OPPOSITES = [
         "accept approve / reject",
     )
 ]
+_MINUS = re.compile(r"(?<![\w%).-])[-−]$")
+_DOWNWARD = re.compile(
+    r"\b(?:minus|negativ|below|down|f[ae]ll|de(?:cl|cr|fic)|drop|reduc|lo(?:ss|st|wer)|less|fewer|shr[aiu]nk|contract)"
+    r"|\(\W?\d[\d,.]*\)",
+    re.IGNORECASE,
+)
 _WRITTEN = re.compile(r"[a-z]+")
 
 
@@ -42,6 +49,19 @@ def reversals(claim: str, passages: Sequence[str]) -> Iterator[Span]:
         for one, other in (order for pair in _OPPOSITES for order in (pair, pair[::-1])):
             if one.intersection(keys(word[0])) and not one & held and other & held and not other & claimed:
                 yield Span(*word.span())
+
+
+def has_other_sign(figure: Amount, claim: str, sentence: str) -> bool:
+    """One has a minus that the other lacks, and does not put into words."""
+    own = [each for each in amounts(sentence) if not figure.values.isdisjoint(each.values)]
+    signs = {_is_negative(each, sentence) for each in own}
+    if not own or (is_negative := _is_negative(figure, claim)) in signs:
+        return False
+    return not _DOWNWARD.search(sentence if is_negative else claim)
+
+
+def _is_negative(amount: Amount, text: str) -> bool:
+    return bool(_MINUS.search(text[max(amount.span.start - 2, 0) : amount.span.start]))
 
 
 def _negations(claim: str, said: list[Word], passages: Sequence[str]) -> Iterator[Span]:

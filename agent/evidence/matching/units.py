@@ -8,7 +8,13 @@ from agent.text.passages import Span, sentences
 _APPARATUS = re.compile(
     r"^Links: .*>$|^URL: .*| <https?://[^\s>]+>|\[(?:Page )?\d{1,4}\]|</?sup>", re.MULTILINE
 )
-_ROW = re.compile(r"[\t|]|[,;](?!\s|$|\d{3}\b)[^\s]|^#|^(?:Title|URL|Date|Links): ")
+_ROW = re.compile(r"[\t|]|^#|^(?:Title|URL|Date|Links): ")
+_QUOTED = r'"[^"\n]*"'
+# It has a separator, and none that a space follows.
+_CSV_ROW = re.compile(
+    rf'^(?=[^\n]{{0,600}}$)(?=.*[,;])(?:{_QUOTED}|[^,;"|\t\n。]|[,;](?! ))++(?<![.!?])$', re.MULTILINE
+)
+_GROUPED = re.compile(r"\W?\d{1,3}(?:,\d{3})+(?:\.\d+)?\D?|\d{1,3},\d\d?\D?")
 _LINE = re.compile(r"^.*\S", re.MULTILINE)
 _SHORTEST_WRAPPED = 40  # characters
 _LONGEST_ROW = 600
@@ -22,7 +28,7 @@ def units(text: str, within: Span) -> list[Span]:
     lines = list(_LINE.finditer(part))
     start = within.start
     for line, following in zip(lines, [*lines[1:], None], strict=False):
-        is_row = bool(_ROW.search(line[0]))
+        is_row = bool(_ROW.search(_CSV_ROW.sub(_with_bars, line[0])))
         if is_row or following is None or not _runs_on(line[0], following[0]):
             first, end = within.start + line.start(), within.start + line.end()
             is_whole = (
@@ -50,9 +56,27 @@ def with_neighbours(text: str, inner: Span) -> Span:
     return Span(start, min((each.end for each in nearby if each.start >= inner.end), default=inner.end))
 
 
+def cells(row: str) -> list[str]:
+    """Of a unit as `words_only` gives it. Prose is one cell."""
+    return re.split(r"[|\t]", row)
+
+
 def words_only(text: str) -> str:
-    """Of the same length."""
-    return _APPARATUS.sub(lambda found: " " * len(found[0]), text)
+    """Of the same length. The cells of CSV are parted by bars, so that 120,310 there is two numbers."""
+    return _APPARATUS.sub(lambda found: " " * len(found[0]), _CSV_ROW.sub(_with_bars, text))
+
+
+def _with_bars(row: re.Match[str]) -> str:
+    unquoted = re.sub(_QUOTED, "x", row[0])
+    if ";" in unquoted:
+        separator = ";"
+    elif re.search(r"^,|,$|[^\d,],|,[^\d,]", unquoted) or (
+        " " not in unquoted and not _GROUPED.fullmatch(unquoted)
+    ):
+        separator = ","
+    else:
+        return row[0]
+    return re.sub(f"{_QUOTED}|{separator}", lambda found: "|" if found[0] == separator else found[0], row[0])
 
 
 def _runs_on(line: str, following: str) -> bool:

@@ -34,6 +34,8 @@ el los las una del y son fue en por para con se su sus según lo
 """
 _IGNORED = frozenset(split_words(_EMPTY)[0])
 _OPENS_SENTENCE = re.compile(r"[.!?:|\"“]\W*$")
+_DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
+_LONG_NAME = re.compile(r"\b(?!The )[A-Z][a-z]+(?: (?:of |for |and )?[A-Z][a-z]+)+")
 _NAME_INSIDE = re.compile(r"[A-Z\d]")
 
 
@@ -49,13 +51,23 @@ def words(claim: str) -> list[Word]:
 
 
 def keys(text: str) -> Iterator[str]:
-    spaced, runs = split_words(text)
+    spaced, runs = split_words(_undotted(text))
     yield from map(_key, spaced)
     yield from (pair for run in runs for pair in pairs(run))
 
 
+def initials(text: str) -> Iterator[str]:
+    """The keys by which a claim may shorten the text's names: US for United States."""
+    return (_key("".join(re.findall(r"\b[A-Z]", name)).lower()) for name in _LONG_NAME.findall(text))
+
+
+def _undotted(text: str) -> str:
+    """U.S. as US, and of the same length."""
+    return _DOTTED.sub(lambda found: found[0].replace(".", "").ljust(len(found[0])), text)
+
+
 def _words(claim: str) -> Iterator[Word]:
-    for found in _WORD.finditer(claim):
+    for found in _WORD.finditer(_undotted(claim)):
         start, written = found.start(), found[0]
         if found["run"]:
             for at, key in enumerate(keys(written), start):

@@ -50,5 +50,9 @@ def add_turn(log, question, results=(), answer="Done."):
     return log
 
 
+def ended(answer, *results, question="Well?"):
+    return add_turn(Log(), question, results, answer).turns[-1].end
+
+
 def checked(answer, *results, question="Well?"):
-    return add_turn(Log(), question, results, answer).turns[-1].end.citations
+    return ended(answer, *results, question=question).citations

@@ -68,3 +68,33 @@ def test_it_passes_the_limit_before_it_cuts_a_sentence():
     text = receipt(source, "How many?", ", ".join(f"{amount} barrels" for amount in amounts))
     assert all(f"Once, {aside}, it made {amount} barrels, {aside}." in text for amount in amounts)
     assert count(text) <= 400
+
+
+def test_it_keeps_each_claims_passage_with_its_page():
+    source = page(f"[Page 1]\n{filler(9)}\n\n[Page 2]\n{QUOTE}\n\n{filler(9)}\n\n[Page 3]\n{FIGURE}")
+    text = receipt(source, "Q", f"The mayor saw a triumph of patience [1]. Exports rose [1].\n\n[1] {URL}")
+    assert text.splitlines()[1:] == [
+        f"@{source.text.index(QUOTE)}, page 2: {QUOTE}",
+        f"@{source.text.index(FIGURE)}, page 3: {FIGURE}",
+    ]
+
+
+def test_digits_alone_do_not_make_a_passage_used():
+    dish = "The dish is 500 metres across."
+    text = receipt(page(buried("A farmer donated $500.", dish)), "How big?", "It is a 500-metre dish.")
+    assert dish in text
+    assert "donated" not in text
+
+
+def test_a_row_is_kept_whole_under_its_heading_and_apart_from_the_next():
+    table = "Name | Staff\nMercury | 9,100\nApollo | 36,180\nGemini | 12,400"
+    text = receipt(page(buried(table)), "How many?", "Apollo had a staff of 36,180.")
+    assert [line.partition(": ")[2] for line in text.splitlines()[1:]] == ["Name | Staff", "Apollo | 36,180"]
+
+
+def test_a_document_keeps_its_own_name_page_and_offset():
+    pieces = f"[a.pdf, page 7, offset 900]\n{FIGURE}\n\n[b.md, offset 0]\n{filler(9)}"
+    found = result(pieces, [Source("a.pdf"), Source("b.md")], tool="search_docs")
+    text = receipt(found, "Q", "Exports rose to 1,250 tonnes (a.pdf).")
+    assert f"a.pdf @900, page 7: {FIGURE}" in text
+    assert "search_docs has the rest" in text

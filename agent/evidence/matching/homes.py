@@ -1,0 +1,73 @@
+"""Finds where a source has a figure or a quotation in the claim's connection, and not merely somewhere."""
+
+from collections.abc import Iterable
+
+from agent.evidence.answer.particulars import Particular
+from agent.evidence.matching.cited_text import Sentence
+from agent.evidence.matching.labels import is_mislabelled, is_year, kind
+from agent.evidence.matching.reversals import has_other_sign
+from agent.evidence.matching.search import Search
+from agent.evidence.matching.words import Word, words
+from agent.text.amounts import Amount, amounts
+
+_CLOSER = 1.33  # times the fit of a figure's own sentence, for another to be the one that the claim means
+_CLOSE = 0.5  # of a perfect fit, which that other must also have
+_DATELINE = 60  # characters: a year in so short a line dates the page
+
+
+def home(wanted: Particular, search: Search) -> list[Sentence]:
+    """The sentences over which it runs; none if the source lacks it, or has it for something else."""
+    fit = _Fit(wanted, search)
+    homes = [each for text in search.texts for each in text.holding(wanted) if each]
+    best = max(homes, key=fit.in_context, default=[])
+    if not best or not wanted.amount or not search.words:
+        return best
+    sentence, heading = best[0].text, best[0].heading.text if best[0].heading else ""
+    if is_mislabelled(wanted.amount, search.clause, sentence, heading) or _is_another_row(best[0], search):
+        return []
+    if has_other_sign(wanted.amount, search.clause, sentence):
+        return []
+    if not fit.in_context(best) and not (is_year(wanted.amount) and len(sentence) < _DATELINE):
+        return []
+    rival = max(search.shared, key=lambda each: fit.of([each]), default=best[0])
+    is_meant = fit.of([rival]) > max(_CLOSER * fit.in_context(best), _CLOSE * fit.perfect)
+    return [] if is_meant and _has_another(wanted.amount, rival, search) else best
+
+
+class _Fit:
+    """The words beside a figure say most about what it counts."""
+
+    def __init__(self, wanted: Particular, search: Search) -> None:
+        def distance(word: Word) -> int:
+            return max(word.span.start - wanted.span.end, wanted.span.start - word.span.end)
+
+        farthest_first = list(enumerate(sorted(search.words, key=distance)))[::-1]
+        self._weights = {word.key: search.weights[word.key] / (2 + rank) for rank, word in farthest_first}
+        self.perfect = sum(self._weights.values())
+
+    def of(self, sentences: Iterable[Sentence]) -> float:
+        """A row has its table's headings too."""
+        held = frozenset[str]().union(
+            *(each.keys for one in sentences for each in (one, one.heading) if each)
+        )
+        return sum(weight for key, weight in self._weights.items() if key in held)
+
+    def in_context(self, sentences: list[Sentence]) -> float:
+        above = None if sentences[0].heading else sentences[0].previous
+        return self.of(sentences) + self.of(filter(None, (*sentences, above))) / 2
+
+
+def _is_another_row(row: Sentence, search: Search) -> bool:
+    """The row is of something, the claim is of something, and they share nothing but the headings."""
+    if row.heading is None or row in search.shared or not words(row.text):
+        return False
+    return not row.heading.keys.issuperset(search.weights) and not any(
+        each.amount and is_year(each.amount) and each.text in row.keys for each in search.particulars
+    )
+
+
+def _has_another(wanted: Amount, sentence: Sentence, search: Search) -> bool:
+    """Whether it has a figure of the same kind that the clause does not give."""
+    given = {each.amount.plain for each in search.particulars if each.amount}
+    found = (each for each in amounts(sentence.text) if each.number.lower() != "one")
+    return any(kind(each) == kind(wanted) and each.plain not in given for each in found)
