@@ -38,6 +38,12 @@ class Outline:
             path = (*(self.sections[index].title for index in unfinished), title)
             unfinished.append(len(self.sections))
             self.sections.append(Section(title, level, Span(start, len(text)), path))
+        self._has_title = sum(len(section.path) == 1 for section in self.sections) == 1
+
+    def heading(self, passage: Span) -> str:
+        """Such as "Methods > Data". The title of the whole text would tell no passage from another."""
+        path = self.path(passage)
+        return " > ".join(path[self._has_title :][-2:] or path)
 
     def path(self, passage: Span) -> tuple[str, ...]:
         """The titles above a passage. It goes by the middle, since a passage may begin with headings."""

@@ -51,6 +51,15 @@ def passage_at(text: str, start: int) -> Span:
     return Span(start, start + len(window.rstrip()))
 
 
+def spread(spans: list[Span]) -> Iterator[Span]:
+    """The first, the last, the middle, the quarters and so on: wherever it stops, the text is covered."""
+    yield from spans[:1] + spans[-1:]
+    parts = 2
+    while parts < 2 * len(spans):
+        yield from (spans[len(spans) * odd // parts] for odd in range(1, parts, 2))
+        parts *= 2
+
+
 def last_break(text: str, earliest: int, latest: int) -> int:
     """The most natural place to stop within those bounds."""
     for pattern in _BREAKS:

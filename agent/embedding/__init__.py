@@ -1,0 +1,1 @@
+"""Matches passages to a query by meaning, with a small model that runs on this machine."""

@@ -1,0 +1,123 @@
+"""The embedding model, which a workspace's conversations share. Without it, words alone are matched."""
+
+import asyncio
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from agent.embedding.weights import obtain
+from agent.errors import SatchelError
+from agent.progress import Progress, paced
+
+_PATIENCE = 15.0  # seconds that the first searches wait for the download, in all
+_RIGHT_OF_WAY = 0.2  # seconds for which the background keeps off after someone has waited for the model
+
+
+class Meaning:
+    def __init__(
+        self,
+        is_wanted: bool = False,
+        on_progress: Callable[[Progress], None] = lambda progress: None,
+        on_warning: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self.on_progress, self.on_warning = on_progress, on_warning
+        self._is_wanted = is_wanted
+        self._starting: asyncio.Task[None] | None = None
+        self._child: subprocess.Popen[bytes] | None = None
+        self._in_use = threading.Lock()
+        self._background = ThreadPoolExecutor(1)
+        self._waiting_ends = self._reserved_until = 0.0
+
+    @property
+    def is_usable(self) -> bool:
+        return self._child is not None
+
+    def start(self) -> None:
+        """Returns at once. The model is fetched, if it must be, and loaded meanwhile."""
+        if self._is_wanted and not self._starting:
+            self._starting = asyncio.create_task(self._start())
+            self._waiting_ends = time.monotonic() + _PATIENCE
+
+    def pause(self) -> None:
+        """Stops a download. The next search goes on with it."""
+        if self._starting and self._starting.cancel():
+            self._starting = None
+
+    async def ready(self, *, however_long: bool = False) -> None:
+        """Waits a little for the model. A slow download goes on, and serves later searches."""
+        self.start()
+        if (starting := self._starting) and not starting.done():
+            patience = None if however_long else max(self._waiting_ends - time.monotonic(), 0)
+            await asyncio.wait([starting], timeout=patience)
+            if not starting.done():
+                self.on_warning("Passages are matched by words alone until the embedding model has arrived.")
+
+    def embed(self, passages: list[tuple[str, str]], *, can_wait: bool = False) -> list[bytes]:
+        """A vector for each (heading, text), or none at all if there is no model. Blocking."""
+        while can_wait and self._child and time.monotonic() < self._reserved_until:
+            time.sleep(_RIGHT_OF_WAY)
+        if not can_wait:
+            self._reserved_until = float("inf")
+        with self._in_use:
+            vectors = self._ask(passages)
+            if not can_wait:
+                self._reserved_until = time.monotonic() + _RIGHT_OF_WAY
+        return vectors
+
+    def later(self, work: Callable[[], object]) -> None:
+        with suppress(RuntimeError):  # it was closed meanwhile
+            self._background.submit(work)
+
+    def give_up(self, cause: str) -> None:
+        """From any thread."""
+        if self._starting and self._stop():
+            self._starting.get_loop().call_soon_threadsafe(self._warn, cause)
+
+    async def aclose(self) -> None:
+        self._is_wanted = False
+        if self._starting:
+            self._starting.cancel()
+            await asyncio.wait([self._starting])
+        self._background.shutdown(wait=False, cancel_futures=True)
+        self._stop()
+
+    async def _start(self) -> None:
+        try:
+            folder = await obtain(
+                paced("Downloading the embedding model", lambda done: self.on_progress(done))
+            )
+        except SatchelError as error:
+            self._warn(error.cause)
+            return
+        command, pipe = [sys.executable, "-P", "-m", "agent.embedding.model", str(folder)], subprocess.PIPE
+        # It ends when its input does, so with this process, however that dies.
+        self._child = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
+        )
+
+    def _ask(self, passages: list[tuple[str, str]]) -> list[bytes]:
+        if not (child := self._child):
+            return []
+        assert child.stdin and child.stdout
+        try:
+            child.stdin.write(pickle.dumps(passages))
+            child.stdin.flush()
+            return list(pickle.load(child.stdout))
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.give_up("The embedding model stopped running.")
+            return []
+
+    def _stop(self) -> bool:
+        child, self._child = self._child, None
+        if child:
+            child.kill()
+            child.wait()
+        return child is not None
+
+    def _warn(self, cause: str) -> None:
+        self.on_warning(f"{cause} Passages are matched by words alone; --match words stops this notice.")
