@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from agent.accounting.cache import PromptCache
 from agent.accounting.calibration import Calibration
 from agent.accounting.limits import Limits
+from agent.embedding.meaning import Meaning
 from agent.errors import SatchelError
 from agent.events import Changed, Event, Logged, Sending
 from agent.evidence.turn_end import closing_entries
@@ -69,13 +70,22 @@ class Conversation:
     """Only it changes its state, and it tells its subscribers of every change."""
 
     def __init__(
-        self, log: Log, journal: Journal, models: ModelPool, toolbox: Toolbox, choices: Choices
+        self,
+        log: Log,
+        journal: Journal,
+        models: ModelPool,
+        choices: Choices,
+        meaning: Meaning,
+        documents: Callable[[], str],
     ) -> None:
+        """`documents` says which the user has, for the instructions."""
         self.log = log
         self.journal = journal
         self.models = models
         self.prompt_cache = PromptCache()
-        self._toolbox = toolbox
+        self.meaning = meaning
+        self._documents = documents
+        self._toolbox = Toolbox()
         self._choices = choices  # ahead of the log, so that a switch takes effect before it is stored
         self._partial = self._streamed = ""  # a failed attempt's words stand until the next has its own
         self._last_sent: Sequence[Sent] = ()
@@ -102,6 +112,11 @@ class Conversation:
     def partial(self) -> str:
         """The answer that is streaming now."""
         return self._partial
+
+    @property
+    def last_sent(self) -> Sequence[Sent]:
+        """What the latest request carried."""
+        return self._last_sent
 
     @property
     def choices(self) -> Choices:
@@ -169,7 +184,8 @@ class Conversation:
         tools = self.toolbox.schemas
         if self.log.setup.instructions and (self.log.open_turn or self.log.setup.tools == tools):
             return self.log.setup
-        return Setup(research_instructions([tool.name for tool in tools], self.settings.instructions), tools)
+        names = [tool.name for tool in tools]
+        return Setup(research_instructions(names, self.settings.instructions, self._documents()), tools)
 
     def situation(self, draft: str = "", *, replacing_last: bool = False) -> Situation:
         """For the next request: the open turn's next step, or else a new turn that asks `draft`.

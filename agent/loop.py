@@ -7,7 +7,7 @@ from itertools import count
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Event
-from agent.evidence.step_excerpts import excerpts
+from agent.evidence.step_excerpts import matched_excerpts
 from agent.evidence.turn_end import unanswered_calls
 from agent.history.entries import Entry, Interjection, Notice, Reply, Withdrawal
 from agent.history.messages import ToolCall
@@ -97,9 +97,7 @@ async def _run_tools(role: Role) -> None:
     except ExceptionGroup as failures:  # tools never raise, so it was the store
         raise failures.exceptions[0] from None
     turn = conversation.log.turns[-1]
-    if turn.steps:
-        made = await asyncio.to_thread(excerpts, turn, turn.steps[-1], conversation.limits)
-        await conversation.record(*made)
+    await conversation.record(*await matched_excerpts(turn, conversation.limits, conversation.meaning))
 
 
 def _empty(reply: Reply) -> SatchelError:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
+from agent.embedding.vectors import forget_results
 from agent.history.entries import Entry, Reply
 from agent.history.forking import forked
 from agent.history.log import Log
@@ -135,6 +136,7 @@ class Conversations:
                 await passages.forget(connection, each)
             await connection.execute("DELETE FROM conversation WHERE key = ?", (key,))
         await self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # or its text stays in the WAL file
+        await asyncio.to_thread(forget_results)
 
     async def _load(self, listing: Listing) -> tuple[Log, str]:
         log = Log()

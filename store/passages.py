@@ -7,8 +7,9 @@ from typing import NamedTuple
 import aiosqlite
 
 from agent.evidence.origin import RECALL
-from agent.history.entries import Entry, Question, Reply, Result
+from agent.history.entries import Entry, Interjection, Question, Reply, Result
 from agent.text.terms import pairs, query_terms, split_words
+from agent.tools.recall import Address
 from store import fulltext
 from store.database import Database
 
@@ -23,7 +24,7 @@ class Prepared(NamedTuple):
 def prepare(position: int, entry: Entry) -> list[Prepared]:
     """The blocking half of indexing an entry."""
     match entry:
-        case Question():
+        case Question() | Interjection(speaker="user"):
             text = entry.text
         case Reply():
             text = entry.message.text
@@ -46,22 +47,28 @@ async def forget(connection: aiosqlite.Connection, conversation: int) -> None:
 
 
 class Passages:
-    """The index of one conversation, whose key is None until it is first stored."""
+    """The index of one conversation and its workers, whose key is None until it is first stored."""
 
     def __init__(self, database: Database, conversation: Callable[[], int | None]) -> None:
         self._database = database
         self._conversation = conversation
 
-    async def search(self, query: str, positions: Collection[int], most: int) -> list[tuple[int, int]]:
+    async def search(self, query: str, among: Collection[Address], most: int) -> list[tuple[Address, int]]:
         if (conversation := self._conversation()) is None:
             return []
-        # Written out, because there may be more positions than SQLite allows parameters.
-        listed = ", ".join(f"{position:d}" for position in positions)
-        rows = await self._database.rows(
-            fulltext.ranked(f"owner = {conversation:d} AND part IN ({listed})"),
-            (fulltext.any_of(query_terms(query)), most),
+        workers = await self._database.rows(
+            "SELECT key, title FROM conversation WHERE lead = ?", (conversation,)
         )
-        return [(position, start) for _, position, start, _ in rows]
+        names = {conversation: "", **dict(workers)}
+        # Written out, because there may be more positions than SQLite allows parameters.
+        batches = " OR ".join(
+            f"owner = {key:d} AND part IN ({', '.join(f'{at:d}' for owner, at in among if owner == name)})"
+            for key, name in names.items()
+        )
+        rows = await self._database.rows(
+            fulltext.ranked(batches), (fulltext.any_of(query_terms(query)), most)
+        )
+        return [((names[key], position), start) for key, position, start, _ in rows]
 
 
 async def matching_conversations(database: Database, text: str) -> list[int]:

@@ -10,7 +10,7 @@ from agent.history.log import Log
 from tui.figures import counted, dollars, joined
 
 if TYPE_CHECKING:
-    from store.documents.index import Refreshed
+    from store.documents.folder_index import Refreshed
 
 ENDINGS = {
     "partial": "Partial: this answer was interrupted.",

@@ -5,11 +5,13 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from agent.conversation import Conversation
+from agent.embedding.meaning import Meaning
 from agent.errors import SatchelError
 from agent.events import Changed
+from agent.evidence.reader import Reader
 from agent.history.entries import Choices
 from agent.history.log import Log
 from agent.model_pool import ModelPool
@@ -25,13 +27,11 @@ from agent.tools.sql_query import SqlQuery
 from agent.tools.toolbox import Toolbox
 from store.conversations import Conversations, Listing
 from store.database import Database, open_database
+from store.documents.library import Library
 from store.journal import StoredJournal
 from store.passages import Passages
 from store.preferences import Preferences
 from tui.launch import Launch
-
-if TYPE_CHECKING:
-    from store.documents.index import DocumentIndex
 
 NO_MODEL = SatchelError(
     "No model is configured.",
@@ -52,7 +52,8 @@ class Workspace:
     recent_questions: list[str]
     models: ModelPool
     tools: list[Tool]
-    documents: "DocumentIndex | None"
+    meaning: Meaning
+    documents: Library
     _live: dict[str, tuple[Conversation, StoredJournal]] = field(default_factory=dict)  # by id
 
     @property
@@ -86,6 +87,12 @@ class Workspace:
             self.close(conversation)
             raise
         return conversation
+
+    async def add_documents(self, folder: Path) -> None:
+        """Gives every open conversation `search_docs`. The next `documents.refresh` reads the files."""
+        await self.documents.add(folder)
+        for conversation, journal in self._live.values():
+            self._equip(conversation, journal)
 
     def is_open(self, listing: Listing) -> bool:
         return listing.id in self._live
@@ -123,19 +130,19 @@ class Workspace:
         return model_with_key()
 
     def _open(self, journal: StoredJournal, log: Log, choices: Choices) -> Conversation:
-        tools = [
-            *self.tools,
-            Recall(log, Passages(self.database, lambda: journal.key), lambda: recall_limit()),
-        ]
-        if self.documents:
-            tools.insert(0, SearchDocs(self.documents, lambda: recall_limit()))
-        conversation = Conversation(log, journal, self.models, Toolbox(tools), choices)
+        conversation = Conversation(
+            log, journal, self.models, choices, self.meaning, lambda: self.documents.overview
+        )
+        self._equip(conversation, journal)
         self._live[journal.id] = conversation, journal
-
-        def recall_limit() -> int:
-            return conversation.limits.recall
-
         return conversation
+
+    def _equip(self, conversation: Conversation, journal: StoredJournal) -> None:
+        reader = Reader(conversation)
+        tools = [*self.tools, Recall(reader, Passages(self.database, lambda: journal.key))]
+        if self.documents.folders:
+            tools.insert(0, SearchDocs(reader, self.documents))
+        conversation.toolbox = Toolbox(tools, conversation.toolbox.mcp)
 
 
 @asynccontextmanager
@@ -145,18 +152,33 @@ async def open_workspace(
     settings = launch.settings
     tools = await asyncio.to_thread(_tools, settings)
     async with open_database(warn, folder) as database, AsyncExitStack() as stack:
-        preferences, documents = Preferences(database), None
+        preferences = Preferences(database)
         models = ModelPool(settings, await preferences.calibrations(), on_warning=warn)
         stack.push_async_callback(models.aclose)
+        # These report to wherever the models do, which the chat changes once it has a screen.
+        meaning = Meaning(
+            settings.match == "meaning",
+            lambda progress: models.on_progress(progress),
+            lambda text: models.on_warning(text),
+        )
+        documents = Library(meaning, meaning.on_warning)
+        stack.push_async_callback(documents.close)
+        stack.push_async_callback(meaning.aclose)
         if settings.docs:
-            from store.documents.index import DocumentIndex
-
-            documents = await DocumentIndex.open(settings.docs)
-            stack.push_async_callback(documents.close)
+            await documents.add(settings.docs)
         conversations, remembered = Conversations(database), await preferences.all()
         questions = await conversations.recent_questions()
         workspace = Workspace(
-            launch, database, conversations, preferences, remembered, questions, models, tools, documents
+            launch,
+            database,
+            conversations,
+            preferences,
+            remembered,
+            questions,
+            models,
+            tools,
+            meaning,
+            documents,
         )
         stack.callback(workspace.close_all)
         yield workspace

@@ -31,11 +31,11 @@ class Limits:
 
     @property
     def excerpt(self) -> int:
-        return min(3_000, self.ceiling // 4)
+        return min(4_500, self.ceiling // 4)
 
     @property
     def excerpts_per_step(self) -> int:
-        return min(9_000, self.ceiling * 2 // 5)
+        return min(12_000, self.ceiling * 2 // 5)
 
     @property
     def receipt(self) -> int:
@@ -43,4 +43,4 @@ class Limits:
 
     @property
     def recall(self) -> int:
-        return min(1_500, self.ceiling // 6)
+        return min(2_000, self.ceiling // 6)

@@ -4,106 +4,85 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from agent.embedding.vectors import EFFORT, Vectors
+from agent.evidence.matches import Matcher, Scope
 from agent.evidence.origin import argument, describe
+from agent.evidence.places import quotes_others
 from agent.history.entries import Result
-from agent.text.passages import Pages, Span, passages
-from agent.text.ranking import Ranking, narrow, rerank
-from agent.text.terms import query_terms
+from agent.text.outline import Outline
+from agent.text.passages import Pages, Span, passages, spread
+from agent.text.ranking import narrow
 from agent.text.tokens import clip, count
 
-_HEADING = re.compile(r"\n(#{1,4}) +(\S[^\n]{0,70})")
 _URL = re.compile(r"https?://[!-~]+")
-_PARTICULAR = 0.2  # a question whose best passage scores less than this is about the page as a whole
-_RIVAL = 0.7  # of the best score: if a quarter of the page reaches it, the question only names the subject
-_LEADERS = 3  # matches that are shown in full even then
-_WEAK = 0.2  # of the best score: below it, a passage is no longer a match
-_NEIGHBOUR = 0.15  # a passage often continues the subject of the one beside it without naming it
-_RERANKED = 30
+_WHOLE = 3_500  # tokens: cutting less would save less than one further read costs
+_LARGEST_SHARE = 0.6  # of the result, for the same reason
+_LEADERS = 3  # matches that are shown in full even when the question is broad
 _SAMPLE = 80  # tokens
 _SMALLEST = 20
+_FOR_SAMPLES: dict[Scope, float] = {"particular": 0, "faint": 0.4, "subject": 0.55, "none": 0.8}
+_CAVEATS: dict[Scope, str] = {
+    "particular": "",
+    "faint": "The match is weak, so the rest is sampled. ",
+    "subject": "The question is broad, so the whole is sampled. ",
+    "none": "No passage matches the question well, so the whole is sampled. ",
+}
 
 
-def excerpt(result: Result, question: str, limit: int) -> str | None:
+def is_worth_cutting(result: Result, limit: int) -> bool:
+    if result.is_error or result.is_wanted_whole or quotes_others(result):
+        return False
+    return result.tokens > min(limit * 1.2, _WHOLE)
+
+
+def excerpt(
+    result: Result, question: str, limit: int, vectors: Vectors | None = None, effort: int = EFFORT
+) -> str | None:
     """At most `limit` tokens of the result, or None if it should be sent as it is."""
-    if result.is_error or result.tokens <= limit:
+    if not is_worth_cutting(result, limit):
         return None
-    text, spans = result.text, list(passages(result.text))
-    queries = [_URL.sub(" ", question), argument(result, "query")]
-    selection = _Selection(result, limit)
-    matches, particular = _matches(text, spans, queries)
+    limit = min(limit, int(result.tokens * _LARGEST_SHARE))
+    text, queries = result.text, [_URL.sub(" ", question), argument(result, "query")]
+    spans, outline = list(passages(text)), Outline(text)
+    matches, scope = Matcher(text, spans, outline, queries).best(vectors, effort)
+    selection = _Selection(text, outline, _head(result, outline, scope, limit), limit)
 
-    for_coverage = int(selection.room * (0.1 if particular else 0.55))
+    for_samples = int(selection.room * _FOR_SAMPLES[scope])
     for rank, span in enumerate(matches):
-        if selection.room <= for_coverage:
+        if selection.room <= for_samples:
             break
-        most = selection.room if particular else selection.room - for_coverage if rank < _LEADERS else 0
-        selection.add(span, " ".join(queries), max(most, _SAMPLE))
-    if particular:  # once the matches run out, more of the page is padding that every step would pay for
-        selection.room = min(selection.room, max(2 * for_coverage, selection.room - limit // 2))
-    for span in spans[:1]:
+        is_in_full = rank < _LEADERS or scope != "subject"
+        selection.add(span, " ".join(queries), max((selection.room - for_samples) * is_in_full, _SAMPLE))
+    for span in spans[:1]:  # it says what the text is
         selection.add(span, "", 2 * _SAMPLE)
-    for span in islice(_spread(spans), limit // 4):
-        selection.add(span, "", max(_SAMPLE, limit // len(spans)))
-    for span in spans[: limit // 4]:  # room that samples left over, on a page barely above the limit
-        selection.add(span, "", selection.room)
+    if for_samples:
+        body = [span for span in spans if not outline.is_back_matter(span)] or spans
+        for span in islice(spread(body), limit // 4):
+            selection.add(span, "", max(_SAMPLE, limit // len(body)))
+        for span in body[: limit // 4]:  # room that samples left over
+            selection.add(span, "", selection.room)
     return selection.render()
 
 
-def _matches(text: str, spans: list[Span], queries: list[str]) -> tuple[list[Span], bool]:
-    """The passages that match, best first, and whether the queries ask for anything in particular."""
-    asked = [query_terms(query) for query in queries]
-    ranking = Ranking(text, spans, (term for each in asked for term in each))
-    total: dict[int, float] = {}
-    for scores in map(ranking.scores, asked):
-        for index, score in scores.items():
-            total[index] = total.get(index, 0) + score
-    best = max(total.values(), default=0)
-    near = {index + step for index in total for step in (-1, 0, 1)} - {-1, len(spans)}
-    ranked = sorted(
-        (-total.get(index, 0) - _NEIGHBOUR * max(total.get(index - 1, 0), total.get(index + 1, 0)), index)
-        for index in near
+def _head(result: Result, outline: Outline, scope: Scope, limit: int) -> str:
+    sections = outline.line(limit // 15)
+    return (
+        f"[Excerpt of {result.id} ({result.tokens:,} tokens): {describe(result, min(limit // 8, 60))}\n"
+        f'{_CAVEATS[scope]}For more, call recall with id "{result.id}".'
+        + (f"\nOutline: {sections}]" if sections else "]")
     )
-    rivals = sum(score >= best * _RIVAL for score in total.values())
-    particular = best >= _PARTICULAR and rivals <= max(len(spans) // 4, _LEADERS)
-    matches = [spans[index] for score, index in ranked if -score >= best * _WEAK]
-    order = rerank([span.of(text) for span in matches[:_RERANKED]], " ".join(queries))
-    return [matches[index] for index in order] + matches[_RERANKED:], particular
-
-
-def _spread(spans: list[Span]) -> Iterator[Span]:
-    """The first, the last, the middle, the quarters and so on: wherever it stops, the page is covered."""
-    yield from spans[:1] + spans[-1:]
-    parts = 2
-    while parts < 2 * len(spans):
-        yield from (spans[len(spans) * odd // parts] for odd in range(1, parts, 2))
-        parts *= 2
-
-
-def _outline(text: str, limit: int) -> str:
-    """Headings with their offsets. To fit, deeper levels go first, and then every other heading."""
-    headings = [(len(each[1]), f"{each[2].strip()} @{each.start(1)}") for each in _HEADING.finditer(text)]
-    while len(headings) > 1:
-        if len(headings) < limit and count(line := "; ".join(label for _, label in headings)) <= limit:
-            return f"\nOutline: {line}"
-        deepest = max(level for level, _ in headings)
-        upper = [each for each in headings if each[0] < deepest]
-        headings = upper if len(upper) > 3 else headings[::2]
-    return ""
 
 
 class _Selection:
     """The passages chosen so far, and the tokens left for more."""
 
-    def __init__(self, result: Result, limit: int) -> None:
-        self._text, self._limit, self._pages = result.text, limit, Pages(result.text)
-        self._head = (
-            f"[Excerpt of {result.id} ({result.tokens:,} tokens): {describe(result, min(limit // 8, 60))}\n"
-            f'For more, call recall with id "{result.id}" and a query or an offset.'
-            f"{_outline(result.text, limit // 15)}]"
-        )
-        self._gap_tokens = count(self._gap(len(self._text) // 2, len(self._text))) + 2
+    def __init__(self, text: str, outline: Outline, head: str, limit: int) -> None:
+        self._text, self._outline, self._pages = text, outline, Pages(text)
+        self._head, self._limit = head, limit
+        middle = Span(len(text) // 2, len(text) // 2 + 1)
+        self._gap_tokens = count(self._gap(len(text) // 3, middle)) + 2
         self._chosen: dict[Span, Span] = {}  # a passage, and the part of it that is shown
-        self.room = limit - count(self._head) - self._gap_tokens
+        self.room = limit - count(head) - self._gap_tokens
 
     def add(self, passage: Span, query: str, most: int) -> None:
         shown = self._chosen.get(passage)
@@ -131,11 +110,18 @@ class _Selection:
             if part.start - end > 20 or self._text[end : part.start].strip():
                 if end:
                     yield self._text[start:end]
-                yield self._gap(end, part.start)
+                yield self._gap(end, part)
                 start = part.start
             end = part.end
         if end > start:
             yield self._text[start:end]
 
-    def _gap(self, start: int, end: int) -> str:
-        return f"[left out: {start}-{end}{self._pages.label(Span(start, end))}]"
+    def _gap(self, start: int, following: Span) -> str:
+        """It says where the text goes on, so that the model can cite the page and knows the section."""
+        gap, opening = Span(start, following.start), following.of(self._text)
+        page, section = self._pages.at(following.start), self._outline.path(following)[-1:]
+        place = [f"page {page}"] if page and not opening.startswith("[Page ") else []
+        if section != self._outline.path(Span(start - 1, start))[-1:] and "# " not in opening[:20]:
+            place += section
+        onward = f"; next: {', '.join(place)}" if place and opening else ""
+        return f"[left out: {gap.start}-{gap.end}{self._pages.label(gap)}{onward}]"

@@ -1,67 +1,127 @@
-"""Lays out stored text for a tool's result: ranked passages, or one stretch from an offset on."""
+"""Lays out stored text for a tool's result: ranked passages, or one stretch. Nothing sent is repeated."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from agent.errors import ToolError
-from agent.text.passages import Pages, Span, last_break, passage_at
-from agent.text.ranking import narrow, rerank
+from agent.embedding.vectors import digest
+from agent.evidence.places import heading
+from agent.text.outline import Outline
+from agent.text.passages import Pages, Span, last_break, without
+from agent.text.ranking import narrow
 from agent.text.tokens import clip, count
 
 _SMALLEST = 30  # tokens
-_WEAK = 1 / 3  # of the best match: a passage with less of the query would only be padding
+_REMINDERS, _REMINDER = 3, 50  # how many of the best passages are named if they were sent, in how many tokens
+_WORTH_SKIPPING = 200  # characters: the marks around less would cost more
 
 
-class Shelved(NamedTuple):
-    """A stored text."""
+@dataclass(frozen=True, eq=False)
+class Shelved:
+    """A stored text, or a piece that a result quotes of one."""
 
     name: str  # what the model calls it to read on
     about: str
     text: str
+    offset: int = 0  # at which a piece begins in its source...
+    page: int | None = None  # ...and on which page
+
+    @cached_property
+    def pages(self) -> Pages:
+        return Pages(self.text, self.page)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.text)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.text)
+
+    def block(self, span: Span, *, is_first: bool) -> str:
+        return f"{self.heading(span, is_first=is_first)}\n{span.of(self.text)}"
+
+    def heading(self, span: Span, *, is_first: bool) -> str:
+        return heading(self.name, self.pages.label(span), self.offset + span.start, self.about * is_first)
 
 
-def lay_out(hits: Iterable[tuple[Shelved, int]], query: str, limit: int) -> tuple[str, list[Shelved]]:
-    """As many of the passages at those starts as fit, best first, and the texts that they come from."""
+class Passage(NamedTuple):
+    shelved: Shelved
+    span: Span
+
+    @property
+    def text(self) -> str:
+        return self.span.of(self.shelved.text)
+
+
+Held = Callable[[Shelved], list[Span]]  # what the model has of a text already
+
+
+def lay_out(ranked: Iterable[Passage], query: str, limit: int, held: Held) -> tuple[str, list[Shelved]]:
+    """As many of the passages as fit, best first, and the texts that they come from."""
     blocks: list[str] = []
-    distinct: dict[str, tuple[Shelved, Span]] = {}  # a page may have been fetched twice
-    for shelved, start in hits:
-        span = passage_at(shelved.text, start)
-        distinct.setdefault(span.of(shelved.text), (shelved, span))
-    pages: dict[Shelved, Pages] = {}
+    used: list[Shelved] = []
     room = limit
-    candidates = list(distinct.values())
-    for index in rerank(list(distinct), query, _WEAK):
-        shelved, span = candidates[index]
-        numbering = pages.get(shelved) or Pages(shelved.text)
-        about = "" if shelved in pages or not shelved.about else f": {shelved.about}"
-        overhead = count(f"[{shelved.name}{numbering.label(span)}, offset {span.end}{about}]") + 2
-        if not blocks:
+    for rank, passage in enumerate(ranked):
+        shelved, span = passage
+        if is_held(passage, held):
+            if rank < _REMINDERS and room > 4 * _REMINDER:
+                blocks.append(_reminder(passage, query))
+                room -= count(blocks[-1]) + 1
+            continue
+        is_first = shelved not in used
+        overhead = count(shelved.heading(span, is_first=is_first)) + 3
+        if not used:
             span = narrow(shelved.text, span, query, max(room - overhead, _SMALLEST))
         elif room < overhead + _SMALLEST:
             break
-        elif room < overhead + count(span.of(shelved.text)):
+        elif room < overhead + count(passage.text):
             continue
-        blocks.append(
-            f"[{shelved.name}{numbering.label(span)}, offset {span.start}{about}]\n{span.of(shelved.text)}"
-        )
-        pages[shelved] = numbering
+        blocks.append(shelved.block(span, is_first=is_first))
+        used += [shelved] * is_first
         room -= count(blocks[-1]) + 1
-    return clip("\n\n".join(blocks), limit), list(pages)
+    return clip("\n\n".join(blocks), limit), used
 
 
-def read_on(shelved: Shelved, offset: int, limit: int) -> str:
-    """The text from `offset`, ending with the offset from which to continue."""
-    text = shelved.text
-    if not 0 <= offset < max(len(text), 1):
-        raise ToolError(f"Offset {offset} is outside {shelved.name}, which has {len(text)} characters.")
-    page = Pages(text).label(Span(offset, offset + 1))
-    head = f"[{shelved.name}{page}, offset {offset}{': ' * bool(shelved.about)}{shelved.about}]"
-    room = max(limit - count(head) - count(_continuation(len(text), len(text))) - 4, _SMALLEST)
-    end = offset + len(clip(text[offset : offset + room * 12], room))
-    if end == len(text):
-        return f"{head}\n{text[offset:]}\n[End.]"
-    end = last_break(text, end - (end - offset) // 5, end)
-    return f"{head}\n{text[offset:end]}\n{_continuation(end, len(text))}"
+def is_held(passage: Passage, held: Held) -> bool:
+    return not any(
+        part.of(passage.shelved.text).strip() for part in without(passage.span, held(passage.shelved))
+    )
+
+
+def read_out(shelved: Shelved, wanted: Span, limit: int, held: Held) -> str:
+    """That stretch, as far as it fits, ending with the offset from which to continue."""
+    text, blocks, at = shelved.text, [], wanted.start
+    room = limit - count(_continuation(len(text), len(text))) - 4
+    skipped = [each for each in held(shelved) if each.end - each.start >= min(_WORTH_SKIPPING, len(text))]
+    for part in (each for each in without(wanted, skipped) if not skipped or each.of(text).strip()):
+        if part.start > at:
+            blocks.append(_sent_before(shelved, Span(at, part.start)))
+            room -= count(blocks[-1]) + 1
+        is_first = at == wanted.start
+        room -= count(shelved.heading(part, is_first=is_first)) + 1
+        at = part.start + len(clip(part.of(text), max(room, _SMALLEST)))
+        if at < part.end:
+            at = last_break(text, at - (at - part.start) // 5, at)
+            blocks.append(shelved.block(Span(part.start, at), is_first=is_first))
+            return "\n".join([*blocks, _continuation(at, len(text))])
+        blocks.append(shelved.block(part, is_first=is_first))
+        room -= count(part.of(text)) + 1
+    if at < wanted.end:
+        blocks.append(_sent_before(shelved, Span(at, wanted.end)))
+    return "\n".join([*blocks, "[End.]" if wanted.end == len(text) else _continuation(wanted.end, len(text))])
+
+
+def _reminder(passage: Passage, query: str) -> str:
+    shelved, span = passage
+    span = narrow(shelved.text, span, query, _REMINDER)
+    words = " ".join(span.of(shelved.text).split())
+    return f"[Sent before: {shelved.name} @{shelved.offset + span.start}{shelved.pages.label(span)}: {words}]"
+
+
+def _sent_before(shelved: Shelved, span: Span) -> str:
+    return f"[Sent before: {shelved.name} {span.start}-{span.end}{shelved.pages.label(span)}. It is above.]"
 
 
 def _continuation(offset: int, length: int) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from agent.errors import ToolError
@@ -36,6 +37,7 @@ class FetchPage:
             "properties": {
                 "url": {"type": "string"},
                 "query": {"type": "string", "description": "What to look for in it"},
+                "full": {"type": "boolean", "description": "All of it, not an excerpt"},
             },
             "required": ["url"],
         },
@@ -51,7 +53,7 @@ class FetchPage:
             url = f"https://{url}"
         try:
             async with asyncio.timeout(_DEADLINE_SECONDS):
-                return await self._fetch(url)
+                return replace(await self._fetch(url), is_wanted_whole=bool(arguments.get("full")))
         except TimeoutError:
             raise ToolError(f"Could not read {url}: It took over {_DEADLINE_SECONDS} seconds.") from None
         except ToolError as error:

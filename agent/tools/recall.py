@@ -1,102 +1,146 @@
 """Brings back what a policy left out of the request: any stored result, or any earlier words."""
 
 import asyncio
-from collections.abc import Callable, Collection, Sequence
-from typing import Protocol
+from collections.abc import Collection, Iterator
+from typing import NamedTuple, Protocol
 
+from agent.embedding.vectors import EFFORT, Vectors
 from agent.errors import ToolError
-from agent.evidence.layout import Shelved, lay_out, read_on
+from agent.evidence.hits import HITS, fused, nearest
+from agent.evidence.layout import Passage, Shelved
 from agent.evidence.origin import RECALL, describe
+from agent.evidence.places import SEARCH_DOCS, Places, quotes_others
+from agent.evidence.reader import Reader
+from agent.evidence.wanted import PART_PROPERTIES, Wanted
 from agent.history.entries import Result
 from agent.history.log import Log
 from agent.history.messages import Json, ToolSchema
-from agent.history.turns import Outcome, Turn
+from agent.text.passages import Span, passage_at
 from agent.tools.base import Findings
 
-_HITS = 30
+Address = tuple[str, int]  # a worker's name or else "", and the position of an entry in that log
+_NEWEST = 40  # texts whose missing vectors a search sees to
 
 
 class PassageIndex(Protocol):
-    async def search(self, query: str, positions: Collection[int], most: int) -> list[tuple[int, int]]:
-        """The best passages of the entries at those positions, each as (position, start offset)."""
+    async def search(self, query: str, among: Collection[Address], most: int) -> list[tuple[Address, int]]:
+        """The best passages of those entries, each with its start."""
+
+
+class _Piece(NamedTuple):
+    span: Span  # of its entry's text
+    shelved: Shelved
 
 
 class Recall:
     schema = ToolSchema(
         RECALL,
-        "Search earlier results and messages of this conversation, or read one result from an offset.",
+        "Search earlier results and messages, or read more of one result.",
         {
             "type": "object",
             "properties": {
-                "query": {"type": "string", "description": "Words to find"},
+                "query": {"type": "string"},
                 "id": {"type": "string", "description": "One result, such as r3"},
-                "offset": {"type": "integer", "description": "With id: read on from here"},
+                **PART_PROPERTIES,
             },
         },
     )
 
-    def __init__(self, log: Log, index: PassageIndex, limit: Callable[[], int]) -> None:
-        self._log = log
+    def __init__(self, reader: Reader, index: PassageIndex) -> None:
+        self._reader = reader
         self._index = index
-        self._limit = limit
+
+    @property
+    def _log(self) -> Log:
+        return self._reader.conversation.log
 
     async def run(self, arguments: Json) -> Findings:
-        query, offset = (arguments.get("query") or "").strip(), arguments.get("offset")
-        result_id = (arguments.get("id") or "").strip().lower()
-        if result_id:
-            return Findings(await self._within(self._outcome(result_id), query, offset))
-        if not query:
+        wanted = Wanted.of(arguments)
+        if result_id := (arguments.get("id") or "").strip().lower():
+            return Findings(await self._within(self._result(result_id), wanted), (), wanted.is_whole)
+        if not wanted.query:
             raise ToolError("Give a query to search for, or the id of a result to read.")
-        found = await self._search(query, self._searchable())
+        stored: dict[Address, Result | Shelved] = {**dict(self._said()), **self._results()}
+        hits, vectors = await self._index.search(wanted.query, stored, HITS), await self._reader.vectors()
+        found = await asyncio.to_thread(self._search, wanted.query, stored, hits, vectors)
         return Findings(found or "Nothing stored in this conversation matches. Try other words.")
 
-    async def _within(self, outcome: Outcome, query: str, offset: int | None) -> str:
-        if query and offset is None:
-            found = await self._search(query, {outcome.position: outcome.result})
-            return (
-                found or f"Nothing in {outcome.result.id} matches. Try other words, or offset 0 to read it."
-            )
-        limit = self._limit()
-        return await asyncio.to_thread(
-            lambda: read_on(_shelve(outcome.result, limit), int(offset or 0), limit)
+    async def _within(self, result: Result, wanted: Wanted) -> str:
+        if quotes_others(result):  # it is short, and its offsets are those of its documents
+            return f"{result.text}\n[End.]\n{SEARCH_DOCS} reads more of a file."
+        shelved = (await asyncio.to_thread(self._pieces, result))[0].shelved
+        if not wanted.is_search:
+            return await asyncio.to_thread(self._reader.read, shelved, wanted)
+        found = await asyncio.to_thread(
+            self._reader.search, shelved, wanted.query, await self._reader.vectors()
         )
+        return found or f"Nothing in {result.id} matches. Try other words, or offset 0 to read it."
 
-    async def _search(self, query: str, stored: dict[int, Result | Shelved]) -> str:
-        hits, limit = await self._index.search(query, stored.keys(), _HITS), self._limit()
+    def _search(
+        self,
+        query: str,
+        stored: dict[Address, Result | Shelved],
+        hits: list[tuple[Address, int]],
+        vectors: Vectors | None,
+    ) -> str:
+        pieces = {address: self._pieces(stored[address]) for address in (stored if vectors else dict(hits))}
+        by_words = [_passage(pieces[address], start) for address, start in hits]
+        closeness: dict[Shelved, dict[int, float]] = {}
+        if vectors:
+            texts, effort = [piece.shelved for each in pieces.values() for piece in each], EFFORT // 2
+            for shelved in dict.fromkeys([*(each.shelved for each in by_words), *texts[::-1][:_NEWEST]]):
+                if not vectors.is_learned(shelved.digest):
+                    first = [each.span for each in by_words if each.shelved is shelved]
+                    effort = vectors.learn(shelved.text, effort, first) if effort > 0 else 0
+                    vectors.learn_later(shelved.text)
+            closeness = dict(
+                zip(texts, vectors.closeness(query, (each.digest for each in texts)), strict=True)
+            )
+        by_meaning = [Passage(each, passage_at(each.text, start)) for each, start in nearest(closeness)]
+        return self._reader.lay_out(*fused(query, by_words, by_meaning, closeness), query)[0]
 
-        def render() -> str:
-            texts = {position: _shelve(stored[position], limit) for position in dict(hits)}
-            return lay_out(((texts[position], start) for position, start in hits), query, limit)[0]
+    def _pieces(self, stored: Result | Shelved) -> list[_Piece]:
+        if isinstance(stored, Shelved):
+            return [_Piece(Span(0, len(stored.text)), stored)]
+        text, longest = stored.text, min(self._reader.conversation.limits.recall // 8, 40)
+        about = "" if quotes_others(stored) else describe(stored, longest)
+        return [
+            _Piece(each.span, Shelved(each.name, about, each.span.of(text), each.offset, each.page))
+            for each in Places(stored).pieces
+        ]
 
-        return await asyncio.to_thread(render)
-
-    def _searchable(self) -> dict[int, Result | Shelved]:
-        stored: dict[int, Result | Shelved] = {each.position: each.result for each in self._outcomes()}
-        for turn in self._turns():
-            if turn is not self._log.open_turn:
-                stored[turn.position] = Shelved(f"turn {turn.number}, the user", "", turn.question.text)
+    def _said(self) -> Iterator[tuple[Address, Shelved]]:
+        for turn in self._log.turns:
+            if turn.steering != "drop" and turn is not self._log.open_turn:
+                user, model = f"turn {turn.number}, the user", f"turn {turn.number}, you"
+                yield ("", turn.position), Shelved(user, "", turn.question.text)
+                for position, interjection in turn.interjections:
+                    if interjection.speaker == "user":
+                        yield ("", position), Shelved(user, "", interjection.text)
                 for step in turn.steps:
-                    stored[step.position] = Shelved(f"turn {turn.number}, you", "", step.reply.message.text)
-        return stored
+                    if step.reply.message.text:
+                        yield ("", step.position), Shelved(model, "", step.reply.message.text)
 
-    def _outcome(self, result_id: str) -> Outcome:
-        available = {outcome.result.id: outcome for outcome in self._outcomes()}
+    def _results(self) -> dict[Address, Result]:
+        turns = self._log.turns
+        return {
+            (each.result.id.rpartition(".")[0], each.position): each.result
+            for each in self._log.evidence
+            if "drop" not in (each.steering, turns[each.turn - 1].steering)
+            and each.result.call.name != RECALL
+        }
+
+    def _result(self, result_id: str) -> Result:
+        available = {result.id: result for result in self._results().values()}
         if result_id in available:
             return available[result_id]
-        if result_id in self._log.outcomes and self._log.outcomes[result_id].result.call.name != RECALL:
+        if (result := self._log.result(result_id)) and result.call.name != RECALL:
             raise ToolError(f"The user removed {result_id}.")
         latest = ", ".join(list(available)[-10:]) or "none"
         raise ToolError(f"There is no source {result_id[:40]!r}. The latest ids: {latest}. Or leave out id.")
 
-    def _outcomes(self) -> list[Outcome]:
-        outcomes = (outcome for turn in self._turns() for outcome in turn.outcomes)
-        return [each for each in outcomes if each.steering != "drop" and each.result.call.name != RECALL]
 
-    def _turns(self) -> Sequence[Turn]:
-        return [turn for turn in self._log.turns if turn.steering != "drop"]
-
-
-def _shelve(stored: Result | Shelved, limit: int) -> Shelved:
-    if isinstance(stored, Shelved):
-        return stored
-    return Shelved(stored.id, describe(stored, min(limit // 8, 40)), stored.text)
+def _passage(pieces: list[_Piece], start: int) -> Passage:
+    """The index counts in an entry's text, in which a passage may begin with the heading of its piece."""
+    span, shelved = next((each for each in pieces if each.span.end > start), pieces[-1])
+    return Passage(shelved, passage_at(shelved.text, max(start - span.start, 0)))

@@ -2,92 +2,145 @@
 
 import asyncio
 import unicodedata
-from collections.abc import Callable
 from typing import Protocol
 
+from agent.embedding.vectors import Vectors
 from agent.errors import ToolError
-from agent.evidence.layout import Shelved, lay_out, read_on
+from agent.evidence.hits import HITS, fused, nearest
+from agent.evidence.layout import Passage, Shelved
+from agent.evidence.places import SEARCH_DOCS
+from agent.evidence.reader import Reader
+from agent.evidence.wanted import PART_PROPERTIES, Wanted
 from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
+from agent.text.passages import passage_at
 from agent.tools.base import Findings
 
-_HITS = 30
+_LISTED = 60
 
 
 class Documents(Protocol):
-    """Documents are named by their paths within the folder."""
+    """Documents are named by their paths within their folders."""
 
-    async def names(self) -> list[str]: ...
+    @property
+    def shortfall(self) -> str:
+        """What a search would miss because indexing has not finished, if anything."""
 
-    async def read(self, name: str) -> tuple[str, str]:
-        """The title and the text."""
+    async def catalogue(self) -> dict[str, Source]: ...
 
-    async def search(self, query: str, name: str | None, most: int) -> list[tuple[str, int]]:
-        """The best passages of that document, or of all, each as (name, start offset)."""
+    async def read(self, name: str) -> str: ...
+
+    async def search(self, query: str, most: int) -> list[tuple[str, int]]:
+        """The passages with the best words, each as (name, start offset)."""
+
+    async def closeness(self, query: str) -> dict[str, dict[int, float]]:
+        """By name and start offset, for the passages that have a vector so far."""
+
+    async def vectors(self, name: str) -> Vectors | None: ...
 
 
 class SearchDocs:
     schema = ToolSchema(
-        "search_docs",
-        "Search the user's own documents, or read one from an offset.",
+        SEARCH_DOCS,
+        "Search the user's own documents, or read one. With no arguments, list them.",
         {
             "type": "object",
             "properties": {
-                "query": {"type": "string", "description": "Words to find"},
+                "query": {"type": "string"},
                 "file": {"type": "string", "description": "One document's path"},
-                "offset": {"type": "integer", "description": "With file: read on from here"},
+                **PART_PROPERTIES,
             },
         },
     )
 
-    def __init__(self, index: Documents, limit: Callable[[], int]) -> None:
-        self._index = index
-        self._limit = limit
+    def __init__(self, reader: Reader, documents: Documents) -> None:
+        self._reader = reader
+        self._documents = documents
 
     async def run(self, arguments: Json) -> Findings:
-        query, offset = (arguments.get("query") or "").strip(), arguments.get("offset")
-        name = await self._resolve(arguments["file"]) if arguments.get("file") else None
-        note = ""
-        if arguments.get("file") and name is None:
-            note = f"There is no document {arguments['file'][:200]!r}"
-            if not query:
-                raise ToolError(f"{note}. {await self._contents()}")
-            note += ", so all were searched.\n\n"  # small models invent a name, and then keep trying it
-        if name and (offset is not None or not query):
-            title, text = await self._index.read(name)
-            stretch = await asyncio.to_thread(
-                read_on, Shelved(name, "", text), int(offset or 0), self._limit()
+        wanted, asked = Wanted.of(arguments), (arguments.get("file") or "").strip()
+        notes, catalogue = [self._documents.shortfall], await self._documents.catalogue()
+        if name := _resolve(asked, catalogue):
+            return await self._within(catalogue[name], wanted)
+        if asked and not wanted.query:
+            raise ToolError(_joined(f"There is no document {asked[:200]!r}. {_contents(catalogue)}", *notes))
+        if asked:  # small models invent a name, and then keep trying it
+            notes.append(f"There is no document {asked[:200]!r}, so all were searched.")
+        if not wanted.query:
+            return Findings(_joined(*notes, _listing(catalogue, max(wanted.offset or 0, 0))))
+        text, used = await self._across(wanted.query, catalogue)
+        text = text or f"No passage matches. Try other words. {_contents(catalogue)}"
+        return Findings(_joined(*notes, text), tuple(catalogue[each.name] for each in used))
+
+    async def _within(self, source: Source, wanted: Wanted) -> Findings:
+        shelved = await self._shelve(source)
+        if not wanted.is_search:
+            return Findings(
+                await asyncio.to_thread(self._reader.read, shelved, wanted), (source,), wanted.is_whole
             )
-            return Findings(stretch, (Source(name, title),))
-        if not query:
-            raise ToolError(f"Give a query to search for, or a file to read. {await self._contents()}")
-        hits = await self._index.search(query, name, _HITS)
-        if not hits:
-            return Findings(f"{note}No passage matches. Try other words. {await self._contents()}")
-        documents = {name: await self._index.read(name) for name in dict(hits)}
-        shelved = [(Shelved(name, "", documents[name][1]), start) for name, start in hits]
-        text, used = await asyncio.to_thread(lay_out, shelved, query, self._limit())
-        return Findings(note + text, tuple(Source(each.name, documents[each.name][0]) for each in used))
+        vectors = await self._documents.vectors(source.url)
+        found = await asyncio.to_thread(self._reader.search, shelved, wanted.query, vectors, is_new=True)
+        if not found:
+            return Findings(f"Nothing in {source.url} matches. Try other words, or offset 0 to read it.")
+        return Findings(found, (source,))
 
-    async def _resolve(self, asked: str) -> str | None:
-        """Models drop folders, and change letter case and the encoding of accents."""
-        names = await self._index.names()
-        if asked in names:
-            return asked
-        ending = _comparable(asked.strip().removeprefix("./"))
-        alike = [name for name in names if _comparable(name).endswith(ending)]
-        if len(alike) == 1:
-            return alike[0]
-        if alike:
-            raise ToolError(f"Several documents have that name: {', '.join(alike[:8])}.")
-        return None
+    async def _across(self, query: str, catalogue: dict[str, Source]) -> tuple[str, list[Shelved]]:
+        hits, closeness = await self._documents.search(query, HITS), await self._documents.closeness(query)
+        close = await asyncio.to_thread(nearest, closeness)
+        # A document may have been indexed since the catalogue was read.
+        shelves = {
+            name: await self._shelve(catalogue[name]) for name in dict(hits + close) if name in catalogue
+        }
 
-    async def _contents(self) -> str:
-        names = await self._index.names()
-        if not names:
-            return "The folder has no readable documents."
-        return f"Documents ({len(names)}): {', '.join(names[:8])}{', …' * (len(names) > 8)}"
+        def passages(starts: list[tuple[str, int]]) -> list[Passage]:
+            known = ((shelves[name], start) for name, start in starts if name in shelves)
+            return [Passage(shelved, passage_at(shelved.text, start)) for shelved, start in known]
+
+        def lay_out() -> tuple[str, list[Shelved]]:
+            cosines = {shelved: closeness.get(name, {}) for name, shelved in shelves.items()}
+            return self._reader.lay_out(*fused(query, passages(hits), passages(close), cosines), query)
+
+        return await asyncio.to_thread(lay_out)
+
+    async def _shelve(self, source: Source) -> Shelved:
+        return Shelved(
+            source.url, " ".join(source.title.split())[:120], await self._documents.read(source.url)
+        )
+
+
+def describe_document(source: Source) -> str:
+    title = " ".join(source.title.split())[:100]
+    facts = filter(None, [title, source.year, source.pages and f"{source.pages} pages"])
+    return f"{source.url} ({', '.join(map(str, facts))})".removesuffix(" ()")
+
+
+def _resolve(asked: str, catalogue: dict[str, Source]) -> str | None:
+    """Models drop folders, and change letter case and the encoding of accents."""
+    if not asked or asked in catalogue:
+        return asked or None
+    ending = _comparable(asked.removeprefix("./"))
+    alike = [name for name in catalogue if _comparable(name).endswith(ending)]
+    if len(alike) > 1:
+        raise ToolError(f"Several documents have that name: {', '.join(alike[:8])}.")
+    return alike[0] if alike else None
 
 
 def _comparable(path: str) -> str:
     return "/" + unicodedata.normalize("NFC", path).casefold()
+
+
+def _contents(catalogue: dict[str, Source]) -> str:
+    if not (names := list(catalogue)):
+        return "There are no readable documents."
+    return f"Documents ({len(names)}): {', '.join(names[:8])}{', …' * (len(names) > 8)}"
+
+
+def _listing(catalogue: dict[str, Source], start: int) -> str:
+    lines = [describe_document(each) for each in list(catalogue.values())[start : start + _LISTED]]
+    if start + _LISTED < len(catalogue):
+        lines.append(f"For more of the {len(catalogue)}, give offset {start + _LISTED}.")
+    return "\n".join(lines) or _contents(catalogue)
+
+
+def _joined(*paragraphs: str) -> str:
+    return "\n\n".join(filter(None, paragraphs))

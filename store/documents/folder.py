@@ -5,7 +5,8 @@ import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
-_SUFFIXES = {".md", ".markdown", ".txt", ".text", ".rst", ".html", ".htm", ".xhtml", ".pdf"}
+from agent.tools.reading.kinds import READABLE, SUFFIXES
+
 _LARGEST = 50_000_000  # bytes
 
 
@@ -64,8 +65,8 @@ def _problem(path: Path, status: os.stat_result) -> str:
         return "It links to a folder that is indexed under its own name."
     if not stat.S_ISREG(status.st_mode):
         return "It is not a regular file."
-    if path.suffix.lower() not in _SUFFIXES:
-        return "It is not Markdown, text, HTML or PDF."
+    if path.suffix.lower() not in SUFFIXES:
+        return f"It is not {READABLE}."
     if status.st_size > _LARGEST:
         return f"It is larger than {_LARGEST // 1_000_000} MB."
     return ""

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from agent.embedding.meaning import Meaning
 from agent.evidence.excerpt import excerpt
 from agent.history.entries import Question, Reply, Result
 from agent.history.log import Log
@@ -26,7 +27,8 @@ from agent.tools.recall import Recall
 from agent.tools.search_docs import SearchDocs
 from store import passages
 from store.database import Database
-from store.documents.index import DocumentIndex
+from store.documents.library import Library
+from tests.agent.evidence.listening import reader
 from tests.shared_data import DATA
 
 CALL = ToolCall("c", "fetch_page", "{}")
@@ -126,7 +128,7 @@ async def recalls(name, articles, every, folder):
             async with database.transaction() as connection:
                 await passages.insert(connection, 1, passages.prepare(len(log.entries), entry))
             log.append(entry)
-    recall = Recall(log, passages.Passages(database, lambda: 1), lambda: 1_500)
+    recall = Recall(reader(log), passages.Passages(database, lambda: 1))
     await searches(f"Recall, {name}", recall, all_cases(articles)[::every])
     await database.close()
 
@@ -139,13 +141,14 @@ async def documents(articles, every, folder):
         (folder / f"{number}.md").write_bytes("\n\n".join(paragraphs[number * 7 :][:7]).encode())
         for number in range(1_000)
     )
-    index = await DocumentIndex.open(folder)
+    index = Library(Meaning())
+    await index.add(folder)
     seconds = []
     for _ in range(2):
         started = time.process_time()
         await index.refresh(lambda done, total: None)
         seconds.append(time.process_time() - started)
-    await searches("search_docs, 1,000 files", SearchDocs(index, lambda: 1_500), all_cases(articles)[::every])
+    await searches("search_docs, 1,000 files", SearchDocs(reader(), index), all_cases(articles)[::every])
     await index.close()
     stored = sum(each.stat().st_size for each in folder.parent.glob("cache/documents/*"))
     print(

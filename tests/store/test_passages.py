@@ -4,6 +4,8 @@ from agent.history.entries import Notice, Question
 from store import passages
 from store.database import Database
 
+ALL = [("", position) for position in range(4)]
+
 
 @pytest.fixture
 async def database(tmp_path):
@@ -26,8 +28,8 @@ def test_only_what_was_said_or_retrieved_is_indexed():
 
 
 async def test_a_search_stays_within_its_conversation(database):
-    assert await passages.Passages(database, lambda: 1).search("caches", range(4), 9) == [(0, 0)]
-    assert await passages.Passages(database, lambda: None).search("caches", range(4), 9) == []
+    assert await passages.Passages(database, lambda: 1).search("caches", ALL, 9) == [(("", 0), 0)]
+    assert await passages.Passages(database, lambda: None).search("caches", ALL, 9) == []
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ async def test_conversations_are_found_while_typing(database, typed, keys):
 )
 async def test_text_is_never_query_syntax(database, text):
     assert await passages.matching_conversations(database, text) == []
-    assert await passages.Passages(database, lambda: 1).search(text, range(4), 9) == []
+    assert await passages.Passages(database, lambda: 1).search(text, ALL, 9) == []
 
 
 async def test_a_forgotten_conversation_leaves_no_word_in_the_file(database):

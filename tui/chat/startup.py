@@ -14,6 +14,8 @@ from tui.chat.view import Voice
 from tui.wording import indexed
 from tui.workspace import Workspace
 
+_INDEXING_PATIENCE = 10.0  # seconds
+
 
 class Startup:
     def __init__(self, workspace: Workspace, voice: Voice, shown: Callable[[], Conversation]) -> None:
@@ -34,19 +36,19 @@ class Startup:
         self.index()
 
     def index(self) -> None:
-        if self._workspace.documents and (self._indexing is None or self._indexing.done()):
+        if self._workspace.documents.folders and (self._indexing is None or self._indexing.done()):
             self._indexing = self._start(self._index())
 
     async def libraries(self) -> None:
         await self._has_libraries.wait()
 
     async def ready(self) -> None:
-        """For a turn, which should not search half an index."""
+        """For a turn. It waits for a small folder's index, and makes do with part of a large one's."""
         await self.libraries()
         if self._indexing and self._indexing.cancelled():
             self.index()
         if self._indexing and not self._indexing.done():
-            await asyncio.wait([self._indexing])
+            await asyncio.wait([self._indexing], timeout=_INDEXING_PATIENCE)
 
     def connect(self) -> None:
         if self._has_libraries.is_set() and self._shown().choices.model:
@@ -57,6 +59,7 @@ class Startup:
             self._connecting.cancel()
 
     def cancel(self) -> None:
+        self._workspace.meaning.pause()
         for task in self._tasks:
             task.cancel()
 
@@ -67,7 +70,6 @@ class Startup:
         conversation.announce(Changed())  # its window may be known only now
 
     async def _index(self) -> None:
-        assert self._workspace.documents
         refreshed = await self._workspace.documents.refresh(
             lambda done, due: self._voice.status.progress(Progress("Indexing documents", done, due))
         )

@@ -38,7 +38,7 @@ async def ask(launch: Launch, questions: Sequence[str], *, as_json: bool, with_t
             raise NO_MODEL
         show = workspace.models.on_progress = ProgressLine()
         await workspace.models.provider(conversation.choices.model)
-        if workspace.documents:
+        if workspace.documents.folders:
             refreshed = await workspace.documents.refresh(
                 lambda done, due: show(Progress("Indexing documents", done, due)) if due else None
             )

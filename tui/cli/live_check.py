@@ -34,7 +34,6 @@ async def converse(launch: Launch) -> str:
             settings, docs=folder / "notes", search="off", sql=None, max_steps=4, max_retry_wait=10
         )
         async with open_workspace(Launch(settings), tell, folder) as workspace:
-            assert workspace.documents
             workspace.models.on_progress = ProgressLine()
             await workspace.documents.refresh(lambda done, due: None)
             conversation = workspace.start(replace(launch.choices, model=model, policy="all", keep_turns=0))

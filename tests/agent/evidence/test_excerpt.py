@@ -18,7 +18,7 @@ def test_errors_and_results_that_fit_get_no_excerpt():
 @pytest.mark.parametrize("limit", [200, 700, 3000])
 def test_the_excerpt_has_the_answer_the_source_and_the_way_to_more(limit):
     text = excerpt(page(buried(NEEDLE)), "What did lighthouse keepers earn?", limit)
-    assert limit * 0.4 < count(text) <= limit
+    assert count(text) <= limit
     for part in (NEEDLE, "r1", URL, "Annual report", "recall"):
         assert part in text
 

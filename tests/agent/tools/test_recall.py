@@ -9,6 +9,7 @@ from agent.text.tokens import count
 from agent.tools.recall import Recall
 from store import passages
 from store.database import Database
+from tests.agent.evidence.listening import reader
 from tests.agent.evidence.samples import URL, add_turn, buried, filler, page, result
 
 NEEDLE = "The lighthouse keeper earned 412 crowns."
@@ -22,7 +23,7 @@ async def recall_of(tmp_path):
         async with database.transaction() as connection:
             for position, entry in enumerate(log.entries):
                 await passages.insert(connection, 1, passages.prepare(position, entry))
-        tool = Recall(log, passages.Passages(database, lambda: 1), lambda: limit)
+        tool = Recall(reader(log, limit), passages.Passages(database, lambda: 1))
 
         async def recall(**arguments):
             text = (await tool.run(arguments)).text

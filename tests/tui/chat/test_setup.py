@@ -11,7 +11,7 @@ from tests.tui.driving import chatting, driving
 from tui.demo.tour import Tour, open_tour
 from tui.launch import Launch
 
-NOTHING = Launch(Settings(search="off"))
+NOTHING = Launch(Settings(search="off", match="words"))
 
 
 @pytest.fixture

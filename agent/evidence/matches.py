@@ -1,0 +1,114 @@
+"""Which passages of one text bear on a question: by their words, and by their meaning where that is known."""
+
+import math
+from collections.abc import Collection, Sequence
+from itertools import chain, zip_longest
+from statistics import median
+from typing import Literal, NamedTuple
+
+from agent.embedding.vectors import Vectors, digest
+from agent.text.outline import Outline
+from agent.text.passages import Span, spread
+from agent.text.ranking import Ranking, rerank
+from agent.text.terms import query_terms, terms
+
+CLOSE = 0.3  # the cosine from which a passage is about what was asked
+_PARTICULAR = 0.2  # the same for words
+_FAINT = 0.15  # the cosine below which meaning is no guide at all
+_RIVAL = 0.7  # of the best score: if a quarter of the page reaches it, the question only names the subject
+_FEW = 3
+_WEAK = 0.2  # of the best score: below it, a passage is no longer a match
+_NEIGHBOUR = 0.15  # a passage often continues the subject of the one beside it without naming it
+_RERANKED = 30
+_BACK_MATTER = 0.4  # what is left of its score, unless the question names that section
+
+# The log-odds that a passage holds the answer. Fitted on half of QASPER's long papers, and rounded.
+_PER_COSINE, _PER_WORDS, _PER_NEIGHBOUR, _PER_SECTION, _PER_LOG_LENGTH = 8.0, 2.5, 0.2, 0.15, 0.7
+_FOR_WORDING = 0.5  # for the passage whose words stand most as in the question
+_WORTH_SENDING = 0.37  # of the text's average odds for each character
+
+# What the question asks for: something in particular, something that is only faintly there, the subject of
+# the whole text, or nothing that it holds.
+Scope = Literal["particular", "faint", "subject", "none"]
+
+
+class Matches(NamedTuple):
+    passages: list[Span]  # best first
+    scope: Scope
+
+
+class Matcher:
+    def __init__(self, text: str, spans: list[Span], outline: Outline, queries: Sequence[str]) -> None:
+        self._text, self._spans = text, spans
+        self._queries = [query for query in queries if query.strip()]
+        self._headings = [outline.heading(span) for span in spans]
+        asked = [query_terms(query) for query in self._queries]
+        wanted = set(chain.from_iterable(asked))
+        self._weights = [
+            _BACK_MATTER if outline.is_back_matter(span) and wanted.isdisjoint(terms(heading)) else 1
+            for span, heading in zip(spans, self._headings, strict=True)
+        ]
+        self._words = list(map(Ranking(text, spans, wanted).scores, asked))
+
+    def best(self, vectors: Vectors | None, effort: int, known: Collection[Span] = ()) -> Matches:
+        """`effort` is how many characters may be embedded for it: the likeliest, and a spread of the rest.
+
+        What the model has already is `known`, and sets no standard for what else is worth sending.
+        """
+        by_words = self._by_words()
+        if not vectors:
+            return by_words
+        body = [span for span, weight in zip(self._spans, self._weights, strict=True) if weight == 1]
+        likeliest = zip_longest(by_words.passages[::2], by_words.passages[1::2], spread(body))
+        vectors.learn(self._text, effort, list(filter(None, chain.from_iterable(likeliest))))
+        closeness = [next(vectors.closeness(query, [digest(self._text)])) for query in self._queries]
+        closest = max((max(each.values()) for each in closeness if each), default=None)
+        if closest is None or (closest < _FAINT and by_words.scope == "none"):
+            return by_words
+        scope: Scope = "particular" if closest >= CLOSE or by_words.scope != "none" else "faint"
+        return Matches(self._by_odds(closeness, by_words.passages, known), scope)
+
+    def _by_words(self) -> Matches:
+        total: dict[int, float] = {}
+        for index, score in chain.from_iterable(scores.items() for scores in self._words):
+            total[index] = total.get(index, 0) + score * self._weights[index]
+        best = max(total.values(), default=0)
+        near = {index + step for index in total for step in (-1, 0, 1)} - {-1, len(self._spans)}
+        ranked = sorted(
+            (-total.get(index, 0) - _NEIGHBOUR * max(total.get(index - 1, 0), total.get(index + 1, 0)), index)
+            for index in near
+        )
+        found = [index for score, index in ranked if -score * self._weights[index] >= best * _WEAK]
+        leaders = [self._spans[index].of(self._text) for index in found[:_RERANKED]]
+        found[:_RERANKED] = [found[index] for index in rerank(leaders, " ".join(self._queries))]
+        rivals = sum(score >= best * _RIVAL for score in total.values())
+        is_singled_out = rivals <= max(len(self._spans) // 4, _FEW)
+        scope: Scope = "none" if best < _PARTICULAR else "particular" if is_singled_out else "subject"
+        return Matches([self._spans[index] for index in found], scope)
+
+    def _by_odds(
+        self, closeness: list[dict[int, float]], by_words: list[Span], known: Collection[Span]
+    ) -> list[Span]:
+        """A clear winner leaves few passages worth sending, and a doubtful field many."""
+        each_query = map(self._log_odds, closeness, self._words)
+        own = [max(each) * weight for weight, *each in zip(self._weights, *each_query, strict=True)]
+        in_section: dict[str, float] = {}
+        for heading, score in zip(self._headings, own, strict=True):
+            in_section[heading] = max(score, in_section.get(heading, score))
+        wording = {span: _FOR_WORDING / rank for rank, span in enumerate(by_words, 1)}
+        odds = {}
+        for index, span in enumerate(self._spans):
+            beside = max(own[max(index - 1, 0) : index] + own[index + 1 : index + 2], default=0)
+            context = _PER_NEIGHBOUR * beside + _PER_SECTION * in_section[self._headings[index]]
+            length = _PER_LOG_LENGTH * math.log(span.end - span.start)
+            odds[span] = math.exp(own[index] + context + wording.get(span, 0) + length)
+        worth = {span: each / (span.end - span.start + 40) for span, each in odds.items()}
+        enough = _WORTH_SENDING * sum(odds[span] for span in odds if span not in known) / len(self._text)
+        return sorted((span for span in worth if worth[span] >= enough), key=lambda span: -worth[span])
+
+    def _log_odds(self, closeness: dict[int, float], words: dict[int, float]) -> list[float]:
+        usual = median(closeness.values()) / 2 if closeness else 0  # for what has no vector yet
+        return [
+            _PER_COSINE * closeness.get(span.start, usual) + _PER_WORDS * words.get(index, 0)
+            for index, span in enumerate(self._spans)
+        ]
