@@ -65,6 +65,7 @@ _AMOUNT = re.compile(
     rf"(?:[\s-]?(?P<unit>{'|'.join(_UNITS.values())})(?![A-Za-z]))?"
 )
 _RANGE = re.compile(r"\s?(?:[-–—~]|to|and|or|bis|und|à|a)\s?")
+_YEARS = re.compile(r"(?:1[5-9]|20)\d\d[-–/]\d\d")  # as in 2018–19
 
 
 class Amount(NamedTuple):
@@ -89,6 +90,8 @@ def amounts(text: str, mark: str = "") -> list[Amount]:
     """`mark` is the text's decimal mark. The start of a range may share the scale and unit of its end."""
     found = list(_each(text, mark))
     for index, (first, last) in enumerate(pairwise(found)):
+        if _YEARS.fullmatch(text, first.span.start, last.span.end) and last.number > first.number[2:]:
+            found[index + 1] = last._replace(values=last.values | {first.number[:2] + last.number})
         if not first.scale and _RANGE.fullmatch(text, first.span.end, last.span.start):
             values = first.values | {scaled(first.plain, last.scale)}
             found[index] = first._replace(values=values, unit=first.unit or last.unit)
@@ -111,6 +114,10 @@ def in_words(plain: str) -> str:
 def names_scale(text: str, scale: int) -> bool:
     """As a table's heading does: "Sales (millions)"."""
     return bool(re.search(rf"(?<![A-Za-z])(?:{_SCALES[scale]})(?![A-Za-z])", text))
+
+
+def names_unit(text: str, unit: str) -> bool:
+    return bool(re.search(rf"(?<![A-Za-z])(?i:{_UNITS[unit]})(?![A-Za-z])", text))
 
 
 def _each(text: str, mark: str) -> Iterator[Amount]:

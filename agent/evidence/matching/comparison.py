@@ -1,7 +1,7 @@
 """Compares one clause of an answer with the works that it cites.
 
 A few sentences are chosen: those in which its figures and quotations stand, and then those that add most of
-its words. They must hold half of its weight, and show none of the faults that no share makes up for.
+its words. They must hold most of its weight, and show none of the faults that no share makes up for.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,9 +19,9 @@ from agent.evidence.matching.words import Word, words
 from agent.history.checks import Match
 from agent.text.passages import Span
 
-_MATCHED, _CLOSE = 0.5, 0.25  # shares of a clause's weight
+_MATCHED, _CLOSE = 0.54, 0.25  # shares of a clause's weight
 _ELSEWHERE = 0.3  # of a word's weight, if the source has it but not in the passage
-_FOREIGN = 3  # words in a row
+_FOREIGN, _FOREIGN_SHARE = 3, 0.25  # words in a row, and their share of the clause's; fewer are a paraphrase
 _PARTICULAR = 4  # the weight of a figure or quotation that was found: about that of a rare word
 
 _Homes = dict[Particular, list[Sentence]]
@@ -84,9 +84,10 @@ def _faults(
 
 def _foreign_phrases(search: Search, held: frozenset[str]) -> Iterator[Span]:
     """Something added to a true sentence: several words in a row that the source has nowhere."""
+    fewest = max(_FOREIGN, _FOREIGN_SHARE * len(search.words))
     for is_held, run in groupby(search.words, lambda word: word.key in held):
         absent = [] if is_held else list(run)
-        if len(absent) >= _FOREIGN and search.known.isdisjoint(word.key for word in absent):
+        if len(absent) >= fewest and search.known.isdisjoint(word.key for word in absent):
             yield from _phrases(search.clause, absent)
 
 

@@ -36,7 +36,7 @@ def occurrences(wanted: Particular, text: str, *within: Span) -> Iterator[Span]:
 
 def _of_figure(wanted: Amount, text: str, within: Sequence[Span]) -> Iterator[Span]:
     mark = decimal_mark(text)
-    patterns = [spellings(wanted.plain)]
+    patterns = list(dict.fromkeys(map(spellings, (wanted.plain, *sorted(wanted.meanings)))))
     if word := in_words(wanted.plain):
         patterns += re.compile(word), re.compile(word.title())
     blocks = [block for span in within for block in _blocks(span, _MARGIN)]

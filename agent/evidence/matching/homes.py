@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from agent.evidence.answer.particulars import Particular
 from agent.evidence.matching.cited_text import Sentence
-from agent.evidence.matching.labels import is_mislabelled, is_year, kind
+from agent.evidence.matching.labels import counts_otherwise, is_mislabelled, is_year, kind
 from agent.evidence.matching.reversals import has_other_sign
 from agent.evidence.matching.search import Search
 from agent.evidence.matching.words import Word, words
@@ -25,7 +25,7 @@ def home(wanted: Particular, search: Search) -> list[Sentence]:
     sentence, heading = best[0].text, best[0].heading.text if best[0].heading else ""
     if is_mislabelled(wanted.amount, search.clause, sentence, heading) or _is_another_row(best[0], search):
         return []
-    if has_other_sign(wanted.amount, search.clause, sentence):
+    if has_other_sign(wanted.amount, search.clause, sentence) or counts_otherwise(wanted.amount, sentence):
         return []
     if not fit.in_context(best) and not (is_year(wanted.amount) and len(sentence) < _DATELINE):
         return []

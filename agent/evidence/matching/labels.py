@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from agent.evidence.matching.units import cells
 from agent.evidence.matching.words import keys, words
-from agent.text.amounts import Amount, amounts
+from agent.text.amounts import Amount, amounts, names_unit
 from agent.text.passages import Span
 
 _PHRASE_END = re.compile(r"[,;] |[，；、]|\b(?:and|but|while|whereas|versus|vs|compared|against|und|et)\b")
@@ -45,6 +45,15 @@ def is_mislabelled(wanted: Amount, claim: str, sentence: str, heading: str = "")
         any(kind(other.amount) == kind(one.amount) and _is_meant(other, one, near) for other in others)
         for one in own
     )
+
+
+def counts_otherwise(wanted: Amount, sentence: str) -> bool:
+    """The claim measures with it, and the sentence counts with it: "500 metres" and "500 people"."""
+    if not wanted.unit.isalpha() or names_unit(sentence, wanted.unit):
+        return False
+    starts = {word.span.start for word in words(sentence) if word.key.isascii()}
+    own = [each for each in amounts(sentence) if not wanted.values.isdisjoint(each.values)]
+    return bool(own) and all(each.span.end + 1 in starts for each in own)
 
 
 def _is_meant(other: _Figure, own: _Figure, said: set[str]) -> bool:

@@ -13,6 +13,12 @@ _NEGATION = re.compile(
     r"|не|нет|لا|لم|ليس)\b|n['’]t\b|[不没沒未]",
     re.IGNORECASE,
 )
+# A claim's "not" may stand for one of these, but a source that has one does not thereby deny the claim.
+_DENIAL = re.compile(
+    rf"{_NEGATION.pattern}|\b(?:un(?!it|ion|iv|der|til)[a-z]{{4}}|non|absen|against|ban(?:s|ned)?\b|forb[aio]d"
+    r"|prohibit|refus|reject|den(?:y|ie)|insignific|ineffect|impossib)",
+    re.IGNORECASE,
+)
 _CLAUSE_END = re.compile(r"[,;:.()，。；]|\b(?:but|and|while|whereas)\b")
 _REACH = 3  # words that a negation may govern
 _OPPOSITES = [
@@ -25,7 +31,7 @@ _OPPOSITES = [
         "faster / slower",
         "longer / shorter",
         "positive positively / negative negatively",
-        "before earlier / after later",
+        "before / after",
         "above / below",
         "won win / lost lose",
         "accept approve / reject",
@@ -69,7 +75,7 @@ def _negations(claim: str, said: list[Word], passages: Sequence[str]) -> Iterato
     if negation := _NEGATION.search(claim):
         denied = {word.key for word in _governed(claim, negation.end())}
         telling = [passage for passage in passages if denied.intersection(keys(passage))]
-        if not any(map(_NEGATION.search, telling or passages)):
+        if not any(map(_DENIAL.search, telling or passages)):
             yield Span(*negation.span())
         return
     main = max(passages, key=lambda passage: len(wanted.intersection(keys(passage))), default="")

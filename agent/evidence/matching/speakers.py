@@ -14,7 +14,8 @@ _SPEECH = (
 )
 _NAME = r"(?:[A-ZÀ-ÞА-Я][\w'’.-]* ){0,3}[A-ZÀ-ÞА-Я][\w'’-]+"
 _SPEAKER = re.compile(
-    rf"(?P<before>{_NAME})(?:,[^,]{{1,80}},| et al\.| \w+ly| also| later| has| had)? (?:{_SPEECH})\b"
+    rf"(?P<before>{_NAME}(?: (?:of|at|from) (?:the )?{_NAME})?)"
+    rf"(?:,[^,]{{1,80}},| et al\.| \w+ly| also| later| has| had)? (?:{_SPEECH})\b"
     rf"|\b(?i:{_SPEECH}|words of|—) (?:[a-z]+ )??(?P<after>{_NAME})"
 )
 _REACH = 4  # sentences back, from a quotation that names nobody

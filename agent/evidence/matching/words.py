@@ -34,7 +34,16 @@ el los las una del y son fue en por para con se su sus según lo
 """
 _IGNORED = frozenset(split_words(_EMPTY)[0])
 _OPENS_SENTENCE = re.compile(r"[.!?:|\"“]\W*$")
-_DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
+_DOTTED = re.compile(r"\b(?:[A-Z]\.)+[A-Z]\b\.?")
+_MONTHS = "january february april august september october november december"
+_IRREGULAR = """become:became begin:began,begun bring:brought build:built buy:bought choose:chose,chosen
+draw:drew,drawn drive:drove,driven fall:fell,fallen fight:fought fly:flew,flown give:gave,given go:went,gone
+grow:grew,grown hold:held keep:kept lead:led lose:lost meet:met pay:paid rise:rose,risen run:ran sell:sold
+send:sent speak:spoke,spoken spend:spent take:took,taken teach:taught tell:told win:won die:died,death,dead"""
+# The forms that no stemmer relates.
+_PLAIN_FORMS = {month[:3]: month for month in _MONTHS.split()} | {
+    form: each.partition(":")[0] for each in _IRREGULAR.split() for form in re.split("[:,]", each)
+}
 _LONG_NAME = re.compile(r"\b(?!The )[A-Z][a-z]+(?: (?:of |for |and )?[A-Z][a-z]+)+")
 _NAME_INSIDE = re.compile(r"[A-Z\d]")
 
@@ -83,7 +92,7 @@ def _words(claim: str) -> Iterator[Word]:
 @lru_cache(maxsize=50_000)
 def _key(word: str) -> str:
     """The beginning of its stem."""
-    forms = terms(word)
+    forms = terms(_PLAIN_FORMS.get(word, word))
     if not word.isalpha() or not forms:
         return word
     stem = forms[min(1, len(forms) - 1)]
