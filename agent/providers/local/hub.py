@@ -15,6 +15,7 @@ from urllib.parse import quote
 import httpx
 
 from agent.errors import SatchelError
+from agent.network import client as network
 from agent.progress import Advance
 from agent.providers.local.errors import Unavailable
 
@@ -30,8 +31,7 @@ class RemoteFile:
 
 
 def new_client() -> httpx.AsyncClient:
-    """Loads certificates, so call it off the loop."""
-    return httpx.AsyncClient(
+    return network.new_client(
         base_url=os.environ.get("HF_ENDPOINT") or "https://huggingface.co",
         headers={"Accept-Encoding": "identity"},  # so that ranges and lengths count the file's own bytes
         follow_redirects=True,

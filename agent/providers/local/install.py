@@ -34,7 +34,7 @@ async def install(repo: str, target: Path, step: Step) -> None:
             if target.exists():  # another Satchel held the lock, and did the work
                 return
             try:
-                async with await asyncio.to_thread(hub.new_client) as client:
+                async with hub.new_client() as client:
                     await _build(client, repo, workspace, target, step)
             except _Unusable:
                 await asyncio.to_thread(shutil.rmtree, workspace, ignore_errors=True)
