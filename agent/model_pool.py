@@ -12,12 +12,12 @@ from agent.errors import SatchelError
 from agent.history.entries import RequestRecord
 from agent.progress import Progress
 from agent.providers.base import Provider, ProviderError
+from agent.providers.endpoint import runs_locally
 from agent.providers.keys import find_key
 from agent.providers.names import split
-from agent.providers.services import COMPAT, EMBEDDED, OLLAMA, service_of
+from agent.providers.services import COMPAT, EMBEDDED, service_of
 from agent.settings import Settings
 
-HOSTED = ("anthropic", "openai")
 _SMALLEST_WINDOW = 4_096  # a smaller request that was refused says nothing of the model's limit
 
 
@@ -49,7 +49,7 @@ class ModelPool:
 
     def is_local(self, model: str) -> bool:
         """It runs on the user's own hardware, which answers one request at a time."""
-        return service_of(model).is_free or not self.listed(model)
+        return runs_locally(model, self.settings.base_url or "")
 
     async def can_reach(self, model: str) -> bool:
         """Whether it has the key or the address that it needs. Contacts nothing."""
@@ -112,8 +112,8 @@ class ModelPool:
             self._allowances[refused.model] = refused.estimate.total
 
     async def ask_again(self, model: str) -> None:
-        """Ollama, under either name, states a window only once a first request has loaded the model."""
-        if service_of(model) in (OLLAMA, COMPAT) and model not in {*self._windows, *self._asked_again}:
+        """Some servers state a window only once a first request has loaded the model."""
+        if self.is_local(model) and model not in {*self._windows, *self._asked_again}:
             provider = await self.provider(model)
             self.learn_window(model, (await provider.facts()).window)
             self._asked_again.add(model)
@@ -122,16 +122,14 @@ class ModelPool:
         await self._open.aclose()
 
     async def _connect(self, model: str) -> Provider:
-        from agent.providers.connect import connect
-
         base_url, key = self.base_url(model), None
         if service_of(model) is EMBEDDED:
             base_url, key = await self._start_embedded(model, split(model)[1])
-        provider = await asyncio.to_thread(connect, model, base_url, key)
+        provider = await asyncio.to_thread(_connected, model, base_url, key, self.settings.stall_timeout)
         self._open.push_async_callback(provider.aclose)
-        facts = await provider.facts()
+        # The price table is loaded meanwhile, off the loop.
+        facts, _ = await asyncio.gather(provider.facts(), asyncio.to_thread(known_window, self.listed(model)))
         self.learn_window(model, facts.window)
-        await asyncio.to_thread(known_window, model)  # loads the price table, off the loop
         if facts.drops_tools:
             self.on_warning(
                 f"The chat template of {model} leaves tools out, so it cannot search or read pages. "
@@ -151,3 +149,9 @@ class ModelPool:
         self._open.push_async_callback(server.stop)
         self.learn_window(model, server.window)
         return server.base_url, server.api_key
+
+
+def _connected(model: str, base_url: str | None, key: str | None, stall_timeout: float | None) -> Provider:
+    from agent.providers.connect import connect
+
+    return connect(model, base_url, key, stall_timeout)

@@ -48,12 +48,14 @@ class ProviderError(SatchelError):
         retry_after: float | None = None,
         limit: int | None = None,
         limit_is_rate: bool = False,
+        complaint: str = "",
     ) -> None:
         super().__init__(cause, remedy)
         self.fault = fault
         self.retry_after = retry_after  # seconds, if the server said
         self.limit = limit  # the tokens that the server would accept, if an overflow error said
         self.limit_is_rate = limit_is_rate  # the account's tokens a minute, rather than the model's window
+        self.complaint = complaint  # the server's own words against the request's form, to learn from
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,6 @@ class Provider(Protocol):
         """Deltas, then one Completion; or raises ProviderError. Never retries or sleeps by itself."""
 
     async def facts(self) -> ServerFacts:
-        """Asks the server, briefly. Never raises: what cannot be learned stays unknown."""
+        """Asks the server, which may load the model first. Never raises: what it hides stays unknown."""
 
     async def aclose(self) -> None: ...

@@ -1,33 +1,81 @@
 """Asks a compatible server how large a window its model really has."""
 
+import re
 from typing import Any
 
 from agent.providers.base import ServerFacts
-from agent.providers.endpoint import Endpoint
-from agent.providers.services import OLLAMA
-from agent.providers.streaming import Connection
+from agent.providers.connections.base import Connection
+from agent.providers.names import is_in_ollamas_cloud
+from agent.providers.services import LM_STUDIO, OLLAMA
 
-# Where llama.cpp, vLLM and OpenRouter put it in their lists of models.
-_WINDOW_PATHS = (("meta", "n_ctx"), ("max_model_len",), ("context_length",))
+# Where llama.cpp, vLLM, OpenRouter, Groq and Mistral put it in their lists of models.
+_WINDOW_PATHS = (
+    ("meta", "n_ctx"),
+    ("max_model_len",),
+    ("context_length",),
+    ("context_window",),
+    ("max_context_length",),
+)
+_LOADING_SECONDS = 180
 
 
-async def server_facts(connection: Connection, endpoint: Endpoint) -> ServerFacts:
-    if endpoint.service is not OLLAMA:
-        properties = await connection.look_up(f"{endpoint.root}/props")
-        if window := size(properties, "default_generation_settings", "n_ctx"):
-            return ServerFacts(window, dig(properties, "chat_template_caps", "supports_tools") is False)
-        listed = _entries(await connection.look_up(f"{endpoint.url}/models"), "data")
-        for entry in listed:
-            if len(listed) == 1 or dig(entry, "id") == endpoint.name:
-                for path in _WINDOW_PATHS:
-                    if window := size(entry, *path):
-                        return ServerFacts(window)
-    # Ollama lists a model only while it is loaded.
-    names = (endpoint.name.lower(), f"{endpoint.name.lower()}:latest")
-    for entry in _entries(await connection.look_up(f"{endpoint.root}/api/ps"), "models"):
-        if str(dig(entry, "name")).lower() in names:
-            return ServerFacts(size(entry, "context_length"))
+async def server_facts(connection: Connection) -> ServerFacts:
+    """A server that the table does not know is asked in each one's way."""
+    service = connection.endpoint.run_by
+    known = {OLLAMA: [_ollama], LM_STUDIO: [_lm_studio]}
+    every_way = [_llama_cpp, _listed, _ollama, _lm_studio]
+    ways = [_listed] if service.is_hosted and service.api == "chat" else known.get(service, every_way)
+    for ask in ways:
+        if (facts := await ask(connection)).window:
+            return facts
     return ServerFacts()
+
+
+async def _llama_cpp(connection: Connection) -> ServerFacts:
+    properties = await connection.look_up(f"{connection.endpoint.root}/props")
+    drops_tools = dig(properties, "chat_template_caps", "supports_tools") is False
+    return ServerFacts(size(properties, "default_generation_settings", "n_ctx"), drops_tools)
+
+
+async def _listed(connection: Connection) -> ServerFacts:
+    listed = entries(await connection.look_up(f"{connection.endpoint.url}/models"), "data")
+    own = [entry for entry in listed if len(listed) == 1 or dig(entry, "id") == connection.endpoint.name]
+    return ServerFacts(
+        next(filter(None, (size(entry, *path) for entry in own for path in _WINDOW_PATHS)), None)
+    )
+
+
+async def _lm_studio(connection: Connection) -> ServerFacts:
+    """It states the window of a loaded model alone."""
+    listed = entries(await connection.look_up(f"{connection.endpoint.root}/api/v0/models"), "data")
+    own = next((entry for entry in listed if dig(entry, "id") == connection.endpoint.name), None)
+    return ServerFacts(size(own, "loaded_context_length"))
+
+
+async def _ollama(connection: Connection) -> ServerFacts:
+    """A cloud model has the window that it was trained for. Any other gets one when it is loaded."""
+    root, name = connection.endpoint.root, connection.endpoint.name
+
+    async def window_if_loaded() -> int | None:
+        running = entries(await connection.look_up(f"{root}/api/ps"), "models")
+        own = (each for each in running if _tagged(str(dig(each, "name"))) == _tagged(name))
+        return size(next(own, None), "context_length")
+
+    if window := await window_if_loaded():
+        return ServerFacts(window)
+    shown = await connection.look_up(f"{root}/api/show", {"model": name})
+    if not isinstance(details := dig(shown, "model_info") or dig(shown, "details"), dict):
+        return ServerFacts()
+    trained = next((size(details, key) for key in details if key.endswith("context_length")), None)
+    if dig(shown, "remote_host") or is_in_ollamas_cloud(name):
+        return ServerFacts(trained)
+    await connection.look_up(f"{root}/api/generate", {"model": name, "stream": False}, _LOADING_SECONDS)
+    chosen = re.search(r"\bnum_ctx\s+(\d{1,9})", str(dig(shown, "parameters")))
+    return ServerFacts(await window_if_loaded() or (int(chosen[1]) if chosen else None))
+
+
+def _tagged(name: str) -> str:
+    return name.lower().removesuffix(":latest")
 
 
 def dig(value: Any, *path: str) -> Any:
@@ -41,6 +89,7 @@ def size(value: Any, *path: str) -> int | None:
     return found if isinstance(found, int) and found > 0 else None
 
 
-def _entries(value: Any, name: str) -> list[Any]:
-    found = dig(value, name)
+def entries(value: Any, name: str) -> list[Any]:
+    """Some servers send the list bare."""
+    found = dig(value, name) or value
     return found if isinstance(found, list) else []

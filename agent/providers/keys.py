@@ -4,23 +4,28 @@ import os
 import re
 
 from agent.errors import SatchelError
-from agent.providers.services import HOSTED, SERVICES
+from agent.providers.services import HOSTED, SERVICES, Service
 
-KEY_VARIABLES = {prefix: service.key_variable for prefix, service in SERVICES.items()}
 _SERVICE = "satchel"
 
 
 def find_key(provider: str) -> str | None:
     """May wait on the keyring: keep it off the UI loop."""
-    variable = SERVICES[provider].key_variable
-    if not variable:
-        return None
-    return clean_key(os.environ.get(variable, ""), variable) or _saved_key(provider)
+    service = SERVICES[provider]
+    key = clean_key(os.environ.get(service.key_variable, ""), service.key_variable)
+    return key or (_saved_key(provider) if service.is_hosted else None)
+
+
+def likely_owners(key: str) -> list[Service]:
+    """The services whose keys start as this one does. Several share `sk-`, and Mistral's have no prefix."""
+    fitting = [service for service in HOSTED if key.startswith(service.key_prefix)]
+    longest = max((len(service.key_prefix) for service in fitting), default=0)
+    return [service for service in fitting if len(service.key_prefix) == longest]
 
 
 def model_with_key() -> str:
     """The default model of the first service whose key is in the environment, or nothing."""
-    return next((each.suggested[0] for each in HOSTED if os.environ.get(each.key_variable)), "")
+    return next((each.suggested[0] for each in HOSTED if os.environ.get(each.key_variable, "").strip()), "")
 
 
 def save_key(provider: str, key: str) -> None:

@@ -1,26 +1,32 @@
 """Lists the models of a server that the user names."""
 
-import httpx
+from contextlib import aclosing
 
 from agent.errors import SatchelError
-from agent.providers.endpoint import locate
-from agent.providers.facts import dig
+from agent.providers.connections.base import Connection
+from agent.providers.connections.direct import DirectConnection
+from agent.providers.endpoint import Endpoint
+from agent.providers.facts import dig, entries
+from agent.providers.services import COMPAT, LM_STUDIO, OLLAMA, Service
+
+_SECONDS = 5
 
 
-def served_models(address: str) -> tuple[str, list[str]]:
-    """Its base URL, and its models as Satchel names them. Blocks."""
-    endpoint = locate("compat:any", address if "://" in address else f"http://{address}", None)
-    headers = {"Authorization": f"Bearer {endpoint.key}"}
-    try:
-        with httpx.Client(timeout=5, headers=headers, trust_env=not endpoint.is_loopback) as client:
-            listed = dig(client.get(f"{endpoint.url}/models").raise_for_status().json(), "data")
-            kind = "ollama" if client.get(f"{endpoint.root}/api/ps").is_success else "compat"
-    except (httpx.HTTPError, ValueError) as error:
-        raise SatchelError(
-            f"{endpoint.host} did not list its models ({type(error).__name__}).",
-            "Check that the server is running, its port, and SATCHEL_API_KEY if it wants a key.",
-        ) from None
-    names = [name for entry in (listed if isinstance(listed, list) else ()) if (name := dig(entry, "id"))]
+async def served_models(endpoint: Endpoint) -> list[str]:
+    """As Satchel names them."""
+    async with aclosing(DirectConnection(endpoint)) as connection:
+        listed = entries(await connection.fetch(f"{endpoint.url}/models", seconds=_SECONDS), "data")
+        service = await _recognised(connection)
+    names = [name for entry in listed if isinstance(name := dig(entry, "id"), str) and name.isprintable()]
     if not names:
-        raise SatchelError(f"{endpoint.host} has no model.", "Load one there first, as with `ollama pull`.")
-    return endpoint.url, [f"{kind}:{name}" for name in names]
+        raise SatchelError(f"{endpoint.host} lists no model.", "Load one there first, as with `ollama pull`.")
+    return [f"{service.prefix}:{name}" for name in names]
+
+
+async def _recognised(connection: Connection) -> Service:
+    endpoint = connection.endpoint
+    if endpoint.service is COMPAT and not endpoint.key:  # under another prefix, the key would not be sent
+        for service, path, name in ((OLLAMA, "/api/ps", "models"), (LM_STUDIO, "/api/v0/models", "data")):
+            if isinstance(dig(await connection.look_up(endpoint.root + path), name), list):
+                return service
+    return endpoint.service

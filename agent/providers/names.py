@@ -55,3 +55,12 @@ def version(family: str, name: str) -> tuple[int, int]:
 
 def is_openai_reasoner(name: str) -> bool:
     return (version("gpt", name) >= (5, 0) and "-chat" not in name) or bool(re.match(r"o\d", name))
+
+
+def is_only_hosted(model: str) -> bool:
+    """Its weights are not published. Older GPT names do not count: local servers use them as aliases."""
+    return bool(re.search(r"[:/](claude-|gpt-[5-9]|gemini-)", model))
+
+
+def is_in_ollamas_cloud(model: str) -> bool:
+    return model.endswith((":cloud", "-cloud"))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
 
 Api = Literal["messages", "responses", "chat"]  # Anthropic's, OpenAI's, and Chat Completions
 
@@ -11,12 +12,14 @@ class Habits:
     """How a Chat Completions server departs from the plain request."""
 
     output_limit: str = "max_tokens"  # the field's name
+    most_output: int | None = None
     asks_for_usage: bool = True  # with `stream_options`, which some servers refuse
     obeys_tool_choice: bool = True
     takes_reasoning_back: bool = True
     demands_reasoning: bool = False  # `reasoning_content` on every step, even another model's
     demands_signatures: bool = False  # a thought signature on every step, even another model's
     takes_cache_marks: bool = False  # `cache_control`, which it passes on to Claude
+    wants_plain_schemas: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,8 @@ class Service:
     address_variable: str = ""
     key_variable: str = ""
     key_prefix: str = ""  # how its keys start
+    account_headers: tuple[tuple[str, str], ...] = ()  # each header, and the variable that fills it
+    start_hint: str = ""  # the remedy when it does not answer
     price_source: str = ""  # its id in genai-prices
     is_free: bool = False
     family: str = ""  # a pattern for the names of its own models
@@ -54,6 +59,7 @@ ANTHROPIC = Service(
     address_variable="ANTHROPIC_BASE_URL",
     key_variable="ANTHROPIC_API_KEY",
     key_prefix="sk-ant-",
+    account_headers=(("anthropic-workspace-id", "ANTHROPIC_WORKSPACE_ID"),),
     price_source="anthropic",
     family="claude",
     models=("claude-sonnet-5-6", "claude-haiku-5-5", "claude-opus-5-6", "claude-fable-5-2"),
@@ -67,6 +73,7 @@ OPENAI = Service(
     address_variable="OPENAI_BASE_URL",
     key_variable="OPENAI_API_KEY",
     key_prefix="sk-",
+    account_headers=(("OpenAI-Organization", "OPENAI_ORG_ID"), ("OpenAI-Project", "OPENAI_PROJECT_ID")),
     price_source="openai",
     family=r"gpt-\d|chatgpt-|o\d",
     models=("gpt-6.2-sol", "gpt-6-luna", "gpt-6.1-terra", "gpt-6.3-astra"),
@@ -82,7 +89,7 @@ GEMINI = Service(
     family="gemini-",
     models=("gemini-3.8-flash", "gemini-3.5-flash-lite"),
     cheapest="gemini-3.5-flash-lite",
-    habits=Habits(demands_signatures=True),
+    habits=Habits(demands_signatures=True, wants_plain_schemas=True),
 )
 OPENROUTER = Service(
     "openrouter",
@@ -91,8 +98,8 @@ OPENROUTER = Service(
     key_variable="OPENROUTER_API_KEY",
     key_prefix="sk-or-",
     price_source="openrouter",
-    models=("anthropic/claude-sonnet-5.5",),
-    habits=Habits(takes_cache_marks=True),
+    models=("anthropic/claude-sonnet-5.5", "anthropic/claude-haiku-5.5"),
+    cheapest="anthropic/claude-haiku-5.5",
 )
 GROQ = Service(
     "groq",
@@ -114,7 +121,7 @@ MISTRAL = Service(
     family="m(is|inis|agis)tral-",
     models=("mistral-medium-latest", "mistral-small-latest"),
     cheapest="mistral-small-latest",
-    habits=Habits(asks_for_usage=False),  # it reports usage unasked
+    habits=Habits(asks_for_usage=False, obeys_tool_choice=False),  # it reports usage unasked
 )
 DEEPSEEK = Service(
     "deepseek",
@@ -123,7 +130,7 @@ DEEPSEEK = Service(
     key_variable="DEEPSEEK_API_KEY",
     key_prefix="sk-",
     price_source="deepseek",
-    family="deepseek-",
+    family="deepseek",
     models=("deepseek-flash", "deepseek-v4-pro"),
     cheapest="deepseek-flash",
     habits=Habits(demands_reasoning=True),
@@ -133,6 +140,7 @@ OLLAMA = Service(
     "Ollama",
     address="http://127.0.0.1:11434/v1",
     address_variable="OLLAMA_HOST",
+    start_hint="Check that Ollama is running (`ollama serve`), or set OLLAMA_HOST.",
     is_free=True,
     window_until_loaded=4_096,
     habits=Habits(obeys_tool_choice=False),
@@ -142,6 +150,7 @@ LM_STUDIO = Service(
     "LM Studio",
     address="http://127.0.0.1:1234/v1",
     key_variable="LMSTUDIO_API_KEY",
+    start_hint="Start LM Studio's server (`lms server start`), or give its address with --base-url.",
     is_free=True,
 )
 COMPAT = Service("compat", "a compatible server", key_variable="SATCHEL_API_KEY")
@@ -155,3 +164,9 @@ HOSTED = tuple(service for service in _ROWS if service.is_hosted)  # the first t
 def service_of(model: str) -> Service:
     """A logged model may have any prefix, so one that is not in the table counts as a compatible server."""
     return SERVICES.get(model.partition(":")[0].strip().lower(), COMPAT)
+
+
+def service_at(url: str) -> Service:
+    """The hosted service that a compatible server's address belongs to, if any."""
+    host = urlsplit(url).hostname
+    return next((each for each in HOSTED if urlsplit(each.address).hostname == host), COMPAT)

@@ -3,14 +3,15 @@
 import asyncio
 
 from agent.errors import SatchelError
-from agent.model_pool import HOSTED
-from agent.providers.keys import KEY_VARIABLES, find_key, save_key
-from agent.providers.names import default_model, split
+from agent.providers.endpoint import locate
+from agent.providers.keys import clean_key, find_key, likely_owners, save_key
+from agent.providers.names import FORMS
+from agent.providers.services import COMPAT, HOSTED, OLLAMA, Service, service_of
 from tui.chat.context_actions import choose
 from tui.chat.controller import Controller
 from tui.parsing import model_name
 
-_USUAL_SERVER = "http://localhost:11434"
+_USUAL_SERVER = OLLAMA.address.removesuffix("/v1")
 
 
 async def choose_model(chat: Controller, typed: str) -> None:
@@ -33,28 +34,23 @@ async def choose_model(chat: Controller, typed: str) -> None:
 
 async def _follow(chat: Controller, choice: str) -> bool:
     if choice == "key":
-        provider = await _take_key(chat)
-        return bool(provider) and await _use(chat, default_model(provider))
+        service = await _take_key(chat)
+        return service is not None and await _use(chat, service.suggested[0])
     if choice == "server":
         model = await _take_server(chat)
     elif choice == "other":
-        model = await _ask(
-            chat, "Another model", "anthropic:NAME, openai:NAME, ollama:NAME or local:REPO|FILE"
-        )
+        model = await _ask(chat, "Another model", FORMS)
     else:
         model = choice
     return bool(model) and await _use(chat, model_name(model))
 
 
 async def _use(chat: Controller, model: str) -> bool:
-    provider, models = split(model)[0], chat.workspace.models
-    if (
-        provider in HOSTED
-        and not await asyncio.to_thread(find_key, provider)
-        and not await _take_key(chat, provider)
-    ):
+    service, models = service_of(model), chat.workspace.models
+    lacks_key = service.is_hosted and not await asyncio.to_thread(find_key, service.prefix)
+    if lacks_key and not await _take_key(chat, service):
         return False
-    if provider == "compat" and not models.settings.base_url:
+    if service is COMPAT and not models.settings.base_url:
         raise SatchelError(f"{model} needs a server.", "Type /model alone, and choose a server there.")
     chat.startup.cancel_connecting()
     await choose(chat, model=model)
@@ -69,22 +65,33 @@ async def _ask(chat: Controller, title: str, note: str, value: str = "", *, secr
     return (await chat.view.ask(Ask(title, note, value, secret=secret)) or "").strip()
 
 
-async def _take_key(chat: Controller, provider: str = "") -> str:
-    """Returns the provider that the key is for, or nothing if none was given."""
-    variables = " or ".join(KEY_VARIABLES[each] for each in ([provider] if provider else HOSTED))
-    note = f"It is kept in the system keyring. Or leave, set {variables}, and start again."
-    if not (key := await _ask(chat, "Paste an API key", note, secret=True)):
-        return ""
-    # A key must never reach the other provider, so its prefix decides.
-    owner = "anthropic" if "sk-ant-" in key else "openai" if "sk-" in key else provider
-    if not owner or owner != (provider or owner):
+async def _take_key(chat: Controller, wanted: Service | None = None) -> Service | None:
+    """Returns the service that the key is for, or nothing if none was given."""
+    variable = wanted.key_variable if wanted else f"the service's variable, such as {HOSTED[0].key_variable}"
+    title = f"Paste your {wanted.title} key" if wanted else "Paste an API key"
+    note = f"It is kept in the system keyring. Or leave, set {variable}, and start again."
+    if not (key := clean_key(await _ask(chat, title, note, secret=True))):
+        return None
+    likely = likely_owners(key)
+    if wanted and wanted not in likely and likely[0].key_prefix:
         raise SatchelError(
-            f"That is not a key for {provider or 'Anthropic or OpenAI'}.",
-            "Anthropic's start with sk-ant-, and OpenAI's with sk-.",
+            f"That is not a key for {wanted.title}.",
+            f"It starts as keys for {' and '.join(each.title for each in likely)} do.",
         )
-    await asyncio.to_thread(save_key, owner, key)
-    chat.workspace.models.forget(owner)
+    if owner := wanted or await _confirm_owner(chat, likely):
+        await asyncio.to_thread(save_key, owner.prefix, key)
+        chat.workspace.models.forget(owner.prefix)
     return owner
+
+
+async def _confirm_owner(chat: Controller, likely: list[Service]) -> Service | None:
+    """A key must never reach another service, and how it starts is only a hint."""
+    from tui.screens.dialogs import Pick
+
+    by_title = {service.title: service for service in (*likely, *HOSTED)}
+    return by_title.get(
+        await chat.view.ask(Pick("Whose key is it? It is sent there alone", list(by_title))) or ""
+    )
 
 
 async def _take_server(chat: Controller) -> str:
@@ -94,8 +101,9 @@ async def _take_server(chat: Controller) -> str:
     note = "Ollama, llama.cpp, LM Studio, vLLM or any other that speaks Chat Completions."
     if not (address := await _ask(chat, "The server's address", note, _USUAL_SERVER)):
         return ""
-    base_url, served = await asyncio.to_thread(served_models, address)
+    endpoint = locate(f"{COMPAT.prefix}:any", address if "://" in address else f"http://{address}", None)
+    served = await served_models(endpoint)
     model = await chat.view.ask(Pick("Its models", served)) if len(served) > 1 else served[0]
     if model:
-        chat.workspace.models.use_server(model, base_url)
+        chat.workspace.models.use_server(model, endpoint.url)
     return model or ""

@@ -12,12 +12,12 @@ from dataclasses import asdict, dataclass, replace
 from agent.accounting.prices import price
 from agent.errors import SatchelError, ToolError
 from agent.history.request import Usage
-from agent.model_pool import HOSTED
 from agent.providers.endpoint import locate
 from agent.providers.listing import served_models
 from agent.providers.local.server import require
 from agent.providers.local.weights import is_downloaded
 from agent.providers.names import split
+from agent.providers.services import EMBEDDED, service_of
 from agent.tools.search_setup import build_search
 from store.conversations import Conversations
 from store.database import open_database
@@ -101,15 +101,15 @@ async def _model(launch: Launch) -> str:
     ) as workspace:
         if not (model := await workspace.default_model()):
             raise NO_MODEL
-        kind, name = split(model)
-        if kind == "local":
+        service, name = service_of(model), split(model)[1]
+        if service is EMBEDDED:
             require()
             if not is_downloaded(name):
                 raise Caution(f"{model} is not downloaded yet.", "The first question downloads it.")
             return f"{model}, downloaded"
         endpoint = await asyncio.to_thread(locate, model, workspace.models.base_url(model), None)
-        if kind not in HOSTED:
-            await asyncio.to_thread(served_models, endpoint.url)
+        if not service.is_hosted:
+            await served_models(endpoint)
             await workspace.models.provider(model)
         window = workspace.models.limits(model).known_window
         if window is None:
@@ -117,7 +117,7 @@ async def _model(launch: Launch) -> str:
         unpriced = (
             "; its price is unknown" if price(workspace.models.listed(model), Usage(1, 1)) is None else ""
         )
-        untried = "; the key is set, and --live tries it" if kind in HOSTED else ""
+        untried = "; the key is set, and --live tries it" if service.is_hosted else ""
         return f"{model} at {endpoint.host}, with a window of {window:,} tokens{unpriced}{untried}"
 
 

@@ -1,1 +1,1 @@
-"""A request as the JSON body that each API takes. Pure functions, with no SDK."""
+"""A request as the JSON body that each API takes. Pure functions."""

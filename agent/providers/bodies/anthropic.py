@@ -11,8 +11,9 @@ from agent.providers.bodies.portable import (
     is_silent,
     native_blocks,
     never_blank,
-    tool_name,
 )
+from agent.providers.bodies.schemas import object_schema, with_plain_names
+from agent.providers.bodies.tool_names import ToolNames
 from agent.providers.names import version
 
 BINDING_BETA = "thinking-binding-controls-2026-08-01"
@@ -22,7 +23,7 @@ _THINKING = {
     "display": "summarized",
     "block_binding": {"prefix_mismatch_behavior": "drop_block"},
 }
-_CACHE_CONTROL = {"5m": {"type": "ephemeral"}, "1h": {"type": "ephemeral", "ttl": "1h"}}
+CACHE_CONTROL = {"5m": {"type": "ephemeral"}, "1h": {"type": "ephemeral", "ttl": "1h"}}
 _MESSAGE_BREAKPOINTS = 3  # of four; the instructions have the other
 _LOOKBACK = 20  # how many blocks the server searches for a cache entry, from each breakpoint
 
@@ -37,10 +38,15 @@ class Abilities:
 
 def messages_body(request: Request, name: str, abilities: Abilities | None = None) -> Json:
     abilities = abilities or Abilities()
-    messages, ends = _messages(request)
+    names = ToolNames(request.tools)
+    messages, ends = _messages(request, CallIds(names))
     system = [] if is_blank(request.instructions) else [_text(request.instructions)]
     tools = [
-        {"name": tool_name(tool.name), "description": tool.description, "input_schema": tool.parameters}
+        {
+            "name": names.sent(tool.name),
+            "description": tool.description,
+            "input_schema": with_plain_names(object_schema(tool.parameters)),
+        }
         for tool in request.tools
     ]
     max_tokens = min(request.max_output, abilities.max_output or request.max_output)
@@ -58,15 +64,14 @@ def messages_body(request: Request, name: str, abilities: Abilities | None = Non
         # Messages cached under another tool_choice would be paid for and never read.
         marked = [] if "tool_choice" in body else _breakpoints(request, messages, ends)
         for block in (*(system or tools)[-1:], *marked):
-            block["cache_control"] = _CACHE_CONTROL[request.cache]
+            block["cache_control"] = CACHE_CONTROL[request.cache]
     return body
 
 
-def _messages(request: Request) -> tuple[list[Json], dict[int, Json]]:
+def _messages(request: Request, ids: CallIds) -> tuple[list[Json], dict[int, Json]]:
     """Also gives the block that each user message and tool output became, by its index."""
     messages: list[Json] = []
     ends: dict[int, Json] = {}
-    ids = CallIds()
     for index, message in enumerate(request.messages):
         if isinstance(message, AssistantMessage):
             if is_silent(message):
@@ -88,7 +93,7 @@ def _text(text: str) -> Json:
 
 def _reply(message: AssistantMessage, ids: CallIds) -> list[Json]:
     calls = ids.rename(message)
-    if native := native_blocks(message, "anthropic", calls):
+    if native := native_blocks(message, "messages", calls):
         return [block for block in native if block["type"] != "text" or not is_blank(block["text"])]
     uses = [
         {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_object(call)}

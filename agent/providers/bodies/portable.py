@@ -5,8 +5,9 @@ import json
 import re
 
 from agent.history.messages import AssistantMessage, Json, ToolCall
+from agent.providers.bodies.tool_names import ToolNames
+from agent.providers.services import Api, service_of
 
-_NOT_IN_NAMES = re.compile(r"[^a-zA-Z0-9_-]")
 _PLAIN_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 
 
@@ -20,10 +21,6 @@ def is_blank(text: str) -> bool:
 
 def is_silent(message: AssistantMessage) -> bool:
     return not message.calls and is_blank(message.text)
-
-
-def tool_name(name: str) -> str:
-    return _NOT_IN_NAMES.sub("_", name)[:64] or "unnamed"
 
 
 def arguments_object(call: ToolCall) -> Json:
@@ -47,11 +44,17 @@ def _strictly_parsed(call: ToolCall) -> Json | None:
     return parsed
 
 
-def native_blocks(message: AssistantMessage, provider: str, calls: list[ToolCall]) -> tuple[Json, ...]:
-    """The reply as it came, if it came from this provider and none of its `calls` had to be renamed."""
-    native = message.native
-    is_own = native is not None and native.model.startswith(f"{provider}:")
-    return native.blocks if native and is_own and tuple(calls) == message.calls else ()
+def native_blocks(message: AssistantMessage, api: Api, calls: list[ToolCall]) -> tuple[Json, ...]:
+    """The reply as it came, if it came from this API with the ids and names that its `calls` now have."""
+    if message.native is None or service_of(message.native.model).api != api:
+        return ()
+    blocks = message.native.blocks
+    written = [
+        (block.get("call_id", block.get("id")), block.get("name"))
+        for block in blocks
+        if block["type"] in ("tool_use", "function_call")
+    ]
+    return blocks if written == [(call.id, call.name) for call in calls] else ()
 
 
 class CallIds:
@@ -60,7 +63,8 @@ class CallIds:
     An id depends only on the calls before it, so a request that grows keeps its cached prefix.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, names: ToolNames) -> None:
+        self._names = names
         self._sent: set[str] = set()
         self._latest: dict[str, str] = {}
         self._repeats: dict[str, int] = {}
@@ -68,7 +72,7 @@ class CallIds:
     def rename(self, message: AssistantMessage, keep: re.Pattern[str] = _PLAIN_ID) -> list[ToolCall]:
         """The message's calls as they go out. Ids that match `keep` stay, unless they are taken."""
         return [
-            ToolCall(self._assign(call.id, keep), tool_name(call.name), call.arguments)
+            ToolCall(self._assign(call.id, keep), self._names.sent(call.name), call.arguments)
             for call in message.calls
         ]
 

@@ -9,8 +9,9 @@ from agent.providers.bodies.portable import (
     is_silent,
     native_blocks,
     never_blank,
-    tool_name,
 )
+from agent.providers.bodies.schemas import object_schema
+from agent.providers.bodies.tool_names import ToolNames
 from agent.providers.names import is_openai_reasoner, version
 
 # The server marks the tail by itself, unless the mode is explicit. Its lifetimes are 30m and 12h.
@@ -24,7 +25,8 @@ def responses_body(request: Request, name: str, *, summaries: bool = True) -> Js
     has_breakpoints = version("gpt", name) >= (5, 6)
     marks = has_breakpoints and request.cache != "off"
     reasons = is_openai_reasoner(name)
-    items = _items(request, request.breakpoints if marks else (), reasons)
+    names = ToolNames(request.tools)
+    items = _items(request, CallIds(names), request.breakpoints if marks else (), reasons)
     body: Json = {
         "model": name,
         "max_output_tokens": max(request.max_output, _LEAST_OUTPUT),
@@ -38,7 +40,7 @@ def responses_body(request: Request, name: str, *, summaries: bool = True) -> Js
         else:
             body["instructions"] = request.instructions
     if request.tools:
-        body["tools"] = [_tool(tool) for tool in request.tools]
+        body["tools"] = [_tool(tool, names) for tool in request.tools]
         if not request.tools_allowed:
             body["tool_choice"] = "none"
     if reasons and summaries:
@@ -50,19 +52,18 @@ def responses_body(request: Request, name: str, *, summaries: bool = True) -> Js
     return body
 
 
-def _tool(tool: ToolSchema) -> Json:
+def _tool(tool: ToolSchema, names: ToolNames) -> Json:
     return {
         "type": "function",
-        "name": tool_name(tool.name),
+        "name": names.sent(tool.name),
         "description": tool.description,
-        "parameters": tool.parameters,
+        "parameters": object_schema(tool.parameters),
         "strict": False,  # a strict schema may have no optional argument
     }
 
 
-def _items(request: Request, breakpoints: tuple[int, ...], reasons: bool) -> list[Json]:
+def _items(request: Request, ids: CallIds, breakpoints: tuple[int, ...], reasons: bool) -> list[Json]:
     items: list[Json] = []
-    ids = CallIds()
     for index, message in enumerate(request.messages):
         if isinstance(message, UserMessage):
             items.append(_input("user", never_blank(message.text), is_breakpoint=index in breakpoints))
@@ -84,7 +85,7 @@ def _input(role: str, text: str, *, is_breakpoint: bool) -> Json:
 def _reply(message: AssistantMessage, ids: CallIds, reasons: bool) -> list[Json]:
     """A step's items go back whole, or else with no reasoning and no item id."""
     calls = ids.rename(message)
-    if reasons and (native := native_blocks(message, "openai", calls)):
+    if reasons and (native := native_blocks(message, "responses", calls)):
         return list(native)
     items: list[Json] = [
         {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments_text(call)}

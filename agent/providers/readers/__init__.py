@@ -1,1 +1,1 @@
-"""The events of each API, as plain dictionaries, read into deltas and a completion. No SDK."""
+"""The events of each API, as plain dictionaries, read into deltas and a completion."""

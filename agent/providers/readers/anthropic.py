@@ -8,7 +8,10 @@ from agent.history.messages import Json, ToolCall
 from agent.history.request import Usage
 from agent.providers.base import ThinkingDelta
 from agent.providers.bodies.portable import arguments_object
-from agent.providers.readers.base import Delta, Reader, ReportedError, Stop, mend
+from agent.providers.bodies.tool_names import ToolNames
+from agent.providers.readers.base import Delta, Reader, ReportedError, Stop
+from agent.providers.readers.usage import counts_in
+from agent.text.unicode import mended
 
 _STOPS: dict[str, Stop] = {
     "max_tokens": "max_tokens",
@@ -24,11 +27,11 @@ _GROWING_FIELD = {
 
 
 class MessagesReader(Reader):
-    def __init__(self, model: str) -> None:
-        super().__init__(model)
+    def __init__(self, model: str, max_output: int, names: ToolNames) -> None:
+        super().__init__(model, max_output, names)
         self._blocks: dict[int, Json] = {}
         self._pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)  # by block and field
-        self._counts: Json = {}
+        self._counts: dict[str, int] = {}
         self._reason: str | None = None
 
     def read(self, event: Json) -> Iterator[Delta]:
@@ -56,11 +59,11 @@ class MessagesReader(Reader):
         if field == "text":
             yield self._say(piece)
         elif field == "thinking":
-            yield ThinkingDelta(mend(piece))
+            yield ThinkingDelta(mended(piece))
 
     def _count(self, usage: Json | None) -> None:
         """Later figures replace earlier ones, and `input_tokens` leaves the cache out."""
-        self._counts |= {name: value for name, value in (usage or {}).items() if value is not None}
+        self._counts |= {name: 0 for name, value in (usage or {}).items() if value == 0} | counts_in(usage)
         cached = self._counts.get("cache_read_input_tokens", 0)
         written = self._counts.get("cache_creation_input_tokens", 0)
         if whole := self._counts.get("input_tokens", 0) + cached + written:

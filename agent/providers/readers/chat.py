@@ -1,95 +1,133 @@
-"""Reads a Chat Completions stream, with the habits of compatible servers."""
+"""Reads a Chat Completions stream, in the dialects of compatible servers."""
 
-import json
+import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import Any
 
 from agent.history.messages import Json, ToolCall
 from agent.providers.base import ThinkingDelta
-from agent.providers.readers.base import Delta, Reader, ReportedError, Stop, mend, openai_usage
-from agent.providers.readers.think_tags import ThinkTags
+from agent.providers.bodies.tool_names import ToolNames
+from agent.providers.readers.base import Delta, Reader, ReportedError, Stop
+from agent.providers.readers.chat_calls import CallFragments
+from agent.providers.readers.think_tags import ThinkTags, without_unopened_thought
+from agent.providers.readers.usage import counts_in, usage_from
+from agent.text.unicode import mended
 
-_STOPS: dict[str, Stop] = {"length": "max_tokens", "model_length": "max_tokens", "content_filter": "refusal"}
-_FAILED = ("error", "abort", "insufficient_system_resource")
-
-
-@dataclass(slots=True)
-class _Draft:
-    """A call that is still arriving."""
-
-    id: str = ""
-    name: str = ""
-    pieces: list[str] = field(default_factory=list)
-
-    @property
-    def call(self) -> ToolCall:
-        return ToolCall(self.id, self.name, "".join(self.pieces))
-
-    def is_ended_by(self, call_id: str, name: str) -> bool:
-        """Some servers give every call the same index, and even the same id; some repeat the name."""
-        if not name or not self.name:
-            return False
-        is_whole = bool(self.pieces) and self.call.parsed() is not None
-        return is_whole or name != self.name or call_id not in ("", self.id)
+# Gateways pass on the finish reasons of whichever API is behind them.
+_CUT = re.compile(r"length|max_(output_)?tokens|context_window")
+_REFUSED = re.compile(
+    r"content_filter|refusal|safety|recitation|prohibited|blocklist|spii|sensitive|guardrail"
+)
+_FAILED = re.compile(r"error|abort|insufficient_system_resource|malformed|unexpected_tool_call")
+_THOUGHT_FIELDS = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
+_THOUGHT_PARTS = ("thinking", "reasoning", "reasoning_text", "redacted_thinking")
+_BLOCK_FIELDS = ("reasoning_details", "thinking_blocks")  # OpenRouter's and LiteLLM's signed thinking
+_OPAQUE_FIELDS = ("extra_content", "reasoning_opaque")
+_GROWING = ("text", "summary", "thinking")
 
 
 class ChatReader(Reader):
-    def __init__(self, model: str) -> None:
-        super().__init__(model)
+    def __init__(self, model: str, max_output: int, names: ToolNames) -> None:
+        super().__init__(model, max_output, names)
         self._tags = ThinkTags()
-        self._drafts: list[_Draft] = []
-        self._open: dict[int | None, _Draft] = {}  # by index
-        self._reasoning: list[str] = []
-        self._details: list[Json] = []
+        self._fragments = CallFragments(names)
+        self._thoughts: defaultdict[str, list[str]] = defaultdict(list)  # by the field that they came in
+        self._sealed: Json = {}
+        self._counts: dict[str, int] = {}
+        self._has_deltas = False
+        self._ends_in_usage = False
         self._refused = False
 
     def read(self, event: Json) -> Iterator[Delta]:
-        self._usage = openai_usage(event.get("usage"), "prompt_tokens", "completion_tokens") or self._usage
-        for choice in event.get("choices") or ():
-            delta, reason = choice.get("delta") or {}, choice.get("finish_reason")
-            if reason in _FAILED:
-                raise ReportedError(choice.get("error") or "The server gave up on the reply.")
-            if thought := delta.get("reasoning_content"):
-                self._reasoning.append(thought)
-            if thought := thought or delta.get("reasoning"):
-                yield ThinkingDelta(mend(thought))
-            for is_thought, text in self._tags.split(delta.get("content") or "", is_last=bool(reason)):
-                yield ThinkingDelta(mend(text)) if is_thought else self._say(text)
-            if refusal := delta.get("refusal"):
-                self._refused = True
-                yield self._say(refusal)
-            for fragment in delta.get("reasoning_details") or ():
-                self._add_detail(fragment)
-            for fragment in delta.get("tool_calls") or ():
-                self._add_to_call(fragment)
-            if reason and self.stop in (None, "complete"):
-                self.stop = "refusal" if self._refused else _STOPS.get(reason, "complete")
+        choice = (event.get("choices") or [{}])[0] or {}
+        for holder in (choice, event.get("x_groq") or {}, event):
+            if counts := counts_in(holder.get("usage")):
+                self._counts |= counts
+                self._usage = usage_from(self._counts)
+        self._ends_in_usage = bool(self._usage) and not choice
+        # A server that does not stream sends `message`. One that does may repeat there what it has sent.
+        self._has_deltas = self._has_deltas or bool(choice.get("delta"))
+        yield from self._read_delta(choice.get("delta" if self._has_deltas else "message") or {})
+        reason = str(choice.get("finish_reason") or "").lower()
+        if reason not in ("", "null", "none") and self.stop in (None, "complete"):
+            self.stop = self._stop_for(reason, choice)
 
-    def _add_to_call(self, fragment: Json) -> None:
-        function, index = fragment.get("function") or {}, fragment.get("index")
-        call_id, name = str(fragment.get("id") or ""), function.get("name") or ""
-        draft = self._open.get(index)
-        if draft is None or draft.is_ended_by(call_id, name):
-            draft = self._open[index] = _Draft()
-            self._drafts.append(draft)
-        draft.id, draft.name = draft.id or call_id, draft.name or name
-        if arguments := function.get("arguments"):
-            draft.pieces.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+    def end(self, is_announced: bool) -> Iterator[Delta]:
+        """With no finish reason, `[DONE]` or a closing count of tokens shows that the reply is whole."""
+        yield from self._split("", is_last=True)
+        has_reply = self._text or self._thoughts or self._usage or self._calls()
+        if self.stop is None and has_reply and (is_announced or self._ends_in_usage):
+            self.stop = self._stop_for("length" if self._used_all_room() else "stop", {})
 
-    def _add_detail(self, fragment: Json) -> None:
-        """OpenRouter streams one block in fragments, the last of which may hold only its signature."""
-        last = self._details[-1] if self._details else {}
-        is_same_block = all(last.get(name) == fragment.get(name) for name in ("type", "index"))
-        if not last or not is_same_block or "data" in fragment or last.get("signature"):
-            self._details.append(fragment)
-            return
-        for name, value in fragment.items():
-            if value:
-                last[name] = (last.get(name) or "") + value if name in ("text", "summary") else value
+    def _stop_for(self, reason: str, choice: Json) -> Stop:
+        if self._refused or _REFUSED.search(reason):
+            return "refusal"
+        if _FAILED.search(reason):
+            raise ReportedError(choice.get("error") or f"The server gave up on the reply ({reason}).")
+        return "max_tokens" if _CUT.search(reason) else "complete"
+
+    def _read_delta(self, delta: Json) -> Iterator[Delta]:
+        name = next((name for name in _THOUGHT_FIELDS if delta.get(name)), "")
+        if name and isinstance(delta[name], str):
+            self._thoughts[name].append(delta[name])
+        if thought := _text_of(delta.get(name or "reasoning_details")):
+            yield ThinkingDelta(mended(thought))
+        for part in _listed(delta.get("content")):
+            if isinstance(part, dict) and (part.get("type") in _THOUGHT_PARTS or part.get("thought") is True):
+                yield ThinkingDelta(mended(_text_of(part)))
+            else:
+                yield from self._split(_text_of(part))
+        if refusal := _text_of(delta.get("refusal")):
+            self._refused = True
+            yield self._say(refusal)
+        for name in _BLOCK_FIELDS:
+            for fragment in _listed(delta.get(name)):
+                _add_fragment(self._sealed.setdefault(name, []), fragment)
+        self._sealed |= {name: delta[name] for name in _OPAQUE_FIELDS if delta.get(name)}
+        for fragment in _listed(delta.get("tool_calls") or delta.get("function_call")):
+            self._fragments.add(fragment)
+
+    def _split(self, chunk: str, *, is_last: bool = False) -> Iterator[Delta]:
+        for is_thought, text in self._tags.split(chunk, is_last=is_last):
+            yield ThinkingDelta(mended(text)) if is_thought else self._say(text)
+
+    def _answer(self) -> str:
+        return without_unopened_thought(super()._answer())
 
     def _calls(self) -> list[ToolCall]:
-        return [draft.call for draft in self._drafts if draft.name or draft.pieces]
+        return self._fragments.calls()
 
     def _native(self) -> list[Json]:
-        fields = {"reasoning_content": "".join(self._reasoning), "reasoning_details": self._details}
+        thoughts = {name: "".join(pieces) for name, pieces in self._thoughts.items()}
+        if "reasoning_details" in self._sealed:
+            thoughts.pop("reasoning", None)  # the same words again
+        fields = thoughts | self._sealed | {"tool_calls": self._fragments.signatures()}
         return [{name: value} for name, value in fields.items() if value]
+
+
+def _listed(value: Any) -> list[Any]:
+    return [each for each in (value if isinstance(value, list) else [value]) if each]
+
+
+def _text_of(value: Any) -> str:
+    """The words in a string, in a part, or in a list of parts."""
+    if isinstance(value, list):
+        return "".join(map(_text_of, value))
+    if isinstance(value, dict):
+        return _text_of(next(filter(None, map(value.get, (*_GROWING, "reasoning", "content"))), ""))
+    return "" if value is None else str(value)  # Workers AI sends a token of digits as a number
+
+
+def _add_fragment(blocks: list[Json], fragment: Any) -> None:
+    """One block is streamed in fragments, the last of which may hold only its signature."""
+    if not isinstance(fragment, dict):
+        return
+    last = blocks[-1] if blocks else {}
+    is_same_block = all(last.get(name) == fragment.get(name) for name in ("type", "index"))
+    if not last or not is_same_block or "data" in fragment or last.get("signature"):
+        blocks.append(fragment)
+        return
+    for name, value in fragment.items():
+        if value:
+            last[name] = _text_of([last.get(name), value]) if name in _GROWING else value

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from agent.history.messages import Json, ToolCall
 from agent.providers.base import ThinkingDelta
 from agent.providers.bodies.portable import arguments_text, is_blank
-from agent.providers.readers.base import Delta, Reader, ReportedError, mend, openai_usage
+from agent.providers.bodies.tool_names import ToolNames
+from agent.providers.readers.base import Delta, Reader, ReportedError
+from agent.providers.readers.usage import counts_in, usage_from
+from agent.text.unicode import mended
 
 
 class ResponsesReader(Reader):
-    def __init__(self, model: str, max_output: int) -> None:
-        super().__init__(model)
-        self._max_output = max_output
+    def __init__(self, model: str, max_output: int, names: ToolNames) -> None:
+        super().__init__(model, max_output, names)
         self._items: list[Json] = []
         self._refused = False
 
@@ -23,7 +25,7 @@ class ResponsesReader(Reader):
                 self._refused = True
                 yield self._say(event["delta"])
             case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
-                yield ThinkingDelta(mend(event["delta"]))
+                yield ThinkingDelta(mended(event["delta"] or ""))
             case "response.reasoning_summary_part.added" if event.get("summary_index"):
                 yield ThinkingDelta("\n\n")
             case "response.output_item.added" if self._text and event["item"]["type"] == "message":
@@ -34,12 +36,10 @@ class ResponsesReader(Reader):
                 self._finish(event["response"], is_whole=event["type"] == "response.completed")
             case "response.failed":
                 raise ReportedError(event["response"].get("error"))
-            case "error":
-                raise ReportedError(event)
 
     def _finish(self, response: Json, *, is_whole: bool) -> None:
-        self._usage = openai_usage(response.get("usage"), "input_tokens", "output_tokens")
-        if self._usage and self._usage.output >= self._max_output:
+        self._usage = usage_from(counts_in(response.get("usage")))
+        if self._used_all_room():
             is_whole = False  # llama.cpp calls such a reply completed
         if self._refused or (response.get("incomplete_details") or {}).get("reason") == "content_filter":
             self.stop = "refusal"

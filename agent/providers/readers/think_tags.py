@@ -3,7 +3,19 @@
 from collections.abc import Iterator
 from typing import Literal
 
-_OPEN, _CLOSE = "<think>", "</think>"
+_TAGS = {
+    "<think>": "</think>",
+    "<thinking>": "</thinking>",
+    "<thought>": "</thought>",
+    "[THINK]": "[/THINK]",
+    "◁think▷": "◁/think▷",
+}
+
+
+def without_unopened_thought(text: str) -> str:
+    """Some templates write the opening tag into the prompt, so that only the closing one is streamed."""
+    thought, closed, answer = text.partition("\n</think>\n")
+    return answer.lstrip() if closed and "<think>" not in thought and "```" not in thought else text
 
 
 class ThinkTags:
@@ -12,24 +24,29 @@ class ThinkTags:
     def __init__(self) -> None:
         self._place: Literal["start", "thought", "gap", "answer"] = "start"
         self._held = ""
+        self._close = ""
 
     def split(self, chunk: str, *, is_last: bool = False) -> Iterator[tuple[bool, str]]:
         """Pieces of text, each with whether it is thought."""
         text, self._held = self._held + chunk, ""
         if self._place == "start":
             opening = text.lstrip()
-            if opening.startswith(_OPEN):
-                self._place, text = "thought", opening.removeprefix(_OPEN)
-            elif _OPEN.startswith(opening) and not is_last:
+            if tag := next(filter(opening.startswith, _TAGS), None):
+                self._place, self._close, text = "thought", _TAGS[tag], opening.removeprefix(tag)
+            elif not is_last and any(tag.startswith(opening) for tag in _TAGS):
                 self._held = text
                 return
             else:
                 self._place = "answer"
         if self._place == "thought":
-            thought, closed, text = text.partition(_CLOSE)
+            thought, closed, text = text.partition(self._close)
             if closed:
                 self._place = "gap"
-            elif not is_last and (at := thought.rfind("<")) >= 0 and _CLOSE.startswith(thought[at:]):
+            elif (
+                not is_last
+                and (at := thought.rfind(self._close[0])) >= 0
+                and self._close.startswith(thought[at:])
+            ):
                 thought, self._held = thought[:at], thought[at:]
             if thought:
                 yield True, thought

@@ -1,15 +1,17 @@
 import pytest
 
 from agent.providers.base import ThinkingDelta
+from agent.providers.bodies.tool_names import ToolNames
 from agent.providers.readers.base import ReportedError
 from agent.providers.readers.chat import ChatReader
 from tests.agent.providers.talk import COMPAT, joined
 
 
 def read(*deltas, reason="stop"):
-    reader = ChatReader(COMPAT)
+    reader = ChatReader(COMPAT, 1000, ToolNames())
     choices = [*({"delta": delta} for delta in deltas), {"finish_reason": reason}]
     stream = [event for choice in choices for event in reader.read({"choices": [choice]})]
+    stream += reader.end(is_announced=True)
     return joined(stream, ThinkingDelta), reader.completion().message
 
 

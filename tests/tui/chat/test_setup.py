@@ -56,6 +56,8 @@ async def test_a_pasted_key_goes_to_the_keyring_and_nowhere_else(keyless, monkey
             await chat.press(*"sk-ant-secret")
             assert "secret" not in chat.text
             await chat.press("enter")
+            await chat.see("Whose key is it?")
+            await chat.press("enter")
             if not has_keyring:
                 await chat.told("Set ANTHROPIC_API_KEY")
                 kept = {}

@@ -1,0 +1,100 @@
+"""What every connection does: feed a stream's events to a reader, and give up on a silent server."""
+
+import asyncio
+import json
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, suppress
+from typing import Any
+
+from agent.errors import SatchelError
+from agent.history.messages import Json
+from agent.providers import failures
+from agent.providers.base import ProviderError, StreamEvent
+from agent.providers.connections.patience import Patience
+from agent.providers.endpoint import Endpoint
+from agent.providers.readers.base import Delta, Reader, ReportedError
+
+DONE = object()  # the event that announces the end of a stream
+CONNECT_SECONDS = 10
+_LOOKUP_SECONDS = 3
+_ENDED = object()
+_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+class Connection(ABC):
+    """Follows no redirect, so the key reaches the chosen server alone."""
+
+    def __init__(self, endpoint: Endpoint, stall_timeout: float | None = None) -> None:
+        self.endpoint = endpoint
+        self._patience = Patience(endpoint, stall_timeout)
+
+    @abstractmethod
+    def _events(self, path: str, content: bytes, headers: dict[str, str]) -> AsyncGenerator[Any, None]:
+        """Posts `content`, and gives each event's JSON. Raises a ProviderError."""
+
+    @abstractmethod
+    async def _request(self, url: str, body: Json | None) -> Any:
+        """Gets `url`, or posts `body` to it, and gives the answer's JSON. Raises a ProviderError."""
+
+    @abstractmethod
+    async def aclose(self) -> None: ...
+
+    async def stream(
+        self, path: str, body: Json, reader: Reader, headers: dict[str, str] | None = None
+    ) -> AsyncGenerator[StreamEvent, None]:
+        # Encoded here because the SDKs raise on a lone surrogate, and servers refuse its escape.
+        content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        try:
+            async with aclosing(self._events(path, content, headers)) as events:
+                while (event := await self._next(events, reader)) is not _ENDED:
+                    for delta in _read(event, reader):
+                        yield delta
+            for delta in reader.end(is_announced=False):
+                yield delta
+            if reader.stop is None:
+                raise failures.unfinished(self.endpoint)
+            completion = await asyncio.to_thread(reader.completion)
+        except TimeoutError:
+            raise self._patience.run_out(reader) from None
+        except ReportedError as error:
+            raise failures.refusal(self.endpoint, 200, error.body, {}) from None
+        except _MISSHAPEN as error:
+            cause = f"{self.endpoint.host} sent a reply that could not be read."
+            raise ProviderError("transient", cause, "Try again, or choose another model.") from error
+        self._patience.renew()
+        yield completion
+
+    async def fetch(self, url: str, body: Json | None = None, seconds: float = _LOOKUP_SECONDS) -> Any:
+        """The JSON that `url` answers with. Raises a SatchelError."""
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._request(url, body)
+        except (TimeoutError, ValueError) as error:
+            raise failures.unreachable(self.endpoint, error) from None
+
+    async def look_up(self, url: str, body: Json | None = None, seconds: float = _LOOKUP_SECONDS) -> Any:
+        """As `fetch`, but None for a failure."""
+        with suppress(SatchelError):
+            return await self.fetch(url, body, seconds)
+        return None
+
+    async def _next(self, events: AsyncGenerator[Any, None], reader: Reader) -> Any:
+        """Keep-alives are not events, so they do not end a silence."""
+        try:
+            async with asyncio.timeout(self._patience.seconds(reader)):
+                return await anext(events, _ENDED)
+        except (TimeoutError, ProviderError):
+            if reader.stop is None:
+                raise
+            return _ENDED  # the reply is whole, and only its bill may be missing
+
+
+def _read(event: Any, reader: Reader) -> Iterator[Delta]:
+    if event is DONE:
+        yield from reader.end(is_announced=True)
+    elif event is not None:
+        if event.get("error") or "error" in (event.get("type"), event.get("object")):
+            raise ReportedError(event)
+        yield from reader.read(event)
