@@ -1,14 +1,16 @@
 """What a model costs and how much it takes, from the data that ships with genai-prices."""
 
-import ipaddress
 import re
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from agent.history.request import CacheLifetime, Usage
+from agent.providers.endpoint import is_private, runs_locally
+from agent.providers.names import is_only_hosted
+from agent.providers.services import COMPAT, OPENROUTER, service_at, service_of
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice
@@ -23,9 +25,9 @@ _CACHE_MINIMUMS = (
     (r"claude-(3.*haiku|opus-4-7)", 2_048),
     (r"claude-[a-z]+-(5-[5-9]\b|[6-9])", 512),
 )
-_ONLY_HOSTED = re.compile(r"[:/](claude-|gpt-[5-9])")  # older GPT names are common aliases for local models
 _OPENAI_WITH_LIFETIMES = re.compile(r"gpt-(5\.[6-9]|[6-9])")
-_PRIVATE_NAME = re.compile(r"[^.]*|.*\.(localhost|local|lan|internal|home\.arpa|ts\.net)")
+_QUARTER_HOUR = 900  # seconds
+_AT = " at "  # in a listed name, between a model and the address of the server that sets its price
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,27 +40,62 @@ class _Rates:
     cache_read: float
     cache_write: float
     long_cache_write: float
+    fee: float  # dollars a request
 
 
+@cache
 def listed(model: str, base_url: str | None) -> str:
     """The name to look a model up by. On a private server it has none, unless that must be a gateway."""
-    is_own = model.startswith("compat:") and _is_private(base_url or "") and not _ONLY_HOSTED.search(model)
-    return "" if is_own else model
+    url = (base_url or "").strip()
+    if service_of(model) is not COMPAT or not url:
+        return model
+    try:
+        if is_private(url):
+            return "" if runs_locally(model, url) else model
+    except ValueError:
+        return ""
+    owner = service_at(url)
+    return (
+        f"{model}{_AT}{url}"
+        if owner is COMPAT or owner.api != "chat"
+        else model.replace(COMPAT.prefix, owner.prefix, 1)
+    )
 
 
 def price(model: str, usage: Usage, cache: CacheLifetime = "5m") -> float | None:
     """Dollars, or None if unknown. The first call imports genai-prices: keep it off the UI loop."""
-    if model.startswith(("local", "ollama:")):
+    return _price_at(_this_quarter_hour(), model, usage, cache)
+
+
+def worst_price(model: str, tokens: int, output: int, cache: CacheLifetime) -> float | None:
+    """The most that a request can cost: all of it written to the cache, and perhaps in a dearer hour."""
+    may_write = cache != "off" or service_of(model).api == "chat"  # where caching cannot be switched off
+    usages, now = (Usage(tokens, output), Usage(tokens, output, 0, tokens * may_write)), _this_quarter_hour()
+    costs = [_price_at(when, model, usage, cache) for when in (now, now + 1) for usage in usages]
+    return max((cost for cost in costs if cost is not None), default=None)
+
+
+def _price_at(quarter_hour: int, model: str, usage: Usage, cache: CacheLifetime) -> float | None:
+    if service_of(model).is_free:
         return 0.0
-    for rates in _tiers(model):
+    for rates in _tiers(model, quarter_hour):
         if usage.input > rates.above:
             return (
-                max(usage.input - usage.cached - usage.cache_written, 0) * rates.input
-                + usage.cached * rates.cache_read
-                + usage.cache_written * (rates.long_cache_write if cache == "1h" else rates.cache_write)
-                + usage.output * rates.output
-            ) / 1_000_000
+                rates.fee
+                + (
+                    max(usage.input - usage.cached - usage.cache_written, 0) * rates.input
+                    + usage.cached * rates.cache_read
+                    + usage.cache_written * (rates.long_cache_write if cache == "1h" else rates.cache_write)
+                    + usage.output * rates.output
+                )
+                / 1_000_000
+            )
     return None
+
+
+def _this_quarter_hour() -> int:
+    """Some prices depend on the time of day."""
+    return int(time.time() // _QUARTER_HOUR)
 
 
 def known_window(model: str) -> int | None:
@@ -72,7 +109,9 @@ def known_window(model: str) -> int | None:
 
 def price_tier(model: str) -> int | None:
     """The input size above which the whole request is repriced."""
-    return min((rates.above for rates in _tiers(model) if rates.above > 0), default=None)
+    return min(
+        (rates.above for rates in _tiers(model, _this_quarter_hour()) if rates.above > 0), default=None
+    )
 
 
 @cache
@@ -86,57 +125,53 @@ def cache_seconds(model: str, cache: CacheLifetime) -> int:
     """How long a cached prefix outlives its last use."""
     if cache == "off":
         return 0
-    if model.startswith("anthropic:"):
+    if service_of(model).api == "messages" or "claude" in model:
         return 3_600 if cache == "1h" else 300
-    if model.startswith("openai:") and _OPENAI_WITH_LIFETIMES.search(model):
+    if service_of(model).api == "responses" and _OPENAI_WITH_LIFETIMES.search(model):
         return 12 * 3_600 if cache == "1h" else 1_800
     return 300
 
 
 @cache
-def _is_private(url: str) -> bool:
-    try:
-        host = urlsplit(url.strip()).hostname or ""
-    except ValueError:
-        return True
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return bool(url and _PRIVATE_NAME.fullmatch(host.rstrip(".")))
-
-
-@cache
 def _look_up(model: str) -> "ModelInfo | None":
-    provider, _, name = model.lower().partition(":")
-    if provider not in ("anthropic", "openai", "compat"):
+    model, _, url = model.lower().partition(_AT)
+    service, name = service_of(model), model.partition(":")[2]
+    if service.is_free or not name:
         return None
     from genai_prices.data_snapshot import get_snapshot
 
-    # Without a provider, genai-prices goes by the name. `maker/model` is how OpenRouter writes one.
-    provider_id = provider if provider != "compat" else "openrouter" if "/" in name else None
+    seller = service.price_source or next(
+        (each.id for each in get_snapshot().providers if re.match(each.api_pattern, url)), None
+    )
+    if seller is None and url and "/" in name and not is_only_hosted(model):
+        return None  # each host has its own price for an open model
+    if seller is None and "/" in name:  # `maker/model` is how OpenRouter writes one
+        seller = OPENROUTER.price_source
     undated = re.sub(r"-(\d{8}|\d{4}-\d\d-\d\d)$", "", name)
-    try:
-        _, info = get_snapshot().find_provider_model(_PRICED_AS.get(undated, name), None, provider_id, None)
+    try:  # without a seller, genai-prices goes by the name
+        _, info = get_snapshot().find_provider_model(_PRICED_AS.get(undated, name), None, seller, None)
     except LookupError:
         return None
     # Some names are matched by their start, which would price a self-hosted variant as the hosted model.
     is_guess = info.id not in (undated, _PRICED_AS.get(undated)) and info.is_match(f"{name}-variant")
-    return None if is_guess and provider == "compat" else info
+    return None if is_guess and service is COMPAT else info
 
 
-@cache
-def _tiers(model: str) -> tuple[_Rates, ...]:
+@lru_cache(maxsize=256)
+def _tiers(model: str, quarter_hour: int) -> tuple[_Rates, ...]:
     """Highest first. As floats, because `calc_price` is too slow for the thousands of calls in a replay."""
     if (info := _look_up(model)) is None:
         return ()
-    prices = info.get_prices(datetime.now(UTC))
+    prices = info.get_prices(datetime.fromtimestamp(quarter_hour * _QUARTER_HOUR, UTC))
     if prices.input_mtok is None:
         return ()
+    # The price of the longer cache lifetime, over that of input. The data lacks OpenAI's, or has it too low.
+    long_write = 2.5 if service_of(model).api == "responses" else 2.0 if "claude" in model else 0.0
     starts = {tier.start for each in vars(prices).values() for tier in getattr(each, "tiers", ())}
-    return tuple(_rates_above(start, prices) for start in sorted({-1, *starts}, reverse=True))
+    return tuple(_rates_above(start, prices, long_write) for start in sorted({-1, *starts}, reverse=True))
 
 
-def _rates_above(start: int, prices: "ModelPrice") -> _Rates:
+def _rates_above(start: int, prices: "ModelPrice", long_write: float) -> _Rates:
     from genai_prices.types import TieredPrices
 
     def rate(name: str, otherwise: float = 0.0) -> float:
@@ -147,6 +182,6 @@ def _rates_above(start: int, prices: "ModelPrice") -> _Rates:
 
     plain = rate("input_mtok")
     write = rate("cache_write_mtok", plain)
-    # OpenAI's long lifetime is not in the data. Where writes are charged, it doubles the input price.
-    long_write = rate("cache_write_1h_mtok", 2 * plain if write > plain else plain)
-    return _Rates(start, plain, rate("output_mtok"), rate("cache_read_mtok", plain), write, long_write)
+    longer = max(write, long_write * plain) if write > plain else write
+    read, fee = rate("cache_read_mtok", plain), rate("requests_kcount") / 1_000
+    return _Rates(start, plain, rate("output_mtok"), read, write, longer, fee)

@@ -19,10 +19,12 @@ def test_prices_agree_with_genai_prices_on_both_sides_of_a_tier(model, size):
     assert price(model, Usage(size, 700, 3_000, 900)) == pytest.approx(float(expected))
 
 
-@pytest.mark.parametrize("model", ["anthropic:claude-sonnet-5-6", "openai:gpt-6.2-sol"])
-def test_a_cache_write_is_priced_by_its_lifetime(model):
+@pytest.mark.parametrize(
+    ("model", "longer"), [("anthropic:claude-sonnet-5-6", 0.4), ("openai:gpt-6.2-sol", 0.5)]
+)
+def test_a_cache_write_is_priced_by_its_lifetime(model, longer):
     written = Usage(100_000, 0, cache_written=100_000)
-    assert [price(model, written, cache) for cache in ("5m", "1h")] == pytest.approx([0.25, 0.4])
+    assert [price(model, written, cache) for cache in ("5m", "1h")] == pytest.approx([0.25, longer])
 
 
 def test_models_that_genai_prices_lacks_are_priced():
