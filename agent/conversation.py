@@ -14,6 +14,7 @@ from agent.accounting.limits import Limits
 from agent.embedding.meaning import Meaning
 from agent.errors import SatchelError
 from agent.events import Changed, Event, Logged, Sending
+from agent.evidence.attachments import as_it_would_start, attaching
 from agent.evidence.turn_end import closing_entries
 from agent.history.checks import TurnEnd
 from agent.history.entries import (
@@ -82,7 +83,7 @@ class Conversation:
         self.log = log
         self.journal = journal
         self.models = models
-        self.prompt_cache = PromptCache()
+        self._prompt_cache = PromptCache()
         self.meaning = meaning
         self._documents = documents
         self._toolbox = Toolbox()
@@ -181,13 +182,33 @@ class Conversation:
     @property
     def setup(self) -> Setup:
         """The logged one for as long as the tools are the same, so that the cached prefix is too."""
-        tools = self.toolbox.schemas
-        if self.log.setup.instructions and (self.log.open_turn or self.log.setup.tools == tools):
-            return self.log.setup
-        names = [tool.name for tool in tools]
-        return Setup(research_instructions(names, self.settings.instructions, self._documents()), tools)
+        return self.setup_for(self.toolbox)
 
-    def situation(self, draft: str = "", *, replacing_last: bool = False) -> Situation:
+    def setup_for(self, toolbox: Toolbox) -> Setup:
+        logged = self.log.setup
+        if logged.instructions and self.log.open_turn:
+            return logged
+        if logged.instructions and logged.tools == toolbox.schemas:
+            return replace(logged, servers=toolbox.servers)
+        return self._new_setup(toolbox)
+
+    @property
+    def fresh_setup(self) -> Setup:
+        return self._new_setup(self.toolbox)
+
+    def _new_setup(self, toolbox: Toolbox) -> Setup:
+        names = [tool.name for tool in toolbox.schemas]
+        instructions = research_instructions(names, self.settings.instructions, self._documents())
+        return Setup(instructions, toolbox.schemas, toolbox.servers)
+
+    @property
+    def prompt_cache(self) -> PromptCache:
+        """Tools come first in a request, so nothing is cached for other tools than the logged ones."""
+        return self._prompt_cache if self.setup.tools == self.log.setup.tools else PromptCache()
+
+    def situation(
+        self, draft: str = "", *, replacing_last: bool = False, attached: Sequence[Result] = ()
+    ) -> Situation:
         """For the next request: the open turn's next step, or else a new turn that asks `draft`.
 
         It may load the vocabulary and the price table, so call it off the UI loop.
@@ -196,7 +217,8 @@ class Conversation:
         summaries = [each for each in self.log.summaries if each[1].through <= len(turns)]
         if not turns or turns[-1].is_answered:
             question = Question(draft, date.today().isoformat())
-            turns = (*turns, Turn(len(turns) + 1, len(log.entries), question))
+            turn = Turn(len(turns) + 1, len(log.entries), question)
+            turns = (*turns, as_it_would_start(turn, attaching(log, attached), self.limits))
         position, summary = summaries[-1] if summaries else (-1, None)
         return Situation(
             self.setup,
@@ -258,6 +280,8 @@ class Conversation:
             self._unstored = [e for e in entries if isinstance(e, RequestRecord | Reply | Result | Summary)]
             raise
         for entry in entries:
+            if isinstance(entry, Setup) and replace(entry, servers=self.log.setup.servers) != self.log.setup:
+                self._prompt_cache = PromptCache()
             self.log.append(entry)
             if isinstance(entry, Reply | TurnEnd):
                 self._partial = ""

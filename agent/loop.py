@@ -1,46 +1,57 @@
 """A turn: save the question, then alternate replies and tool calls until the model answers."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from itertools import count
 
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Event
+from agent.evidence.attachments import attaching
 from agent.evidence.step_excerpts import matched_excerpts
 from agent.evidence.turn_end import unanswered_calls
-from agent.history.entries import Entry, Interjection, Notice, Reply, Withdrawal
+from agent.history.entries import Entry, Interjection, Notice, Reply, Result, Withdrawal
 from agent.history.messages import ToolCall
 from agent.planning.planner import QuestionTooLarge
 from agent.sending.role import Role
 from agent.steering.opening import opening_entries, resuming_entries
 from agent.steering.undoing import undo
 from agent.step import Stepper
+from agent.verifying.judging import verify_latest
 
 
 def run_turn(
-    conversation: Conversation, text: str, *, replace_last: bool = False, then: Sequence[Entry] = ()
+    conversation: Conversation, text: str, *, replace_last: bool = False, attached: Sequence[Result] = ()
 ) -> AsyncGenerator[Event, None]:
     """Yields the turn's events. However it ends, the log is left valid; a failure is logged, then raised."""
-    return conversation.narrate(take_turn(Role(conversation), text, replace_last=replace_last, then=then))
+    return conversation.narrate(
+        take_turn(Role(conversation), text, replace_last=replace_last, attached=attached)
+    )
 
 
-async def take_turn(role: Role, text: str, *, replace_last: bool = False, then: Sequence[Entry] = ()) -> None:
-    """`then` is logged with the question."""
+async def take_turn(
+    role: Role,
+    text: str,
+    *,
+    replace_last: bool = False,
+    attached: Sequence[Result] = (),
+    then: Sequence[Entry] = (),
+) -> None:
+    """The `attached` files and the entries of `then` are logged with the question."""
     conversation, log = role.conversation, role.conversation.log
     await conversation.close_turn()
-    entries = [*await opening_entries(role, text), *then]
+    entries = [*await opening_entries(role, text), *then, *attaching(log, attached)]
     if replace_last := replace_last and bool(log.turns):
         await Stepper(conversation, role).check_replacement(text)
         entries.insert(0, Withdrawal())
     start = len(log.entries)
     try:
-        await _closed_afterwards(conversation, _answer(role, entries))
+        await _answer_and_close(role, entries)
     except (SatchelError, asyncio.CancelledError) as error:
         turn = log.turns[-1] if log.turns and log.turns[-1].position >= start else None
         if turn and not turn.answer and replace_last and log.withdrawn and log.withdrawn.answer:
             await undo(conversation, Notice("No new answer came, so the earlier one stays."))
-        elif turn and not turn.steps and isinstance(error, QuestionTooLarge):
+        elif turn and len(turn.steps) == bool(attached) and isinstance(error, QuestionTooLarge):
             await conversation.record(Withdrawal())  # or it would weigh on every later turn
         raise
 
@@ -50,12 +61,14 @@ async def resume_turn(role: Role, *then: Entry) -> None:
     conversation = role.conversation
     await conversation.close_turn()
     entries = await asyncio.to_thread(resuming_entries, conversation.log)
-    await _closed_afterwards(conversation, _answer(role, [*entries, *then]))
+    notices = await conversation.toolbox.prepare()
+    await _answer_and_close(role, [*entries, *notices, *then])
 
 
-async def _closed_afterwards(conversation: Conversation, turn: Awaitable[None]) -> None:
+async def _answer_and_close(role: Role, opening: Sequence[Entry]) -> None:
+    conversation = role.conversation
     try:
-        await turn
+        await _answer(role, opening)
     except asyncio.CancelledError:
         await conversation.close_turn(Notice("Stopped."))
         raise
@@ -63,6 +76,8 @@ async def _closed_afterwards(conversation: Conversation, turn: Awaitable[None]) 
         await conversation.close_turn(Notice(str(error), "error"))
         raise
     await conversation.close_turn()
+    if conversation.settings.verify and role.answers_the_user:
+        await verify_latest(conversation)
 
 
 async def _answer(role: Role, opening: Sequence[Entry]) -> None:

@@ -94,8 +94,9 @@ class Stepper:
         )
         plan = plan_request(situation)
         if funds:  # the last request is cut down to what is left
-            estimate, answer = plan.estimate, self._kept_back(plan).answer
-            tokens = funds.input_within(funds.left, situation.choices.model, estimate.total, answer)
+            estimate, model = plan.estimate, situation.choices.model
+            answer = funds.output_within(funds.left / 2, model, 0, self._kept_back(plan).answer)
+            tokens = funds.input_within(funds.left, model, estimate.total, max(answer, SHORTEST_ANSWER))
             if tokens < estimate.total:
                 room = int((tokens - estimate.instructions - estimate.schemas) / situation.scale)
                 return plan_request(replace(situation, history_cap=max(room, 0)))

@@ -2,31 +2,45 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 
 from agent.errors import SatchelError
-from agent.history.entries import Entry
+from agent.history.checks import Verification
+from agent.history.entries import Entry, Interjection, Resumption
+from agent.history.log import Log
+from agent.history.runs import Cap, Delegation, Research, Reservation
 from agent.importing.node import Node
 from store.codec import decode, encode
 from store.consistency import ConsistentLog
 
 FORMAT = "satchel"
-_VERSION = 1
+_VERSION = 2
+_NEW_IN_2 = (Interjection, Resumption, Verification, Cap, Reservation, Research, Delegation)
+_WORKER_NAME = re.compile(r"w\d{1,6}", re.ASCII)
 # JSON allows these unescaped, but a terminal would act on them.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Beyond any count or cost. As a time it is the year 3000, which every platform can still show.
 _LARGEST = 32_503_680_000
 
 
-def dump(entries: Iterable[Entry], title: str, created: float) -> str:
-    """One entry a line, so that two exports can be compared."""
-    head = json.dumps(
-        {"format": FORMAT, "version": _VERSION, "title": title, "created": created}, ensure_ascii=False
-    )
+def dump(
+    entries: Sequence[Entry], title: str, created: float, workers: Mapping[str, Log] | None = None
+) -> str:
+    """One entry a line, so that two exports can be compared. In format 1, if that can hold it."""
+    is_new = any(isinstance(each, _NEW_IN_2) or getattr(each, "purpose", "") == "verify" for each in entries)
+    head = {"format": FORMAT, "version": _VERSION if is_new else 1, "title": title, "created": created}
+    text = f'{json.dumps(head, ensure_ascii=False)[:-1]}, "entries": {_listed(entries)}'
+    if own := [
+        f"{json.dumps(name)}: {_listed(log.entries)}" for name, log in (workers or {}).items() if log.turns
+    ]:
+        text += f', "workers": {{{", ".join(own)}}}'
+    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", f"{text}}}\n")
+
+
+def _listed(entries: Sequence[Entry]) -> str:
     lines = ",\n".join(f'{{"kind":"{kind}","data":{data}}}' for kind, data in map(encode, entries))
-    text = f'{head[:-1]}, "entries": [\n{lines}\n]}}\n'
-    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return f"[\n{lines}\n]"
 
 
 def load(root: Node) -> tuple[str, float, list[Entry]]:
@@ -37,18 +51,31 @@ def load(root: Node) -> tuple[str, float, list[Entry]]:
             f"A newer Satchel wrote this export, in format {version}; this one reads format {_VERSION}.",
             "Upgrade Satchel to import it.",
         )
-    if version != _VERSION:
-        raise root["version"].fault(f"should be {_VERSION}")
+    if version not in (1, _VERSION):
+        raise root["version"].fault(f"should be 1 or {_VERSION}")
     if not isinstance(created, int | float) or not 0 <= created <= _LARGEST:
         raise root["created"].fault("should be a time in seconds since 1970")
-    if not root["entries"]:
-        raise root["entries"].fault("is missing")
+    return root["title"].text(), created, _entries(root["entries"])
+
+
+def load_workers(root: Node) -> dict[str, list[Entry]]:
+    """The entries of each research worker, by its name."""
+    workers = root["workers"]
+    for name in (names := list(workers.fields()) if workers else []):
+        if not _WORKER_NAME.fullmatch(name):
+            raise workers.fault(f"has {name[:40]!r}, which is not a worker's name such as w1")
+    return {name: _entries(workers[name]) for name in names}
+
+
+def _entries(nodes: Node) -> list[Entry]:
+    if not nodes:
+        raise nodes.fault("is missing")
     log = ConsistentLog()
-    for node in root["entries"].each():
+    for node in nodes.each():
         if problem := log.problem_with(entry := _decode(node)):
             raise node.fault(problem)
         log.append(entry)
-    return root["title"].text(), created, log.entries
+    return log.entries
 
 
 def _decode(node: Node) -> Entry:
@@ -69,6 +96,9 @@ def _decode(node: Node) -> Entry:
 
 def _check_figures(record: object, place: str) -> None:
     """Counts, costs and times are summed and drawn, so none may be negative or absurd."""
+    if isinstance(record, Delegation):
+        for at, task in enumerate(record.tasks):
+            _check_figures(task, f"{place}.tasks[{at}]")
     if isinstance(record, int | float) and not 0 <= record <= _LARGEST:
         raise Node(record, place).fault("is out of range")
     if is_dataclass(record):

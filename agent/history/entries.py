@@ -93,6 +93,7 @@ class Reply:
     ending: Ending = "complete"
 
 
+ATTACH = "attach"  # the name of the call whose result is a file that the user attached
 INTERRUPTED = "The call was interrupted before it finished."  # the text of such a call's result
 
 
@@ -117,12 +118,13 @@ class Result:
     def message(self) -> ToolOutput:
         return ToolOutput(self.call.id, held_text(self), self.is_error, self.tokens)
 
-    def named(self, result_id: str) -> "Result":
-        """The same result under another id. It shares the text, packed or not."""
-        if result_id == self.id:
+    def named(self, result_id: str, **changes: object) -> "Result":
+        """The same result under another id. Unlike `replace`, it shares the text, packed or not."""
+        if result_id == self.id and not changes:
             return self
         renamed = copy(self)
-        object.__setattr__(renamed, "id", result_id)
+        for name, value in {"id": result_id, **changes}.items():
+            object.__setattr__(renamed, name, value)
         return renamed
 
 

@@ -11,7 +11,7 @@ from agent.history.runs import Reservation
 def forked(log: Log, turn: int) -> tuple[list[Entry], dict[str, list[Entry]]]:
     """The entries up to that turn's end, and their workers'. The original paid for the requests."""
     start = Log(log.entries[: log.turns[turn].position if turn < len(log.turns) else None])
-    names = [task.worker for each in start.turns for task in each.tasks if task.worker in log.workers]
+    names = [task.worker for each in start.turns for task in each.tasks if task.worker in log.started_workers]
     entries = _free([*start.entries, *_later_changes(log, start)])
     return entries, {name: _free(log.workers[name].entries) for name in names}
 

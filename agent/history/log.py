@@ -54,6 +54,11 @@ class Log:
         return self.turns[-1] if self.turns and self.turns[-1].end is None else None
 
     @property
+    def started_workers(self) -> dict[str, "Log"]:
+        """One that was only opened is not stored."""
+        return {name: log for name, log in self.workers.items() if log.turns}
+
+    @property
     def all_requests(self) -> list[tuple[str, RequestRecord]]:
         """Its own and its workers', oldest first, each with the worker's name or else ""."""
         logs = {"": self, **self.workers}

@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from agent.history.checks import TurnEnd, Verification
-from agent.history.entries import Form, Interjection, Question, Rendition, Reply, Result, Steering, Summary
+from agent.history.entries import (
+    ATTACH,
+    Form,
+    Interjection,
+    Question,
+    Rendition,
+    Reply,
+    Result,
+    Steering,
+    Summary,
+)
 from agent.history.messages import Message, ToolOutput
 from agent.history.packing import held_text
 from agent.history.runs import Cap, Research, Task
@@ -90,6 +100,12 @@ class Turn:
     @property
     def outcomes(self) -> list[Outcome]:
         return [outcome for step in self.steps for outcome in step.outcomes]
+
+    @property
+    def attached(self) -> list[Result]:
+        """The user's files. A model that calls `attach` itself gets an error."""
+        results = (outcome.result for step in self.steps[:1] for outcome in step.outcomes)
+        return [result for result in results if result.call.name == ATTACH and not result.is_error]
 
     @property
     def positions(self) -> set[int]:

@@ -56,7 +56,8 @@ class Plan:
 
     @property
     def step(self) -> int:
-        return len(self.situation.turns[-1].steps) + 1
+        turn = self.situation.turns[-1]
+        return len(turn.steps) + 1 - bool(turn.attached)  # attaching takes no request
 
     @cached_property
     def trace(self) -> Trace:

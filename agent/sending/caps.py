@@ -2,7 +2,9 @@
 
 from agent.accounting.allowance import Allowance, spent_in
 from agent.conversation import Conversation
-from agent.history.runs import Cap
+from agent.history.log import Log
+from agent.history.runs import Cap, Unit
+from agent.history.turns import Turn
 
 
 def allowance(conversation: Conversation) -> Allowance | None:
@@ -10,9 +12,13 @@ def allowance(conversation: Conversation) -> Allowance | None:
     log, turn = conversation.log, conversation.log.open_turn
     if turn is None or turn.cap is None:
         return overall_allowance(conversation)
+    return under(conversation, turn.cap, spent_in_turn(log, turn, turn.cap.unit))
+
+
+def spent_in_turn(log: Log, turn: Turn, unit: Unit) -> float:
+    """By the latest turn and its workers."""
     workers = [log.workers[task.worker].entries for task in turn.tasks if task.worker in log.workers]
-    spent = sum(spent_in(entries, turn.cap.unit) for entries in (log.entries[turn.position :], *workers))
-    return under(conversation, turn.cap, spent)
+    return sum(spent_in(entries, unit) for entries in (log.entries[turn.position :], *workers))
 
 
 def overall_allowance(conversation: Conversation) -> Allowance | None:

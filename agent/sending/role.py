@@ -6,6 +6,7 @@ from agent.history.messages import ToolCall
 
 
 class Role:
+    answers_the_user = True
     answer_tokens = 2_000  # what a cap keeps back for the answer, if it is large enough
     longest_reply: int | None = None
     largest_history: int | None = None

@@ -26,8 +26,9 @@ async def opening_entries(role: Role, text: str) -> list[Entry]:
             "Put long text in a file, and attach that.",
         )
     question = await asyncio.to_thread(Question, mended(text), date.today().isoformat())
+    notices = await role.conversation.toolbox.prepare()
     log, setup, choices = role.conversation.log, role.setup(), role.conversation.choices
-    return [*[setup] * (setup != log.setup), *[choices] * (choices != log.choices), question]
+    return [*[setup] * (setup != log.setup), *[choices] * (choices != log.choices), question, *notices]
 
 
 def is_unfinished(turn: Turn) -> bool:

@@ -37,7 +37,7 @@ def checked(given: Json | None, tool: ToolSchema, *, drop_unknown: bool = True) 
     names = ", ".join(tool.parameters.get("properties") or ()) or "no named arguments"
     if given is None:
         raise ToolError(f"The arguments are not a JSON object. {tool.name} takes: {names}.")
-    given = json.loads(mended(json.dumps(given, ensure_ascii=False)))  # an escape can spell half a character
+    given = dict(json.loads(mended(json.dumps(given, ensure_ascii=False))))  # an escape may be half a pair
     renamed = _under_known_names(given, tool.parameters)
     unknown = _unknown_names(renamed, tool.parameters)
     if unknown and not drop_unknown:

@@ -12,6 +12,7 @@ from agent.history.manifests import sent_text, traces
 from agent.loop import run_turn
 from agent.policies import POLICIES
 from agent.steering.actions import choose
+from agent.text.unicode import mended
 from agent.tools.base import Findings
 from agent.tools.toolbox import Toolbox
 from tests.fakes.server import Call, Reply
@@ -176,6 +177,6 @@ async def test_any_page_is_counted_stored_and_sent_as_text(server, page):
         await ask(chat, "moth: 1")
         await ask(chat, f"And {page[:20]}?")
     async with researching(server, resume="") as after:
-        assert after.log.outcomes["r1"].result.text == page
+        assert after.log.outcomes["r1"].result.text == mended(page)
         assert (after.log.outcomes["r1"].result.tokens > 0) == bool(page)
     assert server.rejections == []

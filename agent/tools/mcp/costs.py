@@ -1,6 +1,6 @@
 """Breaks a request's Schemas figure down by server and tool. It counts tokens: call it off the UI loop."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent.accounting.framing import framing_for
 from agent.history.entries import Setup
@@ -46,4 +46,6 @@ def schema_rows(setup: Setup, model: str, scale: float = 1) -> list[SchemaRow]:
     if not lines:
         return [SchemaRow(BUILT_IN, rest, rest, own), *servers]
     built_in = int(framing.schemas(plain) * scale)
-    return [SchemaRow(BUILT_IN, built_in, built_in, own), *servers, SchemaRow(DEFERRING, rest - built_in, 0)]
+    fixed = tuple(replace(tool_row(tool), in_full=0) for tool in setup.tools if tool not in plain)
+    deferring = SchemaRow(DEFERRING, rest - built_in, 0, fixed)
+    return [SchemaRow(BUILT_IN, built_in, built_in, own), *servers, deferring]

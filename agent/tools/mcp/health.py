@@ -21,8 +21,8 @@ async def check_servers(settings: Settings) -> str:
             f"--allow-tool names {name}, which no server has." for name in servers.unknown_allowed_tools()
         ]
         if unknown or any(server.state in ("failed", "starting") for server in servers):
-            raise SatchelError(" ".join([*lines, *unknown]))
-        return " ".join(lines) or "no server is configured"
+            raise SatchelError("\n".join([*lines, *unknown]))
+        return "\n".join(lines) or "no server is configured"
     finally:
         await servers.aclose()
 

@@ -76,9 +76,8 @@ class Server:
             raise ToolError(f"The server {self.name} took over {seconds:g} seconds.{doubt}") from None
         if result is None:
             await asyncio.wait([life])
-            raise ToolError(
-                f"The server {self.name} stopped, and the next call starts it again.{doubt} {connection.explained()}"
-            )
+            news = f"The server {self.name} stopped, and the next call starts it again."
+            raise ToolError(f"{news}{doubt} {connection.explained()}")
         return result
 
     async def aclose(self) -> None:

@@ -10,8 +10,8 @@ async def test_every_server_is_described_and_none_is_called(rig, own_home):
     tables = {"notes": rig.notes(), "spare": {**rig.notes(), "disabled": True}}
     assert (
         await check_servers(Settings(mcp_tables=tables))
-        == "notes: 6 of 8 tools are read-only. spare: disabled."
+        == "notes: 6 of 8 tools are read-only.\nspare: disabled."
     )
-    with pytest.raises(SatchelError, match=r"read-only.* bad: It exited.*ZOTERO_KEY"):
+    with pytest.raises(SatchelError, match=r"(?s)read-only.*\nbad: It exited.*ZOTERO_KEY"):
         await check_servers(Settings(mcp_tables=tables | {"bad": rig.notes("broken")}))
     assert not rig.recorded("call")

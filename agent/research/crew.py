@@ -1,0 +1,76 @@
+"""Runs a round's workers side by side. One that fails or is stopped leaves the others alone."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from agent.conversation import Conversation
+from agent.errors import SatchelError
+from agent.events import Event, FromWorker
+from agent.history.entries import Choices
+from agent.history.runs import Cap, Task
+from agent.providers.base import TextDelta, ThinkingDelta
+from agent.research.briefs import MOST_TASKS, assignment
+from agent.research.sharing import Sharing
+from agent.research.worker import Worker
+
+OpenWorker = Callable[[Conversation, str], Awaitable[Conversation]]  # the lead's worker of that name
+
+
+class Crew:
+    def __init__(self, lead: Conversation, model: str, open_worker: OpenWorker) -> None:
+        self.model = model
+        self._lead, self._open_worker = lead, open_worker
+        self._sharing = Sharing(lead.log)
+        self._places = asyncio.Semaphore(1 if lead.models.is_local(model) else MOST_TASKS)
+        self._jobs: dict[str, asyncio.Task[None]] = {}
+        self._workers: dict[str, Worker] = {}  # those at work
+        self._is_hurried = False
+
+    async def work(self, task: Task, cap: Cap) -> str:
+        """Returns the error, if the worker failed."""
+        job = self._jobs[task.worker] = asyncio.create_task(self._work(task, cap))
+        try:
+            await asyncio.wait([job])
+        finally:
+            self.stop(task.worker)
+            await asyncio.wait([job])  # for it to close its turn
+            del self._jobs[task.worker]
+            error = None if job.cancelled() else job.exception()
+        return "" if error is None else str(error) if isinstance(error, SatchelError) else repr(error)
+
+    def stop(self, name: str) -> bool:
+        """Returns whether that worker was at work, or waiting for its place."""
+        job = self._jobs.get(name)
+        if job and not job.cancelling():  # a second cancellation would interrupt the closing of its turn
+            job.cancel()
+        return job is not None
+
+    def hurry(self) -> None:
+        """Each writes its notes after the step that it is on. Asked again, each stops where it is."""
+        for name in self._jobs:
+            if self._is_hurried or name not in self._workers:
+                self.stop(name)
+            else:
+                self._workers[name].is_hurried = True
+        self._is_hurried = True
+
+    def follow(self, choices: Choices) -> None:
+        for worker in self._workers.values():
+            worker.conversation.choices = replace(choices, model=self.model)
+
+    async def _work(self, task: Task, cap: Cap) -> None:
+        def pass_on(event: Event) -> None:
+            if not isinstance(event, TextDelta | ThinkingDelta):
+                self._lead.announce(FromWorker(task.worker, event))
+
+        async with self._places:
+            conversation = await self._open_worker(self._lead, task.worker)
+            conversation.choices = replace(self._lead.choices, model=self.model)
+            worker = self._workers[task.worker] = Worker(conversation, self._sharing)
+            unsubscribe = conversation.subscribe(pass_on)
+            try:
+                await worker.work(assignment(self._lead.log.turns[-1].question.text, task.text), cap)
+            finally:
+                unsubscribe()
+                del self._workers[task.worker]

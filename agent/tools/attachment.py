@@ -1,0 +1,40 @@
+"""Reads a file that the user attaches. It is no tool: the model cannot ask for a file."""
+
+import asyncio
+from pathlib import Path
+
+from agent.errors import SatchelError, ToolError
+from agent.evidence.attachments import attach_call
+from agent.history.entries import Result
+from agent.text.unicode import mended
+from agent.tools.reading.reader import read_document
+
+MAX_MEGABYTES = 50
+
+
+async def read_attachment(path: Path, name: str) -> Result:
+    """`name` is what the model and the citations call it."""
+    name = mended(name)
+    try:
+        document = await read_document(await asyncio.to_thread(_bytes, path), name=path.name)
+    except ToolError as error:
+        raise SatchelError(f"Cannot attach {name}: {error}") from error
+    if not document.text.strip():
+        raise SatchelError(f"Cannot attach {name}: It holds no text.")
+    fields = {"Title": document.title, "File": name, "Date": document.date}
+    header = "\n".join(f"{label}: {value}" for label, value in fields.items() if value)
+    text = f"{header}\n\n{document.text}"
+    return await asyncio.to_thread(Result, "", attach_call(name), text, (document.source(name),))
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise ToolError("It is a folder. --docs and /docs take those.")
+        if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
+            raise ToolError(f"It is larger than {MAX_MEGABYTES} MB.")
+        if not path.is_file():
+            raise ToolError("It is not an ordinary file.")
+        return path.read_bytes()
+    except OSError as error:
+        raise ToolError(f"{error.strerror}.") from error
