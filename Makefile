@@ -3,8 +3,11 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+MCP := .venv/mcp-servers
+MCP_PIP := $(MCP)/py/bin/python -m pip install --quiet --disable-pip-version-check
+MCP_NPM := npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(MCP)
 
-.PHONY: run test test-real lint bench docs
+.PHONY: run test test-real test-mcp lint bench docs
 
 run: .venv/.has-app
 	@$(BIN)/satchel $(ARGS)
@@ -16,19 +19,35 @@ test: .venv/.has-test
 test-real: .venv/.has-test
 	$(BIN)/pytest --quiet -m real_model tests/real_model $(ARGS)
 
+# Runs the reference time and filesystem servers. It needs Node.js.
+test-mcp: .venv/.has-test $(MCP)/.for-tests
+	$(BIN)/pytest --quiet -m real_servers tests/real_servers $(ARGS)
+
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-BENCHMARKS ?= policies estimates retrieval extraction speed
-bench: .venv/.has-test .venv/.has-bench
+BENCHMARKS ?= policies estimates retrieval extraction mcp_schemas speed
+bench: .venv/.has-test .venv/.has-bench $(if $(filter mcp_schemas,$(BENCHMARKS)),$(MCP)/.for-bench)
 	@for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit 1; echo; done
 
 # Rewrites the generated tables in docs/, and the screenshot.
 docs: .venv/.has-test
 	$(BIN)/python -m tests.manual
+
+$(MCP)/.for-tests: .venv/.made
+	$(BIN)/python -m venv $(MCP)/py
+	$(MCP_PIP) mcp-server-time==2026.10.19
+	$(MCP_NPM) @modelcontextprotocol/server-filesystem@2026.8.31
+	@touch $@
+
+$(MCP)/.for-bench: $(MCP)/.for-tests
+	$(MCP_PIP) mcp-server-git==2026.10.19
+	$(MCP_NPM) @modelcontextprotocol/server-memory@2026.8.31 @modelcontextprotocol/server-everything@2026.8.31 \
+		@modelcontextprotocol/server-github@2025.4.8 @notionhq/notion-mcp-server@2.5.2
+	@touch $@
 
 .venv/.made:
 	@test -n "$(PYTHON)" || { echo "Satchel needs Python 3.11 or later. Install it, or set PYTHON."; exit 1; }
