@@ -1,7 +1,10 @@
 """How numbers are written, everywhere. An estimate starts with `~`; a billed figure does not."""
 
+import math
 import time
 from collections.abc import Iterable
+
+from agent.errors import SatchelError
 
 
 def compact(tokens: int) -> str:
@@ -18,6 +21,16 @@ def dollars(cost: float | None) -> str:
     if 0 < cost < 0.00005:
         return "<$0.0001"
     return f"${cost:.4f}" if 0 < cost < 0.01 else f"${cost:.3f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
+
+
+def amount_of_dollars(text: str) -> float:
+    try:
+        amount = float(text.strip().removeprefix("$"))
+    except ValueError:
+        amount = math.nan
+    if not 0 <= amount < math.inf:
+        raise SatchelError(f"{text[:40]!r} is not an amount of dollars.", "Write it as 0.50.")
+    return amount
 
 
 def share(part: float, whole: float) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from agent.history.entries import Choices
@@ -17,3 +18,4 @@ class Launch:
     resume: str | None = None  # an id; empty for the latest conversation
     theme: str | None = None
     keys: Mapping[str, str] = field(default_factory=dict)
+    attach: tuple[Path, ...] = ()  # to the first question

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from agent.errors import SatchelError
 from agent.paths import data_folder
-from store.forms import form_of as form_of  # until conversation_actions has moved
 from tui.safe_text import printable
 
 _SQLITE_HEADER = b"SQLite format 3\0"

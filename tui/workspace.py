@@ -15,11 +15,15 @@ from agent.evidence.reader import Reader
 from agent.history.entries import Choices
 from agent.history.log import Log
 from agent.model_pool import ModelPool
+from agent.paths import config_folder
 from agent.providers.keys import model_with_key
 from agent.providers.services import COMPAT, HOSTED, service_of
 from agent.settings import Settings
 from agent.tools.base import Tool
 from agent.tools.fetch_page import FetchPage
+from agent.tools.mcp.config import configured
+from agent.tools.mcp.offer import Offer
+from agent.tools.mcp.servers import Servers
 from agent.tools.recall import Recall
 from agent.tools.search_docs import SearchDocs
 from agent.tools.search_setup import build_scraper, build_search
@@ -54,12 +58,9 @@ class Workspace:
     tools: list[Tool]
     meaning: Meaning
     documents: Library
+    servers: Servers
     _live: dict[str, tuple[Conversation, StoredJournal]] = field(default_factory=dict)  # by id
-
-    @property
-    def journal(self) -> StoredJournal:
-        """Of the conversation that was opened last."""
-        return next(journal for _, journal in reversed(self._live.values()) if not journal.lead)
+    _opening_worker: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def first_conversation(self) -> Conversation:
         """The one that the command line asks for. Its model is empty if none is configured."""
@@ -94,6 +95,21 @@ class Workspace:
         for conversation, journal in self._live.values():
             self._equip(conversation, journal)
 
+    async def worker(self, lead: Conversation, name: str) -> Conversation:
+        """The lead's research worker of that name: live, stored or new."""
+        async with self._opening_worker:
+            own = self._live[lead.journal.id][1]
+            for conversation, journal in self._live.values():
+                if journal.lead is own and journal.title == name:
+                    return conversation
+            stored = [each for each in await self.conversations.workers(own.key or 0) if each.title == name]
+            new = StoredJournal(self.database, name), Log(), ""
+            journal, log, partial = await self.conversations.reopen(stored[0]) if stored else new
+            journal.lead, lead.log.workers[name] = own, log
+            worker = self._open(journal, log, log.choices if log.turns else lead.choices, lead)
+            await worker.recover(partial)
+            return worker
+
     def is_open(self, listing: Listing) -> bool:
         return listing.id in self._live
 
@@ -123,16 +139,20 @@ class Workspace:
         model, base_url = self.remembered.get("model", ("", None))
         if base_url and not self.models.settings.base_url:
             self.models.use_server(model, base_url)
-        if self.launch.settings.base_url and service_of(model) is not COMPAT:
+        if self.launch.settings.base_url and not (model and service_of(model) is COMPAT):
             return ""  # whoever names a server does not expect a hosted model to be asked instead
         if await self.models.can_reach(model):
             return str(model)
         return model_with_key()
 
-    def _open(self, journal: StoredJournal, log: Log, choices: Choices) -> Conversation:
+    def _open(
+        self, journal: StoredJournal, log: Log, choices: Choices, lead: Conversation | None = None
+    ) -> Conversation:
         conversation = Conversation(
             log, journal, self.models, choices, self.meaning, lambda: self.documents.overview
         )
+        offer = lead.toolbox.mcp.for_worker(log) if lead else Offer(self.servers, log)
+        conversation.toolbox = Toolbox(mcp=offer)
         self._equip(conversation, journal)
         self._live[journal.id] = conversation, journal
         return conversation
@@ -151,6 +171,7 @@ async def open_workspace(
 ) -> AsyncIterator[Workspace]:
     settings = launch.settings
     tools = await asyncio.to_thread(_tools, settings)
+    configs = configured(settings.mcp_tables, settings.mcp, config_folder())
     async with open_database(warn, folder) as database, AsyncExitStack() as stack:
         preferences = Preferences(database)
         models = ModelPool(settings, await preferences.calibrations(), on_warning=warn)
@@ -166,6 +187,8 @@ async def open_workspace(
         stack.push_async_callback(meaning.aclose)
         if settings.docs:
             await documents.add(settings.docs)
+        servers = Servers(configs, settings.allow_tool)
+        stack.push_async_callback(servers.aclose)
         conversations, remembered = Conversations(database), await preferences.all()
         questions = await conversations.recent_questions()
         workspace = Workspace(
@@ -179,6 +202,7 @@ async def open_workspace(
             tools,
             meaning,
             documents,
+            servers,
         )
         stack.callback(workspace.close_all)
         yield workspace

@@ -4,7 +4,16 @@ import difflib
 
 from agent.errors import SatchelError
 from tui import commands
-from tui.chat import context_actions, conversation_actions, model_actions
+from tui.chat import (
+    context_actions,
+    conversation_actions,
+    docs_action,
+    export_action,
+    mcp_actions,
+    model_actions,
+    research_actions,
+    verify_action,
+)
 from tui.chat.controller import Action, Controller
 
 
@@ -28,8 +37,10 @@ async def _help(chat: Controller, _: str) -> None:
     chat.view.app.push_screen(Help(chat.workspace.launch.keys))
 
 
-async def _stop(chat: Controller, _: str) -> None:
-    if chat.conversation is chat.lead:
+async def _stop(chat: Controller, worker: str) -> None:
+    if worker:
+        await research_actions.stop_worker(chat, worker)
+    elif chat.conversation is chat.lead:
         await chat.stop()
     else:
         chat.look_at(chat.lead)
@@ -59,6 +70,13 @@ ACTIONS: dict[str, Action] = {
     "sidebar": _sidebar,
     "quit": _quit,
     "model": model_actions.choose_model,
+    "docs": docs_action.add_folder,
+    "export": export_action.export,
+    "verify": verify_action.verify,
+    "research": research_actions.start,
+    "worker": research_actions.watch,
+    "write-up": research_actions.write_up,
     **context_actions.ACTIONS,
     **conversation_actions.ACTIONS,
+    **mcp_actions.ACTIONS,
 }

@@ -2,14 +2,22 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 from agent.conversation import Conversation
 from agent.loop import take_turn
 from agent.sending.role import Role
+from tui.chat.attachments import Attachments
+from tui.chat.consent import ask_consent
 from tui.chat.runner import Runner
 from tui.chat.startup import Startup
 from tui.chat.view import View
+from tui.mentions import mentioned
 from tui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agent.research.lead import Lead
 
 
 class Controller:
@@ -19,6 +27,9 @@ class Controller:
         self.conversation = conversation  # the one on screen: the lead, or one of its workers
         self.startup = Startup(workspace, view, lambda: self.conversation)
         self.runner = Runner(view, self.startup.ready, self.send)
+        self.attachments = Attachments(view.show_attachments)
+        self.run_lead: Lead | None = None  # of the research run that is under way
+        workspace.servers.consent.ask = partial(ask_consent, view)
 
     def open(self, conversation: Conversation) -> None:
         self.workspace.close(self.lead)
@@ -35,11 +46,18 @@ class Controller:
         """During a turn, the text waits for the next step of the conversation on screen."""
         if not self.runner.is_busy:
             self.send(text)
+        elif mentioned(text):
+            self.view.give_back(text)
+            self.view.say("A file goes with a question. Send this when the turn has ended.", "warning")
         else:
             (self.conversation if self.conversation.log.open_turn else self.lead).queue(text)
 
     def send(self, text: str, *, replace_last: bool = False) -> None:
-        self.run(lambda: take_turn(Role(self.lead), text, replace_last=replace_last), text)
+        async def turn() -> None:
+            attached = await self.attachments.of(text, self.lead.log.turns[-1] if replace_last else None)
+            await take_turn(Role(self.lead), text, replace_last=replace_last, attached=attached)
+
+        self.run(turn, text)
 
     def run(self, work: Callable[[], Awaitable[object]], question: str = "") -> None:
         """Starts work that may call a model. Esc stops it. An unanswered `question` returns to the prompt."""

@@ -1,9 +1,5 @@
 """Actions on whole turns and conversations."""
 
-import asyncio
-import re
-from pathlib import Path
-
 from agent.errors import SatchelError
 from agent.history.entries import Notice
 from agent.history.turns import Turn
@@ -11,10 +7,10 @@ from agent.loop import resume_turn
 from agent.sending.role import Role
 from agent.steering.undoing import undo
 from store.conversations import Listing
+from tui.chat import research_actions
 from tui.chat.controller import Controller
-from tui.parsing import path_from, whole_number
+from tui.parsing import whole_number
 from tui.safe_text import printable
-from tui.saving import form_of, save
 
 
 def _turn(chat: Controller, number: str = "") -> Turn:
@@ -28,7 +24,14 @@ def _turn(chat: Controller, number: str = "") -> Turn:
 
 async def _retry(chat: Controller, _: str) -> None:
     chat.look_at(chat.lead)
-    chat.send(_turn(chat).question.text, replace_last=True)
+    await _ask_again(chat, _turn(chat).question.text)
+
+
+async def _ask_again(chat: Controller, text: str) -> None:
+    if _turn(chat).research:
+        await research_actions.start(chat, text, replace_last=True)
+    else:
+        chat.send(text, replace_last=True)
 
 
 async def _undo(chat: Controller, _: str) -> None:
@@ -41,6 +44,8 @@ async def _continue(chat: Controller, _: str) -> None:
     turn = _turn(chat)
     if turn.steps and turn.steps[-1].reply.ending == "max_tokens" and turn.answer:
         chat.send("Go on from exactly where you stopped.")  # the whole of it would be cut off again
+    elif turn.research:
+        research_actions.resume(chat, turn.research.worker_model)
     else:
         chat.run(lambda: resume_turn(Role(chat.lead)))
 
@@ -52,7 +57,7 @@ async def _edit(chat: Controller, _: str) -> None:
     chat.look_at(chat.lead)
     dialog = Edit("Edit the last question", _turn(chat).question.text, "Ask again")
     if text := await chat.view.ask(dialog):
-        chat.send(text, replace_last=True)
+        await _ask_again(chat, text)
 
 
 async def _copy(chat: Controller, number: str) -> None:
@@ -109,24 +114,13 @@ async def _fork(chat: Controller, number: str) -> None:
     chat.view.say(f"This is a copy, up to turn {turn.number}. Ctrl+L has the original.")
 
 
-async def _export(chat: Controller, wanted: str) -> None:
-    from store.exporting import export
+async def _claims(chat: Controller, number: str) -> None:
+    from tui.screens.claims import Claims
 
-    _turn(chat)
-    journal, form = chat.conversation.journal, form_of(wanted or "md")
-    if form is None:
-        raise SatchelError(
-            f"{wanted!r} is not a kind of export.", "Give md, json, csv, or a file that ends so."
-        )
-    path = path_from(wanted) if "." in wanted else _unused_name(journal.title, form)
-    text = await asyncio.to_thread(export, chat.conversation.log, journal.title, journal.created, form)
-    chat.view.say(f"Saved {await asyncio.to_thread(save, path, text, overwrite=False)}")
-
-
-def _unused_name(title: str, ending: str) -> Path:
-    stem = "-".join(re.findall(r"\w+", title.lower()))[:48] or "conversation"
-    names = (Path(f"{stem}{f'-{number}' * (number > 1)}.{ending}") for number in range(1, 10_000))
-    return next(path for path in names if not path.exists())
+    turn = _turn(chat, number)
+    if not (turn.end and turn.end.claims):
+        raise SatchelError(f"The answer of turn {turn.number} cites nothing.", "F8 lists what was read.")
+    chat.view.app.push_screen(Claims(chat.conversation.log, turn.number))
 
 
 async def _sources(chat: Controller, _: str) -> None:
@@ -146,6 +140,6 @@ ACTIONS = {
     "chats": _chats,
     "rename": _rename,
     "fork": _fork,
-    "export": _export,
+    "claims": _claims,
     "sources": _sources,
 }

@@ -1,7 +1,7 @@
 """Keeps the forecasts up to date, off the UI loop, and never more than one computation at a time."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from agent.accounting.framing import framing_for
@@ -10,9 +10,11 @@ from agent.accounting.prices import cache_seconds, price_tier
 from agent.analysis.forecast import Forecast, forecast
 from agent.conversation import Conversation
 from agent.errors import SatchelError
+from agent.history.entries import Result
 from agent.history.messages import UserMessage
 from agent.planning.plan import Situation
 from agent.policies import POLICIES
+from agent.tools.mcp.costs import schema_rows
 from tui.sidebar.view import Figures
 
 _SETTLE = 0.05  # seconds for a burst of changes to end, and for a request that is leaving to leave
@@ -25,6 +27,7 @@ class Forecaster:
         self._conversation = conversation
         self._show = show
         self._draft = ""
+        self._attached: Sequence[Result] = ()
         self._is_stale, self._is_working = True, False
         self._changed = asyncio.Event()
         self._changed.set()
@@ -40,6 +43,11 @@ class Forecaster:
     def follow_draft(self, text: str) -> None:
         self._draft = text
         self._changed.set()
+
+    def follow_attachments(self, attached: Sequence[Result]) -> None:
+        if list(map(id, attached)) != list(map(id, self._attached)):
+            self._attached = attached
+            self.refresh()
 
     async def keep_current(self) -> None:
         while True:
@@ -91,7 +99,9 @@ class Forecaster:
         conversation = self._conversation
         self.ledger.catch_up(conversation.log.entries)
         self.figures.price_tier = price_tier(conversation.models.listed(conversation.choices.model))
-        return conversation.situation()
+        situation = conversation.situation(attached=self._attached)
+        self.figures.schemas = schema_rows(situation.setup, situation.choices.model, situation.scale)
+        return situation
 
     def _under(self, situation: Situation, policies: list[str]) -> dict[str, Forecast]:
         cache, summariser = self._conversation.prompt_cache, self._conversation.summary_model

@@ -1,17 +1,14 @@
 """`/mcp`: shows the servers, and switches one on or off at a shown price."""
 
 import asyncio
-from dataclasses import replace
 from functools import partial
 
-from agent.accounting.cache import PromptCache
-from agent.analysis.forecast import forecast
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Changed
 from agent.tools.mcp.server import Server
 from tui.chat.controller import Action, Controller
-from tui.figures import dollars
+from tui.chat.setup_price import next_request, price_of_change
 
 
 async def _mcp(chat: Controller, text: str) -> None:
@@ -61,20 +58,8 @@ async def _require_tools(server: Server) -> None:
 
 
 def _price(conversation: Conversation, name: str, is_on: bool) -> str:
-    """Tools come first in a request, so a change to them leaves nothing of it cached."""
-    now, summariser = conversation.situation(), conversation.summary_model
-    toolbox = conversation.toolbox.switched(name, is_on)
-    switched = replace(now, setup=conversation.setup_for(toolbox))
-    before = forecast(now, now.choices.policy, conversation.prompt_cache, summariser)
-    after = forecast(switched, now.choices.policy, PromptCache(), summariser)
-    lines = [
-        f"Schemas in each request: ~{before.estimate().schemas:,} → ~{after.estimate().schemas:,} tokens."
-    ]
-    if before.cost() and after.cost():
-        lines.append(f"The next request: ~{dollars(before.cost())} → ~{dollars(after.cost())}.")
-    if before.usage.cached:
-        lines.append(f"It loses the ~{before.usage.cached:,} tokens that are cached now.")
-    return "\n".join(lines)
+    setup = conversation.setup_for(conversation.toolbox.switched(name, is_on))
+    return price_of_change(conversation, next_request(conversation), setup)
 
 
 ACTIONS: dict[str, Action] = {"mcp": _mcp}

@@ -7,9 +7,10 @@ from itertools import takewhile
 
 from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.events import Event, Folding, Logged, Retrying, Sending, Stalled
+from agent.events import Event, Folding, FromWorker, Logged, Retrying, Sending, Stalled
 from agent.history.entries import Notice, Reply, Withdrawal
 from agent.history.log import Log
+from agent.history.runs import Delegation
 from tui.chat.view import Voice
 from tui.wording import folding, stalled
 
@@ -64,7 +65,7 @@ class Runner:
     def _settle(self, conversation: Conversation, start: int, question: str) -> None:
         """What was queued too late for a step is the next question, unless the turn stopped or failed."""
         last = conversation.log.turns[-1] if conversation.log.turns else None
-        is_asked = self._has_succeeded or (last and last.position >= start and last.question.text == question)
+        is_asked = self._has_succeeded or (last and last.position >= start and last.question.text in question)
         queued = conversation.take_queued()
         self._voice.status.say()
         if self._has_succeeded and queued:
@@ -83,6 +84,8 @@ class Runner:
                 status.say(stalled(event), style="$text-warning") if seconds else status.say("Answering")
             case Folding():
                 status.say(folding(event))
+            case Logged(entry=Delegation()) | FromWorker(event=Sending()):
+                status.say("Researching", "F7 watches a worker · /write-up · Esc stops")
             case Logged(entry=Reply(message=message)) if message.calls:
                 status.say("Running " + ", ".join(dict.fromkeys(call.name for call in message.calls)))
 

@@ -1,6 +1,6 @@
 """The main screen: lays out the widgets, and routes what the user does to an action."""
 
-from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
@@ -8,32 +8,35 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.content import Content
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.widgets import Static, TextArea
 
 from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.events import Changed, Event, Logged, Sending
+from agent.events import Changed, Event, FromWorker, Logged, Sending
 from agent.history.checks import TurnEnd
-from agent.history.entries import Choices, Notice, Question, Rendition, RequestRecord, Setup
+from agent.history.entries import Choices, Notice, Question, Rendition, RequestRecord, Result, Setup
+from agent.history.request import Composition
 from agent.history.runs import Reservation
 from agent.policies import POLICIES
 from agent.providers.base import TextDelta, ThinkingDelta
 from tui import commands
+from tui.chat import prompt_rows
 from tui.chat.controller import Controller
 from tui.chat.drafts import Drafts
 from tui.chat.forecaster import Forecaster
 from tui.chat.header import header_row
 from tui.chat.view import Answer
 from tui.chat.welcome import welcome
-from tui.safe_text import one_line, printable
+from tui.mentions import mention
+from tui.safe_text import printable
 from tui.sidebar.view import Sidebar
+from tui.sidebar.workers import workers
 from tui.transcript.view import Transcript
 from tui.widgets.composer import Composer
 from tui.widgets.key_bar import KeyBar
-from tui.widgets.rows import CommandChosen, Row, Rows, muted
+from tui.widgets.rows import CommandChosen, Rows
 from tui.widgets.status import Status
 from tui.workspace import Workspace
 
@@ -41,7 +44,6 @@ if TYPE_CHECKING:
     from tui.screens.panel import Panel
 
 _ROOM_FOR_SIDEBAR = 100  # columns
-_HINTS = 8
 
 
 class Chat(Screen[None]):
@@ -60,7 +62,8 @@ class Chat(Screen[None]):
         super().__init__()
         self.workspace = workspace
         policy_keys = {name: commands.key_for(f"policy {name}", workspace.launch.keys) for name in POLICIES}
-        self.transcript, self.sidebar = Transcript(), Sidebar(policy_keys)
+        self.transcript = Transcript(commands.key_for("continue", workspace.launch.keys))
+        self.sidebar = Sidebar(policy_keys)
         self.composer, self.status = Composer(), Status("status")
         self.controller = Controller(workspace, conversation, self)
         self.runner, self.startup = self.controller.runner, self.controller.startup
@@ -69,8 +72,10 @@ class Chat(Screen[None]):
         self.wants_sidebar: bool | None = None  # None leaves it to the terminal's width
         self._header, self._hints = Rows("header"), Rows("hints")
         self._welcome, self._queued = Static(id="welcome"), Rows("queued")
+        self._attached = Rows("attached")
+        self._workers_sending: dict[str, Composition] = {}
         self._given_back = ""  # after the screen had gone
-        self._unsubscribe: Callable[[], None] = lambda: None
+        self._subscriptions = ExitStack()
 
     @property
     def conversation(self) -> Conversation:
@@ -80,7 +85,7 @@ class Chat(Screen[None]):
         yield self._header
         with Horizontal(id="body"):
             with Vertical(id="talk"):
-                yield from (self._welcome, self.transcript, self._hints, self._queued)
+                yield from (self._welcome, self.transcript, self._hints, self._queued, self._attached)
                 yield from (self.status, self.sidebar.gauge, self.composer)
             yield self.sidebar
         yield KeyBar()
@@ -89,15 +94,18 @@ class Chat(Screen[None]):
         workspace = self.workspace
         workspace.models.on_progress = self.status.progress
         workspace.models.on_warning = workspace.database.on_wait = lambda text: self.say(text, "warning")
-        self.composer.fill(workspace.remembered.get("draft", ""))
+        attached = "".join(f"{mention(str(path))} " for path in workspace.launch.attach)
+        self.composer.fill(attached + workspace.remembered.get("draft", "").removeprefix(attached))
         self.composer.remember(workspace.recent_questions)
         self.fit_sidebar()
         self.show(self.conversation)
         self.call_after_refresh(lambda: self.run_worker(self.startup.load()))
 
     def show(self, conversation: Conversation) -> None:
-        self._unsubscribe()
-        self._unsubscribe = conversation.subscribe(self._draw)
+        self._subscriptions.close()
+        lead = self.controller.lead
+        self._subscriptions.callback(conversation.subscribe(self._draw))
+        self._subscriptions.callback(lead.subscribe(self._draw_workers))
         self.forecaster = forecaster = Forecaster(conversation, self.show_figures)
 
         async def forecast() -> None:
@@ -107,15 +115,14 @@ class Chat(Screen[None]):
         self.run_worker(forecast(), group="forecaster", exclusive=True)
         forecaster.follow_draft(self.draft())
         self.transcript.show(conversation.log)
-        self.composer.remember([turn.question.text for turn in self.controller.lead.log.turns[-100:]])
+        self.composer.remember([turn.question.text for turn in lead.log.turns[-100:]])
         self._catch_up()
         if conversation.partial:
             self.transcript.stream(conversation.partial)
 
     async def close(self) -> None:
         """Stores whatever is under way."""
-        self._unsubscribe()
-        self._unsubscribe = lambda: None
+        self._subscriptions.close()
         await self.controller.stop()
         with self.workspace.database.impatiently():
             await self.drafts.save(self._given_back)
@@ -150,16 +157,39 @@ class Chat(Screen[None]):
                 self.forecaster.refresh()
                 self._catch_up()
 
+    def _draw_workers(self, event: Event) -> None:
+        match event:
+            case FromWorker(name=name, event=Sending(plan=plan)):
+                self._workers_sending[name] = plan.estimate
+            case FromWorker(name=name, event=Logged(entry=RequestRecord() | TurnEnd())):
+                self._workers_sending.pop(name, None)
+                self.forecaster.refresh()  # for the header's cost
+            case FromWorker(event=Logged(entry=Result())):
+                pass
+            case _:
+                return
+        if self.is_attached:
+            self._show_workers()
+            self.transcript.sync()
+
+    def _show_workers(self) -> None:
+        rows = workers(self.controller.lead.log, self._workers_sending, self.conversation.log)
+        self.sidebar.run.show_if_any(rows)
+
+    def show_attachments(self) -> None:
+        if not self.is_attached:
+            return
+        states = self.controller.attachments.states(self.composer.text if self._is_asking else "")
+        self.forecaster.follow_attachments([each for each in states.values() if isinstance(each, Result)])
+        forecast = self.forecaster.figures.forecasts.get(self.conversation.choices.policy)
+        self._attached.show_if_any(prompt_rows.attached(states, forecast.plan if forecast else None))
+
     def _catch_up(self) -> None:
         is_empty = not self.conversation.log.turns
         if is_empty:
             self._welcome.update(welcome(self.conversation, self.workspace.launch.keys))
         self._welcome.display, self.transcript.display = is_empty, not is_empty
-        queued = [
-            Row(muted(f"Queued for the next step: {one_line(text)}")) for text in self.conversation.queued
-        ]
-        self._queued.show(queued)
-        self._queued.display = bool(queued)
+        self._queued.show_if_any(prompt_rows.queued(self.conversation.queued))
         self.transcript.sync()
         self.show_figures()
 
@@ -171,11 +201,15 @@ class Chat(Screen[None]):
             figures.marked = forecast.plan
             self.transcript.mark(forecast.plan.form_of)
         self._show_header()
+        self._show_workers()
+        self.show_attachments()
 
     @on(Rows.Resized)
     def _show_header(self) -> None:
         model = self.workspace.models.label(self.conversation.choices.model)
         title, width = self.conversation.journal.title, self._header.size.width or self.app.size.width - 2
+        if self.conversation is not self.controller.lead:
+            title = f"Worker {title} · Esc returns to the lead · /stop {title} stops it"
         self._header.show([header_row(title, model, self.forecaster.ledger, width)])
 
     def toggle_sidebar(self) -> None:
@@ -234,20 +268,21 @@ class Chat(Screen[None]):
             self.controller.submit(event.text)
 
     def on_text_area_changed(self, event: TextArea.Changed) -> None:
-        text = self.composer.text
-        matches = commands.starting_with(text)
-        self.composer.suggestion = f"/{matches[0].name}"[len(text) :] if matches and text != "/" else ""
-        hints = [Row(Content(f"{each.usage:<28}") + muted(each.meaning), f"/{each.name}") for each in matches]
-        self._hints.show(
-            hints if len(hints) <= _HINTS else [*hints[: _HINTS - 1], Row(muted("F1 lists all"))]
-        )
-        self._hints.display = bool(hints)
+        suggestion, hints = prompt_rows.hints(self.composer.text)
+        self.composer.suggestion = suggestion if self.composer.cursor_at_end_of_text else ""
+        self._hints.show_if_any(hints)
+        self.controller.attachments.follow(self.composer.text if self._is_asking else "")
+        self.show_attachments()
         self.forecaster.follow_draft(self.draft())
         self.drafts.save_soon()
 
     def draft(self) -> str:
         text = self.composer.text
         return "" if commands.parse(text) else text
+
+    @property
+    def _is_asking(self) -> bool:
+        return (commands.parse(self.composer.text) or ("research",))[0] == "research"
 
     def on_resize(self) -> None:
         self.fit_sidebar()
@@ -261,8 +296,16 @@ class Chat(Screen[None]):
     def on_transcript_result_chosen(self, event: Transcript.ResultChosen) -> None:
         from tui.screens.reader import result_reader
 
-        if outcome := self.conversation.log.outcomes.get(event.result_id):
-            self.app.push_screen(result_reader(outcome.result, (event.start, event.end)))
+        if result := self.conversation.log.result(event.result_id):
+            self.app.push_screen(result_reader(result, (event.start, event.end)))
+
+    def on_transcript_claim_chosen(self, event: Transcript.ClaimChosen) -> None:
+        from tui.screens.claims import Claims
+
+        self.app.push_screen(Claims(self.conversation.log, event.turn, event.claim))
+
+    def on_transcript_worker_chosen(self, event: Transcript.WorkerChosen) -> None:
+        self.action_run(f"/worker {event.name}")
 
     def on_transcript_steer_chosen(self, event: Transcript.SteerChosen) -> None:
         self.action_run(f"/{event.action} {event.result_id or event.turn}")

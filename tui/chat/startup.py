@@ -34,9 +34,13 @@ class Startup:
         self._has_libraries.set()
         self.connect()
         self.index()
+        self._workspace.servers.on_change = lambda: self._shown().announce(Changed())
+        self._workspace.servers.start()
 
-    def index(self) -> None:
-        if self._workspace.documents.folders and (self._indexing is None or self._indexing.done()):
+    def index(self, *, anew: bool = False) -> None:
+        if anew and self._indexing:
+            self._indexing.cancel()  # what it has read is kept
+        if self._workspace.documents.folders and (anew or self._indexing is None or self._indexing.done()):
             self._indexing = self._start(self._index())
 
     async def libraries(self) -> None:
@@ -49,6 +53,8 @@ class Startup:
             self.index()
         if self._indexing and not self._indexing.done():
             await asyncio.wait([self._indexing], timeout=_INDEXING_PATIENCE)
+        if self._shown().toolbox.mcp.would_wait:
+            self._voice.status.say("Waiting for the MCP servers")
 
     def connect(self) -> None:
         if self._has_libraries.is_set() and self._shown().choices.model:

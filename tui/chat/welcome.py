@@ -33,4 +33,7 @@ def welcome(conversation: Conversation, rebound: Mapping[str, str]) -> Content:
     opening = Content.assemble(
         ("What shall we look into?\n", "bold"), (f"Satchel can read {reach}.\n", MUTED)
     )
-    return Content("\n").join([opening, *keys])
+    research = Content.assemble(
+        ("\n/research", "$text-primary"), (" starts a longer run that ends in a report", MUTED)
+    )
+    return Content("\n").join([opening, *keys, research])

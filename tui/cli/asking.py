@@ -1,71 +1,121 @@
-"""`ask` and `run`: turns without the interface."""
+"""`ask`, `run` and `research`: turns without the interface."""
 
 import sys
-from collections.abc import Sequence
-from contextlib import aclosing
-from dataclasses import asdict, astuple, replace
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import astuple, replace
+from typing import Any
 
 from agent.accounting.ledger import total
 from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.events import Event, Folding, Logged, Retrying, Sending, Stalled
-from agent.evidence.claims_json import claims_json
-from agent.history.checks import TurnEnd
-from agent.history.entries import Notice, Reply, RequestRecord, Result
+from agent.events import Logged, Retrying
+from agent.history.entries import RequestRecord, Result
 from agent.history.log import Log
-from agent.history.messages import Json
-from agent.history.request import Composition
-from agent.history.turns import Turn
-from agent.loop import run_turn
+from agent.loop import take_turn
 from agent.progress import Progress
 from agent.providers.base import TextDelta
+from agent.research.lead import Lead
+from agent.research.standing import is_written, left_open
+from agent.sending.role import Role
+from agent.tools.attachment import read_attachment
+from tui.cli.progress_lines import progress_lines
+from tui.cli.turn_json import report_json
 from tui.figures import dollars
 from tui.launch import Launch
 from tui.output import ProgressLine, out, out_json, table, tell
 from tui.safe_text import one_line
-from tui.wording import DOUBTS, ENDINGS, folding, indexed, request_name, retrying, stalled
-from tui.workspace import NO_MODEL, open_workspace
+from tui.wording import indexed, request_name
+from tui.workspace import NO_MODEL, Workspace, open_workspace
 
 _MAX_RETRY_WAIT = 60.0  # a script should fail rather than hang for an hour
 
 
 async def ask(launch: Launch, questions: Sequence[str], *, as_json: bool, with_table: bool) -> None:
     """Stops at the first turn that fails, after reporting the ones before it."""
+    async with _reported(launch, as_json=as_json, with_table=with_table) as (_, conversation, attached):
+        for at, question in enumerate(questions):
+            if with_table and not as_json:
+                out(f"> {one_line(question)}\n")
+            turn = take_turn(Role(conversation), question, attached=() if at else attached)
+            await _follow(conversation, turn, is_quiet=as_json, gap="\n" * with_table)
+
+
+async def research(launch: Launch, question: str, *, as_json: bool) -> None:
+    """With no question, finishes the run that was interrupted."""
+    if not question and (launch.resume is None or launch.attach):
+        raise SatchelError("There is no question.", "Give one, or -c alone to finish an interrupted run.")
+    async with _reported(launch, as_json=as_json, is_resumed=not question) as (workspace, lead, attached):
+        log = lead.log
+        last = log.turns[-1].research if log.turns and not question else None
+        role = Lead(lead, workspace.worker, model=last.worker_model if last else "")
+        if question:
+            await _follow(lead, role.research(question, attached=attached), is_quiet=True)
+        elif not (last and is_written(log.turns[-1])):  # a run that has its report only prints it again
+            await _follow(lead, role.resume(), is_quiet=True)
+        if not as_json:  # only now, because a report may be sent back for correction
+            out("\n\n".join([log.turns[-1].answer, *left_open(log, log.turns[-1])]))
+
+
+@asynccontextmanager
+async def _reported(
+    launch: Launch, *, as_json: bool, with_table: bool = False, is_resumed: bool = False
+) -> AsyncIterator[tuple[Workspace, Conversation, list[Result]]]:
+    """Makes a conversation ready, and then reports the turns that the block took, even if one failed."""
     launch = replace(launch, settings=replace(launch.settings, max_retry_wait=_MAX_RETRY_WAIT))
     async with open_workspace(launch, tell) as workspace:
         conversation = await workspace.first_conversation()
         if not conversation.choices.model:
             raise NO_MODEL
-        show = workspace.models.on_progress = ProgressLine()
-        await workspace.models.provider(conversation.choices.model)
-        if workspace.documents.folders:
-            refreshed = await workspace.documents.refresh(
-                lambda done, due: show(Progress("Indexing documents", done, due)) if due else None
-            )
-            tell(indexed(refreshed))
+        attached = [await read_attachment(path, str(path)) for path in dict.fromkeys(launch.attach)]
+        await _prepare(workspace, conversation)
         log, failure = conversation.log, None
-        first_turn, first_request = len(log.turns), len(log.requests)
+        first_turn = max(len(log.turns) - is_resumed, 0)
+        earlier = {id(record) for _, record in log.all_requests if not is_resumed}
         try:
-            for question in questions:
-                if with_table and not as_json:
-                    out(f"> {one_line(question)}\n")
-                await _take_turn(conversation, question, is_quiet=as_json, gap="\n" * with_table)
+            yield workspace, conversation, attached
         except SatchelError as error:
             failure = error
-        turns, records = log.turns[first_turn:], [record for _, record in log.requests[first_request:]]
-        if as_json and turns:
-            out_json(_report(conversation, turns, records, failure))
+        records = (
+            _run_requests(log) if is_resumed else [r for r in log.all_requests if id(r[1]) not in earlier]
+        )
+        if as_json and (turns := log.turns[first_turn:]):
+            out_json(report_json(conversation, turns, records, failure))
         elif with_table and records:
-            out(_table(records))
+            out(_table([record for _, record in records]))
         if failure:
             raise failure
-        tell(f"Conversation {conversation.journal.id} · {dollars(total(record.cost for record in records))}")
+        tell(
+            f"Conversation {conversation.journal.id} · {dollars(total(record.cost for _, record in records))}"
+        )
 
 
-async def _take_turn(conversation: Conversation, question: str, *, is_quiet: bool, gap: str) -> None:
+def _run_requests(log: Log) -> list[tuple[str, RequestRecord]]:
+    """All of the last turn's, those from before it was interrupted too."""
+    names = {task.worker for turn in log.turns[-1:] for task in turn.tasks}
+    return [
+        (name, record)
+        for name, record in log.all_requests
+        if (name in names if name else record.turn == len(log.turns))
+    ]
+
+
+async def _prepare(workspace: Workspace, conversation: Conversation) -> None:
+    show = workspace.models.on_progress = ProgressLine()
+    await workspace.models.provider(conversation.choices.model)
+    if workspace.documents.folders:
+        refreshed = await workspace.documents.refresh(
+            lambda done, due: show(Progress("Indexing documents", done, due)) if due else None
+        )
+        tell(indexed(refreshed))
+
+
+async def _follow(
+    conversation: Conversation, turn: Coroutine[Any, Any, None], *, is_quiet: bool, gap: str = ""
+) -> None:
     """A terminal sees text as it comes. A pipe gets the answer alone, with nothing of a failed attempt."""
     is_live, is_mid_line = sys.stdout.isatty() and not is_quiet, False
-    async with aclosing(run_turn(conversation, question)) as events:
+    async with aclosing(conversation.narrate(turn)) as events:
         async for event in events:
             if isinstance(event, TextDelta) and is_live:
                 out(event.text, end="")
@@ -73,79 +123,10 @@ async def _take_turn(conversation: Conversation, question: str, *, is_quiet: boo
             elif is_mid_line and isinstance(event, Logged | Retrying):
                 out(gap)
                 is_mid_line = False
-            for line in _progress(event):
+            for line in progress_lines(event):
                 tell(line)
     if not (is_live or is_quiet):
         out(conversation.log.turns[-1].answer + gap)
-
-
-def _progress(event: Event) -> list[str]:
-    match event:
-        case Sending(plan=plan):
-            return [f"Request {plan.turn}.{plan.step}: ~{plan.estimate.total:,} tokens"]
-        case Retrying():
-            return [retrying(event, event.seconds)]
-        case Stalled(seconds=seconds) if seconds:
-            return [stalled(event)]
-        case Folding():
-            return [folding(event)]
-        case Logged(entry=Result() as result):
-            outcome = f"failed: {one_line(result.text)}" if result.is_error else f"{result.tokens:,} tokens"
-            return [f"{result.id} {result.call.name} {one_line(result.call.arguments, 100)}: {outcome}"]
-        case Logged(entry=Reply(ending=ending)) if ending in ENDINGS:
-            return [ENDINGS[ending]]
-        case Logged(entry=Notice(text=text, level=level)) if level != "error":  # an error is raised as well
-            return [f"Warning: {text}" if level == "warning" else text]
-        case Logged(entry=TurnEnd(citations=citations)):
-            return [
-                f"{one_line(each.text)}: {DOUBTS[each.status]}" for each in citations if each.status in DOUBTS
-            ]
-    return []
-
-
-def estimate_json(estimate: Composition) -> Json:
-    return asdict(estimate) | {"total": estimate.total}
-
-
-def _report(
-    conversation: Conversation,
-    turns: Sequence[Turn],
-    records: Sequence[RequestRecord],
-    failure: SatchelError | None,
-) -> Json:
-    return {
-        "conversation": conversation.journal.id,
-        "answer": turns[-1].answer,
-        "requests": [_request_json(record) for record in records],
-        "turns": [_turn_json(conversation.log, turn) for turn in turns],
-        "error": failure and str(failure),
-    }
-
-
-def _request_json(record: RequestRecord) -> Json:
-    usage = record.usage
-    return {
-        "turn": record.turn,
-        "step": record.step,
-        "policy": record.policy,
-        "model": record.model,
-        "purpose": record.purpose,
-        "estimate": estimate_json(record.estimate),
-        "usage": usage and {"input": usage.input, "cached": usage.cached, "output": usage.output},
-        "cost": record.cost,
-    }
-
-
-def _turn_json(log: Log, turn: Turn) -> Json:
-    citations = turn.end.citations if turn.end else ()
-    return {
-        "turn": turn.number,
-        "question": turn.question.text,
-        "answer": turn.answer,
-        "ending": turn.steps[-1].reply.ending if turn.steps else None,
-        "citations": [{"kind": each.kind, "text": each.text, "status": each.status} for each in citations],
-        "claims": claims_json(turn.end, log.result, turn.verification),
-    }
 
 
 def _table(records: Sequence[RequestRecord]) -> str:

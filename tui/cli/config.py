@@ -43,6 +43,7 @@ def launch_from(context: click.Context) -> Launch:
         given.get("resume", "" if given.get("latest") else None),
         values.get("theme"),
         values.get("keys", {}),
+        flags.get("attach", ()),
     )
 
 

@@ -13,7 +13,8 @@ import click
 from agent.errors import SatchelError
 from tui.cli.config import launch_from
 from tui.cli.export import export
-from tui.cli.options import JSON_OPTION, MODEL_OPTIONS, RESUME_OPTIONS, TURN_OPTIONS
+from tui.cli.options import ATTACH_OPTION, JSON_OPTION, MODEL_OPTIONS, RESUME_OPTIONS, TURN_OPTIONS
+from tui.cli.research import research
 from tui.cli.textfile import read_text
 from tui.safe_text import printable
 
@@ -22,7 +23,7 @@ _FILE = click.Path(path_type=Path)
 
 @click.group(
     invoke_without_command=True,
-    params=[*RESUME_OPTIONS, *TURN_OPTIONS],
+    params=[*RESUME_OPTIONS, *TURN_OPTIONS, ATTACH_OPTION],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog="Every option is also a variable (SATCHEL_BUDGET) and a key of config.toml (budget).",
 )
@@ -38,7 +39,7 @@ def satchel(context: click.Context, /, **_: Any) -> None:
         run_chat(launch)
 
 
-@satchel.command(params=[*RESUME_OPTIONS, *TURN_OPTIONS, JSON_OPTION])
+@satchel.command(params=[*RESUME_OPTIONS, *TURN_OPTIONS, ATTACH_OPTION, JSON_OPTION])
 @click.argument("question", nargs=-1, required=True)
 @click.pass_context
 def ask(context: click.Context, /, question: tuple[str, ...], as_json: bool, **_: Any) -> None:
@@ -49,7 +50,7 @@ def ask(context: click.Context, /, question: tuple[str, ...], as_json: bool, **_
     _run(asking.ask(launch_from(context), [text.strip()], as_json=as_json, with_table=False))
 
 
-@satchel.command(params=[*RESUME_OPTIONS, *TURN_OPTIONS, JSON_OPTION])
+@satchel.command(params=[*RESUME_OPTIONS, *TURN_OPTIONS, ATTACH_OPTION, JSON_OPTION])
 @click.argument("file", type=click.File("rb"))
 @click.pass_context
 def run(context: click.Context, /, file: BinaryIO, as_json: bool, **_: Any) -> None:
@@ -110,6 +111,7 @@ def summary(context: click.Context, /, conversation: str | None, as_json: bool, 
     _run(stored.show_summary(conversation or launch_from(context).resume, as_json))
 
 
+satchel.add_command(research)
 satchel.add_command(export)
 
 

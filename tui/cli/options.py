@@ -1,6 +1,5 @@
 """The options that the chat and the commands share. Each is also a variable and a key of `config.toml`."""
 
-import math
 from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
@@ -12,6 +11,7 @@ from agent.history.entries import Choices
 from agent.policies import POLICIES
 from agent.providers.names import FORMS
 from agent.settings import Settings
+from tui.figures import amount_of_dollars
 from tui.parsing import SMALLEST_BUDGET, model_name, path_from, whole_number
 
 SEARCH_CHOICES = ("auto", "ddgs", "searxng", "brave", "tavily", "firecrawl", "off")
@@ -26,16 +26,6 @@ class _Parsed(click.ParamType[object]):
             return self._parse(str(value).strip())
         except SatchelError as error:
             self.fail(str(error), param, ctx)
-
-
-def _dollars(text: str) -> float:
-    try:
-        amount = float(text.removeprefix("$"))
-    except ValueError:
-        amount = math.nan
-    if not 0 <= amount < math.inf:
-        raise SatchelError(f"{text[:40]!r} is not an amount of dollars.", "Write it as 0.50.")
-    return amount
 
 
 def _number(name: str, least: int) -> _Parsed:
@@ -73,7 +63,11 @@ TURN_OPTIONS = [
     _option("--base-url", _URL, "The address of the model's server. A compat: model needs it."),
     _option("--policy", _choice(*POLICIES), "What each request carries of the history."),
     _option("--max-steps", _number("N", 1), "Requests in one turn; the last must answer."),
-    _option("--max-cost", _Parsed("DOLLARS", _dollars), "The most that a conversation may cost."),
+    _option(
+        "--max-cost",
+        _Parsed("DOLLARS", amount_of_dollars),
+        "The most that a conversation or a research run may cost.",
+    ),
     _option("--stall-timeout", _number("SECONDS", 1), "Give up on a model that is silent for this long."),
     _option("--verify/--no-verify", None, "Have the summary model judge each answer's claims."),
     _option("--worker-model", _MODEL, "Does the reading in a research run. Default: --model."),
@@ -85,7 +79,7 @@ TURN_OPTIONS = [
     _option("--searxng-url", _URL, "Your SearXNG server."),
     _option("--allow-host", _Parsed("HOST", str), "A private host that pages may come from.", multiple=True),
     _option("--sql", _Parsed("FILE", path_from), "A SQLite database that the model may read."),
-    _option("--docs", _Parsed("DIR", path_from), "A folder of Markdown, text, HTML and PDF files to search."),
+    _option("--docs", _Parsed("DIR", path_from), "A folder of documents to search."),
     _option("--mcp", _Parsed("FILE", path_from), "A JSON file of MCP servers to start.", multiple=True),
     _option("--allow-tool", _Parsed("NAME", str), "An MCP tool that may run without asking.", multiple=True),
 ]
@@ -93,4 +87,7 @@ RESUME_OPTIONS = [
     click.Option(["-c", "--continue", "latest"], is_flag=True, help="Go on with the latest conversation."),
     click.Option(["--resume"], metavar="ID", help="Go on with this conversation."),
 ]
+ATTACH_OPTION = click.Option(
+    ["--attach"], type=_Parsed("FILE", path_from), multiple=True, help="Add this file to the first question."
+)
 JSON_OPTION = click.Option(["--json", "as_json"], is_flag=True, help="Print JSON.")

@@ -18,7 +18,7 @@ from store.conversations import Conversations, Listing
 from store.database import open_database
 from store.importing import Imported, read_conversation, read_json
 from tui import comparison as lines
-from tui.cli.asking import estimate_json
+from tui.cli.turn_json import estimate_json
 from tui.figures import compact, share
 from tui.launch import Launch
 from tui.output import out, out_json, table, tell

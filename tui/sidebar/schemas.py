@@ -1,6 +1,7 @@
 """The sidebar's breakdown of Schemas by MCP server."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from textual.content import Content
 
@@ -18,7 +19,7 @@ def schemas(rows: Sequence[SchemaRow]) -> list[Row]:
     if len(rows) < 2:
         return []
     own, *servers = (row for row in rows if row.name != DEFERRING)
-    deferring = [row for row in rows if row.name == DEFERRING]
+    deferring = [replace(row, tools=()) for row in rows if row.name == DEFERRING]
     servers.sort(key=lambda server: -server.in_full)
     if len(servers) > _MOST_SERVERS:
         servers, rest = servers[: _MOST_SERVERS - 1], servers[_MOST_SERVERS - 1 :]

@@ -1,6 +1,6 @@
 """Draws the sidebar, and the one-line gauge that stands in for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from textual.app import ComposeResult
@@ -12,7 +12,9 @@ from agent.analysis.forecast import Forecast
 from agent.history.entries import Choices
 from agent.history.log import Log
 from agent.planning.plan import Plan
+from agent.tools.mcp.costs import SchemaRow
 from tui.sidebar import panels
+from tui.sidebar.schemas import schemas
 from tui.widgets.rows import MUTED, CommandChosen, Row, Rows
 
 
@@ -23,6 +25,7 @@ class Figures:
     log: Log
     choices: Choices
     forecasts: Mapping[str, Forecast] = field(default_factory=dict)
+    schemas: Sequence[SchemaRow] = ()
     sending: Plan | None = None
     draft: int = 0  # tokens
     price_tier: int | None = None
@@ -37,11 +40,12 @@ class Sidebar(VerticalScroll, can_focus=False):
         self.gauge = Rows("gauge")
         self._next, self._requests = Rows("next"), Rows("requests")
         self._policies, self._summary = Rows("policies"), Rows("summary")
+        self.run = Rows("workers")
         self._budget, self._keep_turns = (Input(id=name, compact=True) for name in ("budget", "keep-turns"))
         self._figures: Figures | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self._next, self._requests, self._policies)
+        yield from (self._next, self.run, self._requests, self._policies)
         yield HorizontalGroup(Label("Budget"), self._budget, Label("Keep turns"), self._keep_turns)
         yield self._summary
 
@@ -78,9 +82,8 @@ class Sidebar(VerticalScroll, can_focus=False):
         if (budget := limits.budget(figures.choices.budget)) < figures.choices.budget:
             rows += panels.wrapped(f"This window caps the budget at {budget:,}", MUTED)
         warnings = panels.warnings(estimate.total, limits, figures.price_tier, plan.warnings)
-        self._next.show(
-            rows + [row for text in warnings for row in panels.wrapped(f"⚠ {text}", "$text-warning")]
-        )
+        rows += [row for text in warnings for row in panels.wrapped(f"⚠ {text}", "$text-warning")]
+        self._next.show(rows + schemas(figures.schemas))
         self.gauge.show([panels.gauge(estimate, limits, policy, bool(warnings))])
 
     def _show_requests(self) -> None:

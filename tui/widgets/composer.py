@@ -8,6 +8,7 @@ from textual.message import Message
 from textual.widgets import TextArea
 
 from agent.accounting.limits import MAX_QUESTION_CHARACTERS
+from tui.mentions import dropped
 from tui.safe_text import editable
 
 
@@ -23,7 +24,7 @@ class Editor(TextArea):
         if len(event.text) > MAX_QUESTION_CHARACTERS:
             event.prevent_default()
             limit = f"{MAX_QUESTION_CHARACTERS:,} characters"
-            self.notify(f"That is more than {limit}. Put it in a --docs folder.", severity="error")
+            self.notify(f"That is more than {limit}. Save it, and attach it with @.", severity="error")
 
 
 class Composer(Editor):
@@ -32,7 +33,7 @@ class Composer(Editor):
         text: str
 
     def __init__(self) -> None:
-        super().__init__(placeholder="Ask a question, or type / for commands")
+        super().__init__(placeholder="Ask a question. / lists commands, and @ attaches a file")
         self._earlier: list[str] = []
         self._back = 0  # how far into them the arrow keys have gone
         self._unsent = ""
@@ -40,6 +41,13 @@ class Composer(Editor):
     def fill(self, text: str) -> None:
         self.text = editable(text)
         self.move_cursor(self.document.end)
+
+    async def _on_paste(self, event: events.Paste) -> None:
+        if mentions := dropped(event.text):
+            before = self.document.get_text_range((0, 0), self.selection.start)[-1:]
+            if self.text.startswith("/") and " " in self.text and not self.text.startswith("/research"):
+                return  # a command wants the plain path
+            event.text = mentions[1:] if before == "@" else " " * bool(before.strip()) + mentions
 
     def remember(self, questions: Sequence[str]) -> None:
         newest_first = dict.fromkeys(reversed([*self._earlier, *questions]))

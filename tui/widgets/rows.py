@@ -40,6 +40,10 @@ class Rows(Widget):
             self.refresh(layout=len(rows) != len(self._rows))
         self._rows, self._content = rows, content
 
+    def show_if_any(self, rows: Sequence[Row]) -> None:
+        self.show(rows)
+        self.display = bool(rows)
+
     def render(self) -> Content:
         return self._content
 

@@ -1,0 +1,49 @@
+"""What a headless command says on stderr about each event."""
+
+from agent.accounting.allowance import shown
+from agent.events import Event, Folding, FromWorker, Logged, Retrying, Sending, Stalled
+from agent.history.checks import TurnEnd
+from agent.history.entries import Notice, Reply, Result
+from agent.history.runs import Cap, Delegation
+from tui.safe_text import one_line
+from tui.wording import DOUBTS, ENDINGS, folding, retrying, stalled
+
+
+def progress_lines(event: Event) -> list[str]:
+    match event:
+        case Sending(plan=plan):
+            return [f"Request {plan.turn}.{plan.step}: ~{plan.estimate.total:,} tokens"]
+        case Retrying():
+            return [retrying(event, event.seconds)]
+        case Stalled(seconds=seconds) if seconds:
+            return [stalled(event)]
+        case FromWorker(event=Logged(entry=Cap() | TurnEnd())):
+            return []
+        case FromWorker(name=name):
+            return [f"{name}: {line}" for line in progress_lines(event.event)]
+        case Logged(entry=Cap(amount=amount, unit=unit)):
+            return [f"This run takes at most {shown(amount, unit)}."]
+        case Logged(entry=Delegation(tasks=tasks)):
+            return [f"Task {task.worker}: {one_line(task.text, 300)}" for task in tasks]
+        case Folding():
+            return [folding(event)]
+        case Logged(entry=Result() as result):
+            outcome = f"failed: {one_line(result.text)}" if result.is_error else f"{result.tokens:,} tokens"
+            return [f"{result.id} {result.call.name} {one_line(result.call.arguments, 100)}: {outcome}"]
+        case Logged(entry=Reply(ending=ending)) if ending in ENDINGS:
+            return [ENDINGS[ending]]
+        case Logged(entry=Notice(text=text, level=level)) if level != "error":  # an error is raised as well
+            return [f"Warning: {text}" if level == "warning" else text]
+        case Logged(entry=TurnEnd() as end):
+            return _doubts(end)
+    return []
+
+
+def _doubts(end: TurnEnd) -> list[str]:
+    sources = [each for each in end.citations if each.kind == "source" and each.status in DOUBTS]
+    lines = [f"{one_line(each.text)}: {DOUBTS[each.status]}" for each in (*sources, *end.stray_citations)]
+    for claim in end.claims:
+        if claim.status != "matched":
+            missing = f" (not in its source: {one_line(', '.join(claim.missing), 80)})" * bool(claim.missing)
+            lines.append(f"{claim.status.capitalize()}: {one_line(claim.text, 120)}{missing}")
+    return lines

@@ -1,0 +1,71 @@
+"""What `ask`, `run` and `research` print with --json."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from agent.conversation import Conversation
+from agent.errors import SatchelError
+from agent.evidence.claims_json import claims_json
+from agent.history.entries import RequestRecord
+from agent.history.log import Log
+from agent.history.messages import Json
+from agent.history.request import Composition
+from agent.history.turns import Turn
+from agent.research.standing import left_open, standing
+
+
+def estimate_json(estimate: Composition) -> Json:
+    return asdict(estimate) | {"total": estimate.total}
+
+
+def report_json(
+    conversation: Conversation,
+    turns: Sequence[Turn],
+    records: Sequence[tuple[str, RequestRecord]],
+    failure: SatchelError | None,
+) -> Json:
+    return {
+        "conversation": conversation.journal.id,
+        "answer": turns[-1].answer,
+        "requests": [_request_json(worker, record) for worker, record in records],
+        "turns": [_turn_json(conversation.log, turn) for turn in turns],
+        "error": failure and str(failure),
+    }
+
+
+def _request_json(worker: str, record: RequestRecord) -> Json:
+    usage = record.usage
+    return {
+        "turn": record.turn,
+        "step": record.step,
+        "policy": record.policy,
+        "model": record.model,
+        "purpose": record.purpose,
+        "estimate": estimate_json(record.estimate),
+        "usage": usage and {"input": usage.input, "cached": usage.cached, "output": usage.output},
+        "cost": record.cost,
+        "worker": worker or None,
+    }
+
+
+def _turn_json(log: Log, turn: Turn) -> Json:
+    citations = turn.end.citations if turn.end else ()
+    return {
+        "turn": turn.number,
+        "question": turn.question.text,
+        "answer": turn.answer,
+        "ending": turn.steps[-1].reply.ending if turn.steps else None,
+        "citations": [{"kind": each.kind, "text": each.text, "status": each.status} for each in citations],
+        "claims": claims_json(turn.end, log.result, turn.verification),
+        "research": _research_json(log, turn),
+    }
+
+
+def _research_json(log: Log, turn: Turn) -> Json | None:
+    if not (turn.research and turn.cap):
+        return None
+    tasks = [
+        {"worker": task.worker, "task": task.text, "state": standing(log.workers.get(task.worker))}
+        for task in turn.tasks
+    ]
+    return {"cap": asdict(turn.cap), "tasks": tasks, "left_open": left_open(log, turn)}
