@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
@@ -20,6 +21,7 @@ from tui.chat.screen import Chat
 from tui.commands import COMMANDS
 
 Afterwards = Literal["tour"] | None
+_REPEATS_WITHIN = 0.7  # seconds: the longest usual wait before a held key repeats
 
 
 class Satchel(App[Afterwards]):
@@ -39,6 +41,22 @@ class Satchel(App[Afterwards]):
             self._complaints.append(f"There is no theme named {wanted!r}. /theme lists them.")
         self.theme = self._first_theme = wanted if wanted in self.available_themes else THEMES[0].name
         self.keys = checked_keys(launch.keys, self._complaints)
+        self._enter_over_chat: tuple[float, str] | None = None  # when, and what the prompt held
+
+    async def on_event(self, event: events.Event) -> None:
+        if not (isinstance(event, events.Key) and not event.is_forwarded and self._is_left_over(event)):
+            await super().on_event(event)
+
+    def _is_left_over(self, key: events.Key) -> bool:
+        """An Enter that closed a screen and is still held must not go on to send the draft."""
+        last, draft, is_on_chat = self._enter_over_chat, self.chat.composer.text, self.screen is self.chat
+        is_held = key.key == "enter" and bool(
+            last and key.time - last[0] < _REPEATS_WITHIN and draft == last[1]
+        )
+        self._enter_over_chat = (
+            (key.time, draft) if is_held or (key.key == "enter" and not is_on_chat) else None
+        )
+        return is_held and is_on_chat and bool(draft)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return variable_defaults()

@@ -76,11 +76,11 @@ class Edit(Panel[str]):
             self.notify("It cannot be empty.", severity="warning")
 
     def action_close(self) -> None:
-        def decide(discard: bool | None) -> None:
-            if discard:
-                self.dismiss(None)
-
         if self._editor.text == self._original:
             self.dismiss(None)
         else:
-            self.app.push_screen(Confirm("Discard", "Throw your changes away?"), decide)
+            self.attempt(self._discard())
+
+    async def _discard(self) -> None:
+        if await Confirm("Discard", "Throw your changes away?").answer(self):
+            self.dismiss(None)

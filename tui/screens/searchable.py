@@ -65,7 +65,8 @@ class Searchable(Panel[Answer], Generic[Answer, Found]):
         self.attempt(self.reload())
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.choose(self._found[event.option_index])
+        if event.option in self._list.options:  # or a search has replaced the list since
+            self.choose(self._found[event.option_index])
 
     async def action_list(self, action: str) -> None:
         await self._list.run_action(action)

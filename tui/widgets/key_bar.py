@@ -1,4 +1,4 @@
-"""The line of keys along the bottom of the chat.
+"""The line of keys along the bottom of every screen: the bindings that have a description to show.
 
 Textual's footer is a widget for each key, all rebuilt at each change of focus. At launch that is a fifth of
 a second, in which the user is typing.
@@ -16,18 +16,23 @@ from tui.widgets.rows import spread
 class KeyBar(Widget):
     ALLOW_SELECT = False
 
+    def __init__(self, last: str = "command_palette") -> None:
+        """The key of the action `last` stands on the right, and is there however narrow the bar."""
+        super().__init__()
+        self._last = last
+
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def render(self) -> Content:
-        bindings = [each.binding for each in self.screen.active_bindings.values()]
         first_keys: dict[str, Binding] = {}  # an action can have several
-        for binding in bindings:
-            if binding.show:
+        for binding in (each.binding for each in self.screen.active_bindings.values()):
+            if binding.show or binding.action == self._last:
                 first_keys.setdefault(binding.action, binding)
-        keys = Content(" ").join(self._label(each) for each in first_keys.values())
-        palette = Content().join(self._label(each) for each in bindings if each.action == "command_palette")
-        return spread(keys, palette, self.size.width)
+        labels = {action: self._label(binding) for action, binding in first_keys.items()}
+        last = labels.pop(self._last, Content())
+        keys = _fitted(list(labels.values()), self.size.width - last.cell_length - 1)
+        return spread(keys, last, self.size.width)
 
     def on_click(self, event: events.Click) -> None:
         if key := event.style.meta.get("key"):
@@ -38,3 +43,11 @@ class KeyBar(Widget):
             (self.app.get_key_display(binding), "bold $footer-key-foreground"),
             (f" {binding.description}", "$footer-description-foreground"),
         ).stylize(Style.from_meta({"key": binding.key}))
+
+
+def _fitted(labels: list[Content], width: int) -> Content:
+    """The gaps narrow first; then the last keys go, whole."""
+    for gap in ("  ", " "):
+        if (line := Content(gap).join(labels)).cell_length <= max(width, 0):
+            return line
+    return _fitted(labels[:-1], width)
