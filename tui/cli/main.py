@@ -1,7 +1,6 @@
 """The `satchel` command. Each command imports what it needs when it runs, so that all start quickly."""
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Coroutine
@@ -16,6 +15,7 @@ from tui.cli.export import export
 from tui.cli.options import ATTACH_OPTION, JSON_OPTION, MODEL_OPTIONS, RESUME_OPTIONS, TURN_OPTIONS
 from tui.cli.research import research
 from tui.cli.textfile import read_text
+from tui.output import give_up_unwritten, prepare_streams
 from tui.safe_text import printable
 
 _FILE = click.Path(path_type=Path)
@@ -160,9 +160,10 @@ def main() -> None:
     gc.set_threshold(50_000, 20, 100)  # starting up makes many objects and almost no garbage
     # Halves a key's wait behind a streamed frame. The price is 10 ms at Enter, which draws first.
     os.environ.setdefault("TEXTUAL_FPS", "240")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
+        prepare_streams()
         satchel(prog_name="satchel")
-    except SatchelError as error:
+    except (SatchelError, OSError) as error:
         sys.exit(printable(f"Error: {error}"))
+    finally:
+        give_up_unwritten()
