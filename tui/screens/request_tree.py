@@ -3,15 +3,20 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, astuple, dataclass
+from functools import partial
 
 from rich.text import Text
 from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
+from agent.accounting.framing import framing_for
 from agent.analysis.inspection import Expense, name_of
-from agent.history.entries import Result, Sent, Setup
+from agent.history.entries import RequestRecord, Result, Sent, Setup
 from agent.history.log import Log
 from agent.history.manifests import Trace, original_text, sent_text
+from agent.history.messages import ToolSchema
+from agent.tools.mcp.costs import SchemaRow, schema_rows
+from agent.tools.mcp.names import SEPARATOR
 from tui.figures import compact, counted, dollars, share
 from tui.safe_text import one_line
 from tui.sidebar.bars import PARTS
@@ -46,9 +51,7 @@ class RequestTree(Tree[Leaf]):
         instructions.add_leaf("text", Leaf("Sent", lambda: setup.instructions))
         for node in (history, results) if len(trace.sent) <= _SHOWN_AT_ONCE else ():
             node.expand()
-        for tool in setup.tools:
-            text = json.dumps(asdict(tool), indent=2, ensure_ascii=False)
-            schemas.add_leaf(_label(tool.name, ""), Leaf("Sent", text.__str__))
+        _add_schemas(schemas, setup, trace.record)
         for sent in trace.sent:
             is_result = 0 <= sent.position < len(log.entries) and isinstance(
                 log.entries[sent.position], Result
@@ -60,6 +63,35 @@ class RequestTree(Tree[Leaf]):
         for each in ranking:
             leaf = Leaf("Stored", each.result.text.__str__, position=each.position)
             costs.add_leaf(_label(f"{each.result.id} {dollars(each.cost)}", _burden(each)), leaf)
+
+
+def _add_schemas(parent: TreeNode[Leaf], setup: Setup, record: RequestRecord) -> None:
+    """By tool, and with MCP servers by server first. A tool that was deferred is there too."""
+    scale = record.estimate.schemas / (framing_for(record.model).schemas(setup.tools) or 1)
+    rows = schema_rows(setup, record.model, scale)
+    tools = {tool.name: tool for each in (setup, *setup.servers) for tool in each.tools}
+    for row in rows:
+        node = parent
+        if len(rows) > 1:
+            cost = f"~{compact(row.sent)}" + f" of ~{compact(row.in_full)}" * (row.sent < row.in_full)
+            node = parent.add(_label(row.name, cost), Leaf("Schemas", partial(_schema_costs, row, rows)))
+        for each in row.tools:
+            title = "Sent" if each.sent else "Not sent: the model gets it from find_tools"
+            leaf = Leaf(title, partial(_schema_text, tools[each.name]))
+            name = each.name.removeprefix(row.name + SEPARATOR)
+            node.add_leaf(_label(name, f"~{compact(each.sent or each.in_full)}"), leaf)
+
+
+def _schema_text(tool: ToolSchema) -> str:
+    return json.dumps(asdict(tool), indent=2, ensure_ascii=False)
+
+
+def _schema_costs(row: SchemaRow, rows: Sequence[SchemaRow]) -> str:
+    return "\n\n".join(
+        f"{name}: ~{sum(each.sent for each in part):,} tokens sent.\n"
+        f"With every schema in full: ~{sum(each.in_full for each in part):,}."
+        for name, part in ((row.name, [row]), ("All tools", rows))
+    )
 
 
 def _add_message(parent: TreeNode[Leaf], log: Log, sent: Sent) -> None:
