@@ -2,21 +2,24 @@
 
 import asyncio
 import re
-from collections.abc import Collection
+from collections.abc import Awaitable, Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from agent.errors import ToolError
 from agent.history.messages import Json, ToolSchema
 from agent.tools.base import Findings
 from agent.tools.reading.addresses import AddressGuard
-from agent.tools.reading.document import Document, NeedsBrowser
+from agent.tools.reading.document import Document, Elsewhere, NeedsBrowser
 from agent.tools.reading.reader import read_document
 
 if TYPE_CHECKING:
-    from agent.tools.reading.download import Downloader
+    from agent.tools.reading.download import Download, Downloader
 
+_Result = TypeVar("_Result")
 _DEADLINE_SECONDS = 45
+_MOST_POINTERS = 3
+_MOST_AUTHORS = 6
 _LACKS_SCHEME = re.compile(r"([\w-]+(\.[\w-]+)+|localhost)(:\d+)?([/?#]|$)")
 
 
@@ -31,7 +34,7 @@ class Scraper(Protocol):
 class FetchPage:
     schema = ToolSchema(
         "fetch_page",
-        "Read the web page or PDF at a URL.",
+        "Read a web page, PDF or file by URL",
         {
             "type": "object",
             "properties": {
@@ -52,31 +55,28 @@ class FetchPage:
         if _LACKS_SCHEME.match(url):
             url = f"https://{url}"
         try:
-            async with asyncio.timeout(_DEADLINE_SECONDS):
-                return replace(await self._fetch(url), is_wanted_whole=bool(arguments.get("full")))
-        except TimeoutError:
-            raise ToolError(f"Could not read {url}: It took over {_DEADLINE_SECONDS} seconds.") from None
+            return replace(await self._fetch(url), is_wanted_whole=bool(arguments.get("full")))
         except ToolError as error:
             raise ToolError(f"Could not read {url}: {error}") from error
 
-    async def _fetch(self, url: str) -> Findings:
-        downloader = await asyncio.to_thread(self._new_downloader)
-        try:
-            download = await downloader.get(url)
-            document = await read_document(
-                download.data, content_type=download.content_type, url=download.url
-            )
-            return _findings(document, url, download.url)
-        except NeedsBrowser as obstacle:
-            if self._scraper is None or downloader.met_private_host:
-                raise
+    async def _fetch(self, requested: str) -> Findings:
+        url, note, met_private_host = requested, "", False
+        for _ in range(_MOST_POINTERS + 1):
+            downloader = await asyncio.to_thread(self._new_downloader)
             try:
-                document = await self._scraper.scrape(url)
+                download = await _in_time(downloader.get(url))
+                return _findings(await _read(download), requested, download.url, note)
+            except Elsewhere as pointer:
+                url, note = pointer.url, f"{pointer} That page was read instead."
+                met_private_host |= downloader.met_private_host
+            except NeedsBrowser as obstacle:
+                if self._scraper is None or met_private_host or downloader.met_private_host:
+                    raise
+                note = f"{obstacle} Read through {self._scraper.name} instead."
+                return _findings(await _scraped(self._scraper, url, obstacle), requested, url, note)
             except ToolError as error:
-                raise ToolError(f"{obstacle} {self._scraper.name} failed too: {error}") from error
-            return _findings(
-                document, url, url, note=f"{obstacle} Read through {self._scraper.name} instead."
-            )
+                raise ToolError(f"It points to {url}. {error}" if note else str(error)) from error
+        raise ToolError(f"It only points to other pages, the last of them {url}.")
 
     def _new_downloader(self) -> "Downloader":
         from agent.tools.reading.download import Downloader
@@ -84,8 +84,41 @@ class FetchPage:
         return Downloader(self._guard)
 
 
-def _findings(document: Document, requested: str, final: str, note: str = "") -> Findings:
-    fields = {"Title": document.title, "URL": final, "Date": document.date, "Note": note}
+async def _in_time(work: Awaitable[_Result]) -> _Result:
+    try:
+        async with asyncio.timeout(_DEADLINE_SECONDS):
+            return await work
+    except TimeoutError:
+        raise ToolError(f"It took over {_DEADLINE_SECONDS} seconds.") from None
+
+
+async def _read(download: "Download") -> Document:
+    """Reading has its own deadline, since fifty documents may be waiting for a reader."""
+    may_be_a_book = download.data.startswith(b"%PDF-")
+    seconds = _DEADLINE_SECONDS * (4 if may_be_a_book else 1)
+    return await read_document(
+        download.data, content_type=download.content_type, url=download.url, seconds=seconds
+    )
+
+
+async def _scraped(scraper: Scraper, url: str, obstacle: NeedsBrowser) -> Document:
+    try:
+        return await _in_time(scraper.scrape(url))
+    except ToolError as error:
+        raise ToolError(f"{obstacle} {scraper.name} failed too: {error}") from error
+
+
+def _findings(document: Document, requested: str, final: str, note: str) -> Findings:
+    """An excerpt may leave out the byline, and a model that lacks it invents one for its references."""
+    others = ["et al."] if document.authors[_MOST_AUTHORS:] else []
+    fields = {
+        "Title": document.title,
+        "URL": final,
+        "Authors": "; ".join([*document.authors[:_MOST_AUTHORS], *others]),
+        "Date": document.date or document.year,
+        "DOI": document.doi,
+        "Note": note,
+    }
     header = "\n".join(f"{label}: {value}" for label, value in fields.items() if value)
     sources = tuple(document.source(url) for url in dict.fromkeys((final, requested)))
     return Findings(f"{header}\n\n{document.text}", sources)

@@ -16,6 +16,7 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _HTML_OPENING = re.compile(
     r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html|head|body)[\s>]", re.I | re.S
 )
+_HTML_CLOSING = re.compile(r"</body>\s*</html>\s*$", re.I)
 _TAG = re.compile(r"<[a-z][a-z0-9]*[\s/>]", re.I)
 _NEVER_IN_TEXT = re.compile("[\x00-\x06\x0e-\x19]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufffe\uffff]")
@@ -23,7 +24,7 @@ _HEADING = re.compile(r"\s*(?:---\n.*?\n---\s*)?# +([^\n]+)", re.S)
 _PACKED = (Kind.WORD, Kind.EXCEL, Kind.EPUB)
 _WRITTEN = (Kind.TEXT, Kind.CSV, Kind.LATEX, Kind.NOTEBOOK)
 _SAMPLE = 4096
-_LONGEST_TITLE = 200
+_LONGEST_TITLE = 300
 
 # Importing trafilatura warns, over the screen, about a proxy library for a downloader that is not used.
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")
@@ -61,7 +62,8 @@ def _is_pdf(data: bytes, kind: Kind | None) -> bool:
     header, has_trailer = _PDF_HEADER.search(data, 0, 1024), b"%%EOF" in data[-1024:]
     if kind in _WRITTEN:
         return bool(header and has_trailer and not data[: header.start()].strip())
-    return data.startswith(b"%PDF-") or bool(header and has_trailer)
+    is_announced = data.startswith(b"%PDF-") and (kind is Kind.PDF or header or has_trailer)
+    return bool(is_announced or (header and has_trailer))
 
 
 def _refuse_binary(data: bytes, kind: Kind | None, content_type: str, ending: str) -> None:
@@ -83,7 +85,7 @@ def _refuse_binary(data: bytes, kind: Kind | None, content_type: str, ending: st
 
 def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, is_file: bool) -> Document:
     text = _decoded(data, content_type)
-    if _is_html(text, kind, content_type):
+    if _is_html(text, kind, content_type, is_file):
         from w3lib.encoding import html_to_unicode
 
         from agent.tools.reading.html.page import read_page
@@ -114,11 +116,11 @@ def _decoded(data: bytes, content_type: str) -> str:
     return to_unicode(data, html_encoding(content_type, data.replace(b"<", b" "))).removeprefix("\ufeff")
 
 
-def _is_html(text: str, kind: Kind | None, content_type: str) -> bool:
+def _is_html(text: str, kind: Kind | None, content_type: str, is_file: bool) -> bool:
     if kind is Kind.HTML:
         return bool(_TAG.search(text))
     if kind is Kind.TEXT or not _HTML_OPENING.match(text[:_SAMPLE]):
         return False
     # A login page may stand in for any file, but a file that only starts with a tag is not one.
-    is_said_to_be_text = kind in _WRITTEN or content_type.startswith("text/plain")
-    return not is_said_to_be_text or text.rstrip()[-7:].lower() == "</html>"
+    is_said_to_be_text = kind in _WRITTEN or content_type.startswith("text/plain") or (is_file and not kind)
+    return not is_said_to_be_text or bool(_HTML_CLOSING.search(text[-_SAMPLE:]))

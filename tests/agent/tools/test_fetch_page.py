@@ -1,7 +1,9 @@
+import asyncio
 import gzip
 import itertools
 import time
 import zlib
+from functools import partial
 
 import pytest
 
@@ -9,6 +11,7 @@ from agent.errors import SatchelError, ToolError
 from agent.history.sources import Source
 from agent.tools import fetch_page
 from agent.tools.fetch_page import FetchPage
+from agent.tools.reading.pool import POOL_SIZE, run_in_child
 from agent.tools.search_setup import build_scraper
 from tests.fakes.search import KEY, SCRAPE, FakeSearch
 from tests.fakes.web import PUBLIC_ADDRESS, FakeInternet, Reply, article, json_reply, pdf, redirect
@@ -52,6 +55,54 @@ async def test_a_redirect_carries_its_cookie_and_both_urls_count_as_read(web):
     findings = await fetch("https://a.example/doi")
     assert [source.url for source in findings.sources] == [URL, "https://a.example/doi"]
     assert web.visits[-1].headers["Cookie"] == "seen=1"
+
+
+def pointer(address):
+    return Reply(f'<meta http-equiv="refresh" content="0; url={address}">'.encode())
+
+
+async def test_a_pointer_is_followed_to_the_real_page(web):
+    web.routes["/old"] = pointer("/page")
+    findings = await fetch("https://a.example/old")
+    assert findings.text.endswith("That page was read instead.\n\nCaching cuts cost.")
+    assert [source.url for source in findings.sources] == [URL, "https://a.example/old"]
+
+
+@pytest.mark.parametrize(
+    ("target", "cause"),
+    [
+        ("/back", "only points to other pages"),
+        ("/gone", "points to .*/gone.*404"),
+        ("//wiki.lan/", "not a public"),
+    ],
+)
+async def test_a_pointer_that_leads_nowhere_is_not_read(web, internet, target, cause):
+    internet.addresses["wiki.lan"] = ["127.0.0.1"]
+    web.routes |= {"/page": pointer(target), "/back": pointer("/page")}
+    with pytest.raises(ToolError, match=cause):
+        await fetch()
+
+
+async def test_the_model_and_the_source_get_a_papers_metadata(web):
+    fields = {"author": "Roux, Émile", "date": "2017", "doi": "10.7717/a.118"}
+    head = "".join(f'<meta name="citation_{name}" content="{value}">' for name, value in fields.items())
+    web.routes["/page"] = Reply(article("Weirs hold.", "On Weirs", head).encode())
+    findings = await fetch()
+    assert "\nAuthors: Roux, Émile\nDate: 2017\nDOI: 10.7717/a.118\n" in findings.text
+    assert findings.sources == (Source(URL, "On Weirs", True, ("Roux, Émile",), 2017, "10.7717/a.118"),)
+
+
+async def test_a_table_at_a_url_is_read_by_its_name(web):
+    web.routes["/a.csv"] = Reply(b"Year;Depth\r\n1998;1,4\r\n", "application/octet-stream")
+    assert (await fetch("https://a.example/a.csv?raw=1")).text.endswith("| 1998 | 1,4 |")
+
+
+async def test_waiting_for_a_reader_is_no_part_of_the_deadline(web, monkeypatch):
+    web.routes["/page"] = Reply(b"Plain words.", "text/plain")
+    monkeypatch.setattr(fetch_page, "_DEADLINE_SECONDS", 1)
+    busy = [run_in_child(partial(time.sleep, 1.2), seconds=30) for _ in range(POOL_SIZE)]
+    *_, findings = await asyncio.gather(*busy, fetch())
+    assert findings.text.endswith("Plain words.")
 
 
 async def test_gbk_declared_in_the_header_is_readable(web):

@@ -4,26 +4,32 @@ Trafilatura is good at finding an article, but drops much of what is in it, and 
 only says where the article is. Everything there stays unless it is furniture, and so does a discussion.
 """
 
+import re
+
 import trafilatura
 
 from agent.tools.reading.html.furniture import remove_furniture
 from agent.tools.reading.html.grid import is_table_of_data
 from agent.tools.reading.html.paragraphs import SENTENCE, Paragraph, Weights, letters, paragraphs, weigh
 from agent.tools.reading.html.posts import posts
-from agent.tools.reading.html.tree import HEADINGS, Element, text_of
+from agent.tools.reading.html.tree import BLOCKS, HEADINGS, Element, text_of
 
 _MOST_PARAGRAPHS = 5000  # beyond which trafilatura is slow, and the surround hardly matters
 _FULL_ARTICLE = 1000  # letters
-_WORTH_A_NOTE = 300
+_FEW_COMMENTS = 1000  # letters, which cost less to send than to ask for
+_WORTH_A_NOTE = 100
+_NOTICE = re.compile(r"\b(retract(ed|ion)|correction|erratum|withdrawn|expression of concern)\b", re.I)
+WHOLE_PAGE = "#all"
 
 
-def keep_content(body: Element, wants_comments: bool) -> list[str]:
+def keep_content(body: Element, wants_comments: bool, can_ask_again: bool) -> list[str]:
     """Returns notes on what was cut that a reader might miss."""
     found = _found_by_trafilatura(body)
     weights = weigh(found)
     article = _holder(body, weights, share=0.9)
     in_article = [each for each in paragraphs(article) if each.is_prose] if article is not body else []
-    remove_furniture(body, weights, article)
+    notices = [each.element for each in paragraphs(body) if _is_notice(each)]
+    remove_furniture(body, weights, article, spared=notices)
 
     inside = set(article.iter())
     rest = [each for each in paragraphs(body) if each.element not in inside]
@@ -32,10 +38,14 @@ def keep_content(body: Element, wants_comments: bool) -> list[str]:
     in_replies = {element for reply in replies for element in reply.iter()}
     prose = [each for each in rest if each.is_prose and each.element not in in_replies]
 
-    kept = {article, *(each.element for each in found), *body.xpath("(.//h1)[1]")}
+    kept = {article, *notices, *(each.element for each in found), *body.xpath("(.//h1)[1]")}
     kept |= {*filter(is_table_of_data, body.iter("table")), *body.xpath(".//*[contains(@class, 'infobox')]")}
     notes = []
-    if wants_comments or weights[article] < _FULL_ARTICLE:
+    if (
+        wants_comments
+        or weights[article] < _FULL_ARTICLE
+        or sum(said[each] for each in replies) < _FEW_COMMENTS
+    ):
         kept.update(replies)
     elif replies:
         notes.append("Readers' comments are left out. To read them, fetch this address with #comments added.")
@@ -48,8 +58,16 @@ def keep_content(body: Element, wants_comments: bool) -> list[str]:
     remaining = set(body.iter())
     lost = [each for each in (*in_article, *prose) if each.element not in remaining]
     if sum(each.unlinked for each in lost) >= min(_WORTH_A_NOTE, weights[body] / 5 + SENTENCE):
-        notes.append(f"Text beside the main text is left out, such as “{text_of(lost[0].element)[:60]}…”.")
+        example = text_of(max(lost, key=lambda each: each.unlinked).element)[:60]
+        remedy = f" To read it, fetch this address with {WHOLE_PAGE} added." if can_ask_again else ""
+        notes.append(f"Text beside the main text is left out, such as “{example}…”.{remedy}")
     return notes
+
+
+def _is_notice(paragraph: Paragraph) -> bool:
+    """That a work was retracted or corrected is said in a banner, and matters more than the work."""
+    is_sentence = SENTENCE / 2 < paragraph.unlinked < _FULL_ARTICLE and paragraph.unlinked > paragraph.linked
+    return is_sentence and bool(_NOTICE.search(paragraph.element.text_content()[:200]))
 
 
 def _found_by_trafilatura(body: Element) -> list[Paragraph]:
@@ -58,7 +76,10 @@ def _found_by_trafilatura(body: Element) -> list[Paragraph]:
         return every
     text = letters(trafilatura.extract(body.getparent(), include_comments=False) or "")
     long_enough = (each for each in every if each.unlinked >= SENTENCE / 2)
-    return [each for each in long_enough if each.letters[:80] in text or each.letters[-80:] in text]
+    found = [each for each in long_enough if each.letters[:80] in text or each.letters[-80:] in text]
+    if sum(each.unlinked for each in found) < _FULL_ARTICLE / 2:  # for want of an article, it takes anything
+        return [each for each in found if not each.element.xpath("ancestor-or-self::footer | ancestor::nav")]
+    return found
 
 
 def _holder(body: Element, weights: Weights, share: float) -> Element:
@@ -87,5 +108,11 @@ def _remove_all_but(body: Element, kept: set[Element]) -> None:
             continue
         if element in leading_there:
             waiting += element
-        else:
+        elif (element.tag in BLOCKS and element.tag != "hr") or not _is_in_a_sentence(element):
             element.drop_tree()
+
+
+def _is_in_a_sentence(element: Element) -> bool:
+    """Text that stands loose beside what is kept stays too, and must not lose its bold or linked words."""
+    neighbours = (element, element.getprevious(), element.getnext())
+    return any(each is not None and (each.tail or "").strip() for each in neighbours)

@@ -3,9 +3,12 @@
 import re
 
 from agent.tools.reading.html.tree import Element, names, replace_with_text, text_of
+from agent.tools.reading.html.unseen import is_hidden
 
 # Libraries draw a formula beside its source, inside one of these.
 _WRAPPERS = {"katex", "katex-display", "mwe-math-element", "MathJax", "MathJax_Display", "MathJax_CHTML"}
+_IMAGE_NAMES = {"latex", "tex", "math", "equation", "eq", "formula"}
+_ONLY_DRAWN = "//mjx-container | //*[@role = 'math'][*] | //span[@class = 'katex' or @class = 'MathJax'][*]"
 _LAYOUTS = {
     "mfrac": r"\frac{{{0}}}{{{1}}}",
     "mroot": r"\sqrt[{1}]{{{0}}}",
@@ -30,18 +33,27 @@ def write_out_formulas(tree: Element) -> None:
         tex = source.strip() or math.get("alttext") or _tex(math)
         _write(_wrapper(math), tex, is_displayed=math.get("display") == "block")
     for image in tree.xpath("//img[@alt != '']"):
-        is_named = names(image) & {"latex", "tex", "math", "equation"} or "latex" in image.get("src", "")
+        is_named = names(image) & _IMAGE_NAMES or "latex" in image.get("src", "")
         if is_named or _STYLED.fullmatch(image.get("alt")):
             _write(image, image.get("alt"))
     for empty in tree.xpath("//*[@data-latex or @data-tex or @data-math][not(normalize-space())]"):
         _write(empty, empty.get("data-latex") or empty.get("data-tex") or empty.get("data-math") or "")
+    for drawn in tree.xpath(_ONLY_DRAWN):
+        # Its signs are placed by a style sheet, and would run together: x² as x2.
+        signs = drawn.get("aria-label") or " ".join(drawn.xpath(".//text()[not(ancestor::style)]")).strip()
+        replace_with_text(
+            drawn, f"[Formula, without its layout: {signs}]" if signs else "[Formula, not read]"
+        )
 
 
 def _wrapper(math: Element) -> Element:
     outermost = math
     for each in list(math.iterancestors())[:4]:
-        if each.tag == "mjx-container" or _WRAPPERS.intersection(each.get("class", "").split()):
+        only_hides_it = is_hidden(each) and len(each) == 1 and text_of(each) == text_of(math)
+        if only_hides_it or each.tag == "mjx-container" or _WRAPPERS & set(each.get("class", "").split()):
             outermost = each
+    if (picture := outermost.getnext()) is not None and picture.tag == "img" and is_hidden(outermost):
+        picture.drop_tree()  # of the same formula
     return outermost
 
 
@@ -70,6 +82,8 @@ def _tex(node: Element) -> str:
     match node.tag:
         case "msqrt":
             return rf"\sqrt{{{''.join(parts)}}}"
+        case "menclose" if node.get("notation") == "top":
+            return rf"\overline{{{''.join(parts)}}}"
         case "mfenced":
             inside = node.get("separators", ",")[:1].join(parts)
             return f"{node.get('open', '(')}{inside}{node.get('close', ')')}"

@@ -1,9 +1,11 @@
 """Removes what surrounds a page's content: menus, banners, share buttons and the like."""
 
+import re
+
 from agent.tools.reading.html.grid import is_table_of_data
 from agent.tools.reading.html.links import is_profile
 from agent.tools.reading.html.paragraphs import Weights, is_mostly_links
-from agent.tools.reading.html.posts import WRITER
+from agent.tools.reading.html.posts import WRITER, holds_replies
 from agent.tools.reading.html.tree import HEADINGS, Element, names, text_of
 
 _TAGS = {"nav", "footer", "dialog", "menu", "noscript"}
@@ -14,21 +16,14 @@ _NAMES = {
     *("share", "sharing", "sharedaddy", "social", "newsletter", "subscribe", "subscription", "signup"),
     *("ad", "ads", "advert", "advertisement", "sponsor", "sponsored", "promo", "banner", "cta"),
     *("related", "recommended", "recommendations", "trending", "popular", "outbrain", "taboola"),
-    *(
-        "cookie",
-        "cookies",
-        "consent",
-        "modal",
-        "popup",
-        "login",
-        "respond",
-        "bio",
-        "recent",
-        "recentcomments",
-    ),
+    *("cookie", "cookies", "consent", "modal", "popup", "login", "respond"),
+    *("bio", "recent", "recentcomments"),
 }
 _AT_THE_SIDE = {"sidebar", "widget", "widgets", "aside", "rail"}
 _NOTES = {"footnote", "footnotes", "sidenote", "note", "infobox", "admonition", "callout", "warning"}
+_COPYRIGHT = re.compile("©|copyright", re.I)
+_CONTROLS = ".//a | .//button | .//input | .//img | .//iframe"
+_LONGEST_COUNTER = 12  # characters, as in "120 shares"
 _LONGEST_SIGN_UP = 500  # characters; some sites wrap the whole page in a form
 _WORTH_KEEPING = (
     "ancestor::table[*/tr/th] | ancestor::li | .//th | .//pre | .//cite | .//time"
@@ -36,21 +31,27 @@ _WORTH_KEEPING = (
 )
 
 
-def remove_furniture(body: Element, weights: Weights, article: Element) -> None:
+def remove_furniture(body: Element, weights: Weights, article: Element, spared: list[Element]) -> None:
     """`weights` says where the main text is, which outranks any label."""
     size = len(text_of(article))
+    around_spared = {ancestor for each in spared for ancestor in (each, *each.iterancestors())}
     waiting = [(child, body is article) for child in body]
     while waiting:
         element, is_inside = waiting.pop()
-        if weights[element] > weights[article] / 5 or element.find(".//h1") is not None:
+        if (
+            weights[element] > weights[article] / 5
+            or element in around_spared
+            or element.find(".//h1") is not None
+        ):
             is_unwanted = False
         elif is_inside:
-            is_unwanted = _is_furniture(element, trusts_names=not weights[element]) or (
+            is_labelled = _is_furniture(element, trusts_names=not weights[element])
+            is_unwanted = (is_labelled and not _states_a_figure(element)) or (
                 not weights[element] and _is_box_of_links(element, size)
             )
         else:
             is_unwanted = _is_furniture(element, trusts_names=True) or _is_at_the_side(element)
-        if is_unwanted:
+        if is_unwanted and not holds_replies(element):
             element.drop_tree()
         elif not _is_all_content(element):
             waiting += [(child, is_inside or element is article) for child in element]
@@ -80,6 +81,14 @@ def _is_furniture(element: Element, trusts_names: bool) -> bool:
         case tag if tag in (*HEADINGS, "section", "a", "td", "th", "tr") or "section" in labels:
             labels = set(element.get("class", "").split())  # its id may only repeat its title
     return trusts_names and bool(labels & _NAMES)
+
+
+def _states_a_figure(element: Element) -> bool:
+    """Words and a number with nothing to click, such as a `share-price` or a lunch `menu`."""
+    is_inert = element.tag in ("div", "p", "span", "footer") and not element.xpath(_CONTROLS)
+    if not is_inert or _COPYRIGHT.search(text := text_of(element)):
+        return False
+    return len(text) > _LONGEST_COUNTER and any(map(str.isdigit, text))
 
 
 def _is_at_the_side(element: Element) -> bool:

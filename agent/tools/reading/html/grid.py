@@ -6,6 +6,7 @@ from agent.tools.reading.html.tree import Element, text_of
 
 _WIDEST = 200
 _LONGEST_CELL = 1500  # characters, in a table without headers
+_LONGEST_VALUE = 100
 _LONGEST_REPEAT = 200
 
 
@@ -15,6 +16,9 @@ def holds_data(table: Element) -> bool:
         return False
     if any(cell.tag == "th" for row in rows for cell in row):
         return all(len(cell.text_content()) < 10 * _LONGEST_CELL for row in rows for cell in row)
+    are_all_values = all(len(text_of(cell)) <= _LONGEST_VALUE for row in rows for cell in row)
+    if are_all_values and sum(len(row) > 1 for row in rows) > 1 and table.find(".//h1") is None:
+        return True
     is_a_frame = len(rows) == 1 or table.xpath(
         "boolean(.//table | .//pre | .//h1 | .//h2 | .//td[count(.//p) > 2])"
     )

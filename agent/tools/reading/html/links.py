@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
@@ -16,6 +17,12 @@ _WRAPPED = re.compile(r".+(https?://[^&#]+)")  # as by an archive or a share but
 _PROFILE = re.compile(
     r"(^|/)(u|users?|members?|memberlist|profiles?|author)(/[^/]+(/[^/]+)?/?$|\?|\.php\?)|/User:"
 )
+_DATABASE = re.compile(
+    r"\W*(cross ?ref|medline|pubmed( central)?|pmc( free article)?|google scholar|scopus|web of science"
+    r"|isi|cas|ads|mathscinet)\W*",
+    re.I,
+)
+_IDENTIFIES = re.compile(r"\b10\.\d{4,9}(/|%2F)|pubmed|arxiv", re.I)
 _UNSAFE = re.compile(r'[\s<>|"]')
 
 
@@ -49,7 +56,7 @@ class Links:
         self._left_out: list[str] = []
 
     def after(self, text: str, links: list[Link]) -> str:
-        kept = self._kept(links)
+        kept = self._kept(_without_lookups(links))
         if len(kept) == 1 and text.endswith(kept[0].label) and not text.startswith("#"):
             return f"{text} <{kept[0].href}>"
         return f"{text}\n{_line(kept)}" if kept else text
@@ -95,6 +102,17 @@ class Links:
                 self._left_out.append(url)
                 return ""
         return url
+
+
+def _without_lookups(links: list[Link]) -> list[Link]:
+    """A reference may be linked to each database that lists it, and one way to it is enough."""
+    direct = [link for link in links if not _DATABASE.fullmatch(link.label)]
+    if any(_IDENTIFIES.search(link.href) for link in direct):
+        return direct
+    lookups = (
+        link for link in links if _DATABASE.fullmatch(link.label) and "scholar_lookup" not in link.href
+    )
+    return [*direct, *islice(lookups, 1)]
 
 
 def _line(links: list[Link]) -> str:

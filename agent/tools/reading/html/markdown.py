@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import count
+from collections.abc import Iterator
+from itertools import repeat
 
 from agent.tools.reading.fence import fenced
 from agent.tools.reading.html.grid import grid, holds_data
@@ -58,8 +59,7 @@ class _Writer:
             case "br":
                 self._words.append(_LINE_BREAK)
             case "img":
-                if _describes(element, alt := element.get("alt", "")) or _is_in_a_cell(element):
-                    self._words.append(alt and f" [Image: {alt}] ")
+                self._words.append(_image(element))
             case "iframe" | "embed" | "object" | "video" | "audio":
                 if source := element.get("src") or element.get("data"):
                     self._words.append(
@@ -146,10 +146,9 @@ class _Writer:
         return self._links.after(text, links) if self._links and links else text
 
     def _list(self, element: Element) -> str:
-        start = element.get("start", "")[:9]
-        numbers, items = count(int(start) if start.isdecimal() else 1), []
+        markers, items = _numbers(element) if element.tag == "ol" else repeat("- "), []
         for child in element:
-            marker = "" if child.tag != "li" else f"{next(numbers)}. " if element.tag == "ol" else "- "
+            marker = next(markers) if child.tag == "li" else ""
             if text := "\n".join(self._block(child)):
                 items.append(marker + text.replace("\n", "\n  ") if marker else text)
             items += [tail] if (tail := (child.tail or "").strip()) else []
@@ -172,6 +171,21 @@ class _Writer:
         ]
 
 
+def _numbers(listing: Element) -> Iterator[str]:
+    """As the reader sees them, since the text may refer to item 7 or to clause (b)."""
+
+    def stated(element: Element, attribute: str, default: int) -> int:
+        return int(value) if (value := element.get(attribute, "")[:9]).isdecimal() else default
+
+    items, step = listing.findall("li"), -1 if "reversed" in listing.attrib else 1
+    number = stated(listing, "start", len(items) if step < 0 else 1)
+    for item in items:
+        number = stated(item, "value", number)
+        is_lettered = listing.get("type") in ("a", "A") and 0 < number <= 26
+        yield f"{chr(ord(listing.get('type')) + number - 1) if is_lettered else number}. "
+        number += step
+
+
 def _plain(words: str) -> str:
     lines = (" ".join(line.split()) for line in _UNSEEN.sub("", words).split(_LINE_BREAK))
     return "\n".join(filter(None, lines))
@@ -191,10 +205,23 @@ def _links_in(element: Element) -> list[Link]:
 
 def _is_note_mark(link: Element) -> bool:
     """A style sheet may be all that raises it, and $450 would become $4501."""
-    previous = link.getprevious()
-    before = (link.getparent().text if previous is None else previous.tail) or " "
+    before = _before(link)
     is_attached = before[-1].isalnum() or before[-1] in ".%"
     return is_attached and "#" in link.get("href", "") and text_of(link).isdecimal()
+
+
+def _image(image: Element) -> str:
+    alt = image.get("alt", "")
+    if "alt" in image.attrib and not alt:  # the author says that it is decoration
+        return ""
+    if _before(image).strip() and (image.tail or "").strip():  # it stands for a word, often a formula
+        return f" [Image: {alt}] " if alt else " [Image, not read] "
+    return f" [Image: {alt}] " if alt and (_describes(image, alt) or _is_in_a_cell(image)) else ""
+
+
+def _before(element: Element) -> str:
+    previous = element.getprevious()
+    return (element.getparent().text if previous is None else previous.tail) or " "
 
 
 def _describes(image: Element, alt: str) -> bool:

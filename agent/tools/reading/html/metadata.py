@@ -36,10 +36,11 @@ _DATES = (
     *("dcterms.created", "citation_year", "time"),
 )
 _OWN_TIME = (
-    "//time[@pubdate or contains(@class, 'publish') or contains(@class, 'entry-date')]/@datetime"
-    " | //*[self::header or contains(@class, 'byline') or contains(@class, 'meta')]//time/@datetime"
+    "//time[@pubdate or contains(@class, 'publish') or contains(@class, 'entry-date')][@datetime]"
+    " | //*[self::header or contains(@class, 'byline') or contains(@class, 'meta')]//time[@datetime]"
 )
 _THE_PAGE_ITSELF = re.compile("Article|Posting|Page|Report|Question|Recipe|Dataset|Thesis")
+_LEADS_TO_OWN_DATE = re.compile(r"(^|\W)\s*$|publi|post|updat|written|\bby\b|date|öffentlicht", re.I)
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _YEAR = re.compile(r"(?<!\d)(1[5-9]|20)\d\d")
 
@@ -50,7 +51,8 @@ def declarations(tree: Element) -> Declared:
     """The values of meta tags, by name, and those of JSON-LD under names that start with `ld:`."""
     declared: Declared = defaultdict(list)
     for meta in tree.iter("meta"):
-        name = meta.get("name") or meta.get("property") or meta.get("itemprop") or meta.get("http-equiv", "")
+        itemprop = meta.get("itemprop") if _is_about_the_page(meta) else ""
+        name = meta.get("name") or meta.get("property") or itemprop or meta.get("http-equiv", "")
         if content := " ".join(meta.get("content", "").split()):
             declared[name.lower()].append(content)
     for script in tree.xpath("//script[@type='application/ld+json']"):
@@ -58,9 +60,10 @@ def declarations(tree: Element) -> Declared:
             for thing in _things(json.loads(script.text or "", strict=False)):
                 for key, value in thing.items():
                     declared[f"ld:{key}"] += _strings(value)
-    for stated in tree.xpath("//*[@itemprop='datePublished']"):
+    for stated in filter(_is_about_the_page, tree.xpath("//*[@itemprop='datePublished']")):
         declared["datepublished"].append(stated.get("datetime") or stated.get("content") or text_of(stated))
-    if len(times := set(tree.xpath(_OWN_TIME))) == 1:  # with several, some are other pages'
+    times = {each.get("datetime") for each in tree.xpath(_OWN_TIME) if _dates_the_page(each)}
+    if len(times) == 1:  # with several, some are other pages'
         declared["time"] = [*map(str, times)]
     declared["itemtype"] = tree.xpath("//@itemtype")
     declared["title"] = [text_of(each) for each in tree.xpath("//title[not(ancestor::svg)]")[:1]]
@@ -85,6 +88,21 @@ def described(text: str, declared: Declared) -> Document:
         authors=tuple(dict.fromkeys(filter(None, map(str.strip, authors)))),
         year=int(year[0]) if year and is_a_work else None,
         doi=doi[0] if doi else "",
+    )
+
+
+def _is_about_the_page(element: Element) -> bool:
+    """Rather than about a book that it reviews, or a work in its list of references."""
+    scope = element.xpath("string(ancestor::*[@itemtype][1]/@itemtype)")
+    is_cited = element.xpath("ancestor::cite | ancestor::ol | ancestor::*[@itemprop = 'citation']")
+    return not is_cited and (not scope or bool(_THE_PAGE_ITSELF.search(scope)))
+
+
+def _dates_the_page(time: Element) -> bool:
+    """`Founded <time>` dates its subject, as does a row of an infobox."""
+    label = time.xpath("string(preceding-sibling::text()[1])").strip()
+    return (
+        _is_about_the_page(time) and not time.xpath("ancestor::td") and bool(_LEADS_TO_OWN_DATE.search(label))
     )
 
 

@@ -14,7 +14,10 @@ _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)"""
 _SCRIPTED_MOVE = re.compile(
     r"""\blocation(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*["']([^"']+)["']\s*(?![\s+])"""
 )
-_SAYS_IT_MOVED = re.compile(r"redirect|\bmoved\b|forward(ed|ing)\b|weitergeleitet|redirig", re.I)
+_SAYS_IT_MOVED = re.compile(
+    r"redirect|\bmoved\b|forward(ed|ing)\b|weitergeleitet|redirig|if nothing happens|download (will|should)",
+    re.I,
+)
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(enable|turn on|requires?|without|activate|aktivieren|activer)\W+(\w+\W+){0,2}(javascript|js)\b"
     r"|javascript\W+(\w+\W+){0,3}(enabled|disabled|required|aktiv|activ)|^\W*loading\b[^.]{0,30}\W*$",
@@ -37,13 +40,28 @@ _PAYWALL = re.compile(
     r" to (continue|keep reading|read|view|see|access|unlock)\b|already a (subscriber|member)\?"
     r"|(for|to) (paid |paying )?(subscribers|members) only|is for (paid |paying )?subscribers"
     r"|preview of subscription content|(purchase|buy|rent) (this article|access)"
-    r"|reached your [^.\n]{0,30}limit",
+    r"|reached your [^.\n]{0,30}limit"
+    r"|um weiterzulesen|nur für abonnenten|réservé aux abonnés|para (seguir|continuar) leyendo|登录后",
     re.I,
 )
 _MISSING = re.compile(
     r"^\W*(error )?404\b|^\W*not found\W*$|\b(page|article|file) (was |could |can)?not (be )?found"
     r"|page (you .{0,30})?(does not|doesn.t|no longer) exists?|domain (is|may be) for sale",
     re.I | re.M,
+)
+_UNAVAILABLE = re.compile(
+    r"(not |un)available (in|from|to) (your|visitors)|(temporarily|currently|service) unavailable"
+    r"|(down for|under|undergoing) (\w+ )?(maintenance|construction)|too many requests|rate limit exceeded"
+    r"|are you (over|at least) \d\d|(confirm|verify) your age|something went wrong|session (has )?expired"
+    r"|^\W*(403|50\d|forbidden|please wait|internal server error|zugriff verweigert|accès refusé)\W*$",
+    re.I | re.M,
+)
+_COMMENT_SERVICES = (
+    "//*[@id = 'disqus_thread' or @id = 'commento' or @id = 'coral_thread' or @class = 'giscus'"
+    " or @class = 'utterances' or @class = 'fb-comments']"
+)
+_MORE_POSTS = re.compile(
+    r"\b(load|show|view) (\d+ )?(more|all|older) (\d+ )?(replies|comments|answers|posts)", re.I
 )
 _NUMBERED_PAGE = re.compile(r"(page|seite|start|offset)[-=/_]?\d+|/\d{1,2}/?$", re.I)
 
@@ -68,6 +86,7 @@ class Signs:
         )
         self._next = tree.xpath("//*[self::a or self::link][@rel = 'next']/@href")
         self._asks_for_password = bool(tree.xpath("//input[@type = 'password']"))
+        self._loads_comments = bool(tree.xpath(_COMMENT_SERVICES))
         self._has_paywall = bool(tree.xpath("//*[contains(@class, 'paywall') or contains(@id, 'paywall')]"))
 
     def refuse_pointer(self, text: str) -> None:
@@ -122,8 +141,12 @@ class Signs:
             notes.append("This looks like a cookie consent wall, not the page that was asked for.")
         elif len(text) <= _STUB and _SAYS_IT_MOVED.search(shown) and "<http" in text:
             notes.append("This looks like a pointer to the real page, which was not read.")
-        elif len(text) <= _STUB / 2 and self._loads_scripts:
+        elif len(text) <= _STUB and _UNAVAILABLE.search(shown):
+            notes.append("This looks like a notice that stands in for the page, which was not shown.")
+        elif len(text) <= _STUB / 2 and (self._loads_scripts or _ASKS_FOR_SCRIPTS.search(text)):
             notes.append("The page has little text, and may need JavaScript to show the rest.")
+        if self._loads_comments or _MORE_POSTS.search(everything):
+            notes.append("Replies or comments that only a browser would load are not read.")
         if papers := self._addresses(self._declared.get("citation_pdf_url", [])):
             notes.append(f"If this is only the abstract, the full paper is at <{papers[0]}>.")
         if pages := [each for each in self._addresses(self._next) if _NUMBERED_PAGE.search(each)]:

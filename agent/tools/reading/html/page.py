@@ -3,10 +3,11 @@
 import re
 
 from agent.tools.reading.document import Document, with_notes
-from agent.tools.reading.html.content import keep_content
+from agent.tools.reading.html.content import WHOLE_PAGE, keep_content
 from agent.tools.reading.html.formulas import write_out_formulas
 from agent.tools.reading.html.fragment import read_fragment
 from agent.tools.reading.html.links import Links, absolute
+from agent.tools.reading.html.lookalikes import give_plain_tags
 from agent.tools.reading.html.markdown import markdown
 from agent.tools.reading.html.metadata import Declared, declarations, described
 from agent.tools.reading.html.obstacles import Signs
@@ -25,12 +26,17 @@ def read_page(markup: str, url: str = "", is_file: bool = False) -> Document:
     declared = declarations(tree)
     signs = Signs(tree, declared, url, base)
     write_out_formulas(tree)
+    give_plain_tags(tree)
     remove_unseen(tree)
     everything = text_of(tree)
     signs.refuse_pointer(everything)
     body = tree.find("body")
     wants_comments = is_file or _wants_comments(declared, url)  # a file cannot be asked for again
-    cuts = [] if body is None else keep_content(body, wants_comments)
+    cuts = (
+        []
+        if body is None or url.endswith(WHOLE_PAGE)
+        else keep_content(body, wants_comments, can_ask_again=not is_file)
+    )
     links = Links(url, base, is_index=is_mostly_links(tree))
     text = markdown(tree, links)
     if not text and everything and not signs.has_scripts:  # it was all furniture, so that is the page

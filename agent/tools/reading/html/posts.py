@@ -9,8 +9,8 @@ from agent.tools.reading.html.tree import Element, names, text_of
 _REPLY = {"comment", "reply", "answer"}
 _POST = {"post", "message", "msg", "entry", "question"}
 WRITER = {"author", "user", "username", "poster", "byline", "avatar"}
-_HEADED = ".//h1 | .//h2 | .//h3 | .//h4"
-_TEASER = ".//*[self::h2 or self::h3 or self::h4][.//a[@href][not(contains(@href, '#'))] or ancestor::a]"
+_HEADINGS = ".//*[self::h2 or self::h3 or self::h4][not(starts-with(normalize-space(), 'Re:'))]"
+_TEASER = f"{_HEADINGS}[.//a[@href][not(contains(@href, '#'))] or ancestor::a]"
 
 
 def posts(element: Element, weights: Weights) -> Iterator[Element]:
@@ -22,13 +22,20 @@ def posts(element: Element, weights: Weights) -> Iterator[Element]:
         speakers = [each for each in siblings if weights[each]]
         if sum(weights[each] for each in speakers) < SENTENCE / 2:
             continue
+        are_shaped_alike = _are_shaped_as_posts(speakers, weights)
         for each in speakers:
-            if _is_post(each, has_its_like=len(siblings) > 1) or (
-                len(speakers) > 1 and _has_a_posts_shape(each)
-            ):
+            if are_shaped_alike and each.tag == "dd" and each.getprevious() is not None:
+                yield each.getprevious()
+            if are_shaped_alike or _is_post(each, has_its_like=len(siblings) > 1):
                 yield each
             else:
                 yield from posts(each, weights)
+
+
+def holds_replies(element: Element) -> bool:
+    """Whatever it is called itself: some sites put the comments in a footer or an aside."""
+    labelled = element.xpath(".//*[@class][.//p]")
+    return sum(bool(_REPLY.intersection(each.get("class").split())) for each in labelled) > 1
 
 
 def _is_post(element: Element, has_its_like: bool) -> bool:
@@ -41,8 +48,17 @@ def _is_post(element: Element, has_its_like: bool) -> bool:
     return bool(labels & _POST) or element.tag == "article" or is_signed
 
 
-def _has_a_posts_shape(element: Element) -> bool:
-    """Where classes are generated and say nothing: a name, and then what was said."""
-    if not element.get("class") or len(element) < 2 or element.xpath(_HEADED):
+def _are_shaped_as_posts(siblings: list[Element], weights: Weights) -> bool:
+    """Where classes say nothing: several are built alike, and each has a name beside what was said."""
+    outlines = {tuple(child.tag for child in each[:1]) for each in siblings}
+    says_something = any(weights[each] >= SENTENCE for each in siblings)
+    return len(siblings) > 1 and len(outlines) == 1 and says_something and all(map(_is_signed, siblings))
+
+
+def _is_signed(element: Element) -> bool:
+    if element.tag == "p" or element.xpath(f"{_HEADINGS} | .//h1") or is_mostly_links(element):
         return False
-    return 0 < len(text_of(element[0])) < SENTENCE and not is_mostly_links(element)
+    texts = [text for each in element.itertext() if (text := each.strip())]
+    if element.tag == "dd" and element.getprevious() is not None:
+        texts.insert(0, text_of(element.getprevious()))
+    return len(texts) > 1 and min(len(texts[0]), len(texts[-1])) < SENTENCE

@@ -79,6 +79,21 @@ def test_text_is_kept_as_it_is_and_titled_by_its_name(text):
     assert (document.title, document.text) == ("a.txt", text)
 
 
+@pytest.mark.parametrize(
+    ("claim", "text"),
+    [
+        ({"name": "a.md"}, "<html> is the root.\n\n<b>x</b> &amp; y"),
+        ({"name": "a.txt"}, '<meta charset="koi8-r"> is how a café says it.'),
+        ({"name": "README"}, "<body> holds it all:\n\n* a\n* b"),
+        ({"name": "a.log"}, "%PDF-1.4 is the header that we saw"),
+        ({"content_type": "text/plain"}, "<html> opens it, and\n  <b>this</b> ends it: </html>"),
+        ({"content_type": "application/xml"}, '<?xml version="1.0"?><a><title>x</title><p>y</p></a>'),
+    ],
+)
+def test_a_file_that_mentions_markup_keeps_its_own_text(claim, text):
+    assert extract(text.encode(), **claim).text == text
+
+
 def test_a_pdf_has_numbered_pages_whatever_it_claims_to_be():
     document = extract(b"\n" + pdf("First page.", "", "Third page."), content_type="text/html", name="a.txt")
     assert (

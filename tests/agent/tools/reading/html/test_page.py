@@ -1,4 +1,5 @@
 import json
+from itertools import count
 
 import pytest
 
@@ -50,7 +51,15 @@ def linked_data(**fields):
         ('<img class="latex" src="a.png" alt="e^x">', "$e^x$"),
         ('<img src="https://a.example/render/svg/1" alt="{\\displaystyle \\pi r}">', r"$\pi r$"),
         (r"\(a_1 * b_2\)", r"\(a_1 * b_2\)"),
+        ('<span hidden><math><mi>q</mi></math></span><img src="q.svg">', "$q$"),
+        ('<math><menclose notation="top"><mi>x</mi></menclose></math>', r"$\overline{x}$"),
+        ("<mjx-container><svg><path/></svg></mjx-container>", "[Formula, not read]"),
+        ('<span class="katex"><span>x</span><span>2</span></span>', "[Formula, without its layout: x 2]"),
+        ('<img src="17.gif">', "[Image, not read]"),
+        ('<img src="17.gif" alt="2 pi">', "[Image: 2 pi]"),
         ("10<sup>5</sup>", "10^5"),
+        ('10<span style="vertical-align: super">5</span>', "10^5"),
+        ('$450<span class="superscript">2</span>', "$450^2"),
         ('$450<a href="#fn2">2</a>', "$450[2]"),
     ],
 )
@@ -109,23 +118,42 @@ QUESTION = "<article>" + BY + "<p>{text}</p></article>"
             '<div class="message"><aside class="message-user">{who}</aside><div>{text}</div></div>',
             "<form>{first}{rest}</form>",
         ),
+        thread("<div><div>{who}</div><div>{text}</div></div>", "{first}<div>{rest}</div>", QUESTION),
+        thread("<li><b>{who}</b> {text}</li>", "{first}<ul>{rest}</ul>", QUESTION),
+        thread("<dt>{who}</dt><dd>{text}</dd>", "{first}<dl>{rest}</dl>", QUESTION),
+        thread("<blockquote><p>{text}</p><footer>{who}</footer></blockquote>", first=QUESTION),
+        thread('<section><h3><a href="/p/1">Re: Width</a></h3>{who}<p>{text}</p></section>', first=QUESTION),
+        thread('<div class="comment">{who}<p>{text}</p></div>', "{first}<aside>{rest}</aside>", QUESTION),
+        thread("<hr><b>{who}</b> wrote:<br>{text}", first=QUESTION),
     ],
-    ids=range(10),
+    ids=count(),
 )
-@pytest.mark.parametrize("head", ["", ARTICLE])
-def test_a_discussion_keeps_every_post_and_who_wrote_it(body, head):
-    text = page(body, head, "https://a.example/thread/7").text
+def test_a_discussion_keeps_every_post_and_who_wrote_it(body):
+    text = page(body, ARTICLE).text
     assert [each for each in (*POSTS, *WRITERS) if each.strip() not in text] == []
     assert "About us" not in text
 
 
 def test_many_comments_under_an_article_are_named_and_can_be_asked_for():
-    comments = "".join(f'<div class="comment"><p>Remark {n}: {POSTS[1]}</p></div>' for n in range(9))
+    comments = "".join(f'<div class="comment"><p>Remark {n}: {POSTS[1]}</p></div>' for n in range(30))
     body = f'<article>{PROSE * 20}</article><div id="comments">{comments}</div>'
     plain = page(body, ARTICLE).text
     assert "Remark" not in plain
     assert "#comments" in plain.splitlines()[0]
-    assert page(body, ARTICLE, f"{URL}#comments").text.count("Remark") == 9
+    assert page(body, ARTICLE, f"{URL}#comments").text.count("Remark") == 30
+    assert page(body, ARTICLE, "https://a.example/thread/7").text.count("Remark") == 30
+
+
+def test_prose_that_is_left_out_is_named_and_can_be_asked_for():
+    body = f"<article>{PROSE * 40}</article><div><p>{POSTS[3] * 2}</p></div>"
+    assert page(body).text.startswith("[Note: Text beside the main text is left out, such as “The survey")
+    assert "#all" in page(body).text
+    assert POSTS[3] in page(body, url=f"{URL}#all").text
+
+
+def test_a_banner_that_retracts_the_article_is_kept():
+    banner = '<div class="banner"><a href="/n">Notice</a> This article was retracted on 4 May.</div>'
+    assert "was retracted" in page(f"{banner}<article>{PROSE * 20}</article>").text
 
 
 @pytest.mark.parametrize(
@@ -140,12 +168,34 @@ def test_many_comments_under_an_article_are_named_and_can_be_asked_for():
         ("<tr><td>1998</td><td><button>flood</button></td></tr>", "| 1998 | flood |"),
         ('<tr><td>1998</td><td><input type="checkbox" checked></td></tr>', "| 1998 | [x] |"),
         ('<tr><td>1998</td><td><i class="icon" aria-label="Yes"></i></td></tr>', "| 1998 | Yes |"),
+        ("<tr><td>1998<td><select><option>dry<option selected>wet</select>", "| 1998 | wet |"),
+        ('<tr><td>1998<td><input value="42">', "| 1998 | 42 |"),
         ("<tr><td>1998<td>flood<tr><td>1999<td>repair", "| 1999 | repair |"),
     ],
 )
 def test_every_value_is_in_its_column(rows, line):
     text = within_article(f"<table><tr><th>Year</th><th>Events</th></tr>{rows}</table>")
     assert {"| Year | Events |", line} <= set(text.splitlines())
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '<div role="table"><p role="row"><b role="columnheader">Year</b><b role="columnheader">Depth</b></p>'
+        '<div role="row"><span role="cell">1998</span><span role="cell">14</span></div></div>',
+        "<table><tr><td>Year<td>Depth<tr><td>1998<td><table><tr><td>14</table></table>",
+    ],
+)
+def test_a_table_without_the_usual_tags_keeps_its_columns(table):
+    assert "| Year | Depth |\n|---|---|\n| 1998 | 14 |" in within_article(table)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "lines"),
+    [("start=7", "7. x\n8. y"), ("reversed", "2. x\n1. y"), ("type=a", "a. x\nb. y")],
+)
+def test_a_list_is_numbered_as_the_reader_sees_it(attributes, lines):
+    assert lines in within_article(f"<ol {attributes}><li>x<li>y</ol>")
 
 
 def test_an_infobox_beside_the_article_is_kept():
@@ -171,8 +221,10 @@ def test_tags_that_are_never_closed_lose_nothing(entry):
         "<dl><dt>Age</dt><dd>Built in 1887.</dd></dl>",
         "<figure><img src='a.png'><figcaption>Built in 1887.</figcaption></figure>",
         "<aside>Built in 1887.</aside>",
-        "</article></body></html><p>Built in 1887. It was the first of its kind on any river in the county.</p>",
+        "</article></body></html><p>Built in 1887. It was the first of its kind on any river here.</p>",
         '<section id="social-history"><p>Built in 1887.</p></section>',
+        '<div class="share-price">Built in 1887.</div>',
+        "<footer>Built in 1887.</footer>",
         "<svg><text>Built in 1887.</text></svg>",
         "<textarea readonly>Built in 1887.</textarea>",
     ],
@@ -214,6 +266,11 @@ def test_a_saved_pointer_says_what_it_is():
         extract(b'<meta http-equiv="refresh" content="0;url=new.html">', name="old.html")
 
 
+def test_an_empty_shell_is_not_read_as_its_footer():
+    with pytest.raises(NeedsBrowser, match="JavaScript"):
+        page('<div id="app"></div><footer><p>Copyright the River Board, 2020</p></footer><script></script>')
+
+
 def test_a_check_for_robots_is_not_read():
     with pytest.raises(NeedsBrowser, match="robots"):
         page("<h1>Just a moment...</h1><p>Verify you are human.</p>")
@@ -235,6 +292,8 @@ def test_a_check_for_robots_is_not_read():
             "consent",
         ),
         ('<h1>Connexion</h1><form><input name="u"><input type="password"></form>', "", "login"),
+        ("<p>Sorry, this is not available in your region.</p>", "", "stands in for the page"),
+        (f"<article>{PROSE}</article><button>Load more replies</button>", "", "only a browser"),
         ("<h1>Page not found</h1>", "", "not found"),
         ('<p>This page has moved <a href="/new">here</a>.</p>', "", "pointer"),
         ("<h1>Weirs</h1><p>Coming soon.</p>", '<script src="app.js"></script>', "JavaScript"),
@@ -272,6 +331,23 @@ def test_the_date_is_the_pages_own_or_none(head, date):
 
 
 @pytest.mark.parametrize(
+    ("markup", "date"),
+    [
+        ('<header>Posted on <time datetime="1998-02-28">Saturday</time></header>', "1998-02-28"),
+        ('<header>Founded <time datetime="1998-02-28">1998</time></header>', ""),
+        ('<table class="metadata"><tr><th>Born<td><time datetime="1998-02-28">1998</time></table>', ""),
+        (
+            '<p itemtype="https://schema.org/Book"><meta itemprop="datePublished" content="1998-02-28"></p>',
+            "",
+        ),
+        ('<ol><li><span itemprop="datePublished">1998-02-28</span></ol>', ""),
+    ],
+)
+def test_a_date_in_the_body_counts_only_if_it_is_the_pages(markup, date):
+    assert page(markup + PROSE).date == date
+
+
+@pytest.mark.parametrize(
     "head",
     [
         '<meta name="citation_title" content="On Weirs"><meta name="citation_author" content="Roux, Émile">'
@@ -302,6 +378,12 @@ def test_links_are_absolute_written_once_and_leave_the_sentence_whole():
         in text
     )
     assert text.count("<http") == 1
+
+
+def test_a_reference_keeps_one_of_its_links_to_databases():
+    lookups = '<a href="/out?1">Crossref</a> <a href="/out?2">PubMed</a> <a href="/out?3">Google Scholar</a>'
+    text = within_article(f"<p>Roux, On Weirs, 2017. {lookups}</p>")
+    assert (text.count("<http"), "<https://a.example/out?1>" in text) == (1, True)
 
 
 def test_links_follow_the_pages_base():
