@@ -15,8 +15,10 @@ from agent.text.ranking import narrow
 from agent.text.tokens import clip, count
 
 _URL = re.compile(r"https?://[!-~]+")
+_NOTE = re.compile(r"^\[?Note: ", re.MULTILINE)  # says what could not be read
+_OPENING = 3  # passages
 _WHOLE = 3_500  # tokens: cutting less would save less than one further read costs
-_LARGEST_SHARE = 0.6  # of the result, for the same reason
+_LARGEST_SHARE = 0.65  # of the result, for the same reason
 _LEADERS = 3  # matches that are shown in full even when the question is broad
 _SAMPLE = 80  # tokens
 _SMALLEST = 20
@@ -47,6 +49,8 @@ def excerpt(
     matches, scope = Matcher(text, spans, outline, queries).best(vectors, effort)
     selection = _Selection(text, outline, _head(result, outline, scope, limit), limit)
 
+    for note in (span for span in spans[:_OPENING] if _NOTE.search(span.of(text))):
+        selection.add(note, "Note", 2 * _SAMPLE)
     for_samples = int(selection.room * _FOR_SAMPLES[scope])
     for rank, span in enumerate(matches):
         if selection.room <= for_samples:
@@ -56,7 +60,7 @@ def excerpt(
     for span in spans[:1]:  # it says what the text is
         selection.add(span, "", 2 * _SAMPLE)
     if for_samples:
-        body = [span for span in spans if not outline.is_back_matter(span)] or spans
+        body = [span for span in spans if not outline.is_padding(span)] or spans
         for span in islice(spread(body), limit // 4):
             selection.add(span, "", max(_SAMPLE, limit // len(body)))
         for span in body[: limit // 4]:  # room that samples left over

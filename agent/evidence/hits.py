@@ -14,7 +14,7 @@ _WEAK = 1 / 3  # of the best match: a passage with less of the query would only 
 _MOST_OF_IT = 0.4  # of the query's terms
 _PER_COSINE, _FOR_WORDS, _RANKS_TO_HALVE = 8.0, 3.0, 3
 _BEHIND = 3.5  # a passage that scores this much less than the best is padding
-_BACK_MATTER = 2.0
+_PADDING = 3.0
 
 _Key = TypeVar("_Key")
 
@@ -44,7 +44,7 @@ def fused(
     scores = {
         each: _PER_COSINE * cosines[each]
         + wording.get(each, 0)
-        - _BACK_MATTER * each.shelved.outline.is_back_matter(each.span)
+        - _PADDING * each.shelved.outline.is_padding(each.span, query)
         for each in _distinct([*by_words, *by_meaning])
         if each in cosines
     }

@@ -14,6 +14,7 @@ from agent.text.tokens import clip, count
 
 _SMALLEST = 30  # tokens
 _REMINDERS, _REMINDER = 3, 50  # how many of the best passages are named if they were sent, in how many tokens
+_WIDEST_BLANK = 20  # characters between neighbours
 _WORTH_SKIPPING = 200  # characters: the marks around less would cost more
 
 
@@ -54,34 +55,48 @@ class Passage(NamedTuple):
     def text(self) -> str:
         return self.span.of(self.shelved.text)
 
+    def adjoins(self, other: "Passage") -> bool:
+        between = Span(min(self.span.end, other.span.end), max(self.span.start, other.span.start))
+        is_near = self.shelved is other.shelved and between.end - between.start < _WIDEST_BLANK
+        return is_near and not between.of(self.shelved.text).strip()
+
 
 Held = Callable[[Shelved], list[Span]]  # what the model has of a text already
 
 
-def lay_out(ranked: Iterable[Passage], query: str, limit: int, held: Held) -> tuple[str, list[Shelved]]:
-    """As many of the passages as fit, best first, and the texts that they come from."""
-    blocks: list[str] = []
-    used: list[Shelved] = []
+def lay_out(
+    ranked: Iterable[Passage], query: str, limit: int, held: Held, *, in_order: bool = False
+) -> tuple[str, list[Shelved]]:
+    """As many of the passages as fit, and their texts. Neighbours are joined, in the better one's place."""
+    reminders: list[str] = []
+    runs: list[Passage] = []
     room = limit
     for rank, passage in enumerate(ranked):
         shelved, span = passage
         if is_held(passage, held):
             if rank < _REMINDERS and room > 4 * _REMINDER:
-                blocks.append(_reminder(passage, query))
-                room -= count(blocks[-1]) + 1
+                reminders.append(_reminder(passage, query))
+                room -= count(reminders[-1]) + 1
             continue
-        is_first = shelved not in used
-        overhead = count(shelved.heading(span, is_first=is_first)) + 3
-        if not used:
+        beside = [each for each in runs if each.adjoins(passage)]
+        is_first = all(each.shelved is not shelved for each in runs)
+        overhead = (count(shelved.heading(span, is_first=is_first)) + 2) * (1 - len(beside)) + 2
+        if not runs:
             span = narrow(shelved.text, span, query, max(room - overhead, _SMALLEST))
-        elif room < overhead + _SMALLEST:
+        elif room < _SMALLEST:
             break
         elif room < overhead + count(passage.text):
             continue
-        blocks.append(shelved.block(span, is_first=is_first))
-        used += [shelved] * is_first
-        room -= count(blocks[-1]) + 1
-    return clip("\n\n".join(blocks), limit), used
+        room -= overhead + count(span.of(shelved.text))
+        ends = [end for each in (span, *(run.span for run in beside)) for end in each]
+        place = runs.index(beside[0]) if beside else len(runs)
+        runs = [each for each in runs if each not in beside]
+        runs.insert(place, Passage(shelved, Span(min(ends), max(ends))))
+    if in_order:
+        runs.sort(key=lambda each: each.span)
+    firsts = {each.shelved: each for each in reversed(runs)}
+    blocks = [each.shelved.block(each.span, is_first=each in firsts.values()) for each in runs]
+    return clip("\n\n".join(reminders + blocks), limit), list(dict.fromkeys(each.shelved for each in runs))
 
 
 def is_held(passage: Passage, held: Held) -> bool:
@@ -121,7 +136,7 @@ def _reminder(passage: Passage, query: str) -> str:
 
 
 def _sent_before(shelved: Shelved, span: Span) -> str:
-    return f"[Sent before: {shelved.name} {span.start}-{span.end}{shelved.pages.label(span)}. It is above.]"
+    return f"[Sent before: {shelved.name} {span.start}-{span.end}{shelved.pages.label(span)}]"
 
 
 def _continuation(offset: int, length: int) -> str:

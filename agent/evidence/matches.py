@@ -1,31 +1,37 @@
 """Which passages of one text bear on a question: by their words, and by their meaning where that is known."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 from statistics import median
 from typing import Literal, NamedTuple
 
 from agent.embedding.vectors import Vectors, digest
 from agent.text.outline import Outline
-from agent.text.passages import Span, spread
+from agent.text.passages import Span, runs_over, spread
 from agent.text.ranking import Ranking, rerank
-from agent.text.terms import query_terms, terms
+from agent.text.terms import query_terms
 
 CLOSE = 0.3  # the cosine from which a passage is about what was asked
 _PARTICULAR = 0.2  # the same for words
+_PLAIN = 0.6  # the score for words that overrules a low cosine
 _FAINT = 0.15  # the cosine below which meaning is no guide at all
 _RIVAL = 0.7  # of the best score: if a quarter of the page reaches it, the question only names the subject
 _FEW = 3
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]{2,}")
+_EVERYWHERE = 0.3  # of the passages
+_SCRAP = 80  # characters: less, such as "(continued on next page)", is close to everything
 _WEAK = 0.2  # of the best score: below it, a passage is no longer a match
 _NEIGHBOUR = 0.15  # a passage often continues the subject of the one beside it without naming it
 _RERANKED = 30
-_BACK_MATTER = 0.4  # what is left of its score, unless the question names that section
+_PADDING = 0.4  # what is left of the score for words of a reference list and the like
 
 # The log-odds that a passage holds the answer. Fitted on half of QASPER's long papers, and rounded.
-_PER_COSINE, _PER_WORDS, _PER_NEIGHBOUR, _PER_SECTION, _PER_LOG_LENGTH = 8.0, 2.5, 0.2, 0.15, 0.7
-_FOR_WORDING = 0.5  # for the passage whose words stand most as in the question
-_WORTH_SENDING = 0.37  # of the text's average odds for each character
+_PER_COSINE, _PER_WORDS, _PER_NEIGHBOUR, _PER_SECTION, _PER_LOG_LENGTH = 6.3, 2.4, 0.2, 0.17, 0.63
+_FOR_WORDING = 0.3  # for the passage whose words stand most as in the question
+_FOR_PADDING = -3.0
+_WORTH_SENDING = 0.28  # of the text's average odds for each character
 
 # What the question asks for: something in particular, something that is only faintly there, the subject of
 # the whole text, or nothing that it holds.
@@ -44,10 +50,8 @@ class Matcher:
         self._headings = [outline.heading(span) for span in spans]
         asked = [query_terms(query) for query in self._queries]
         wanted = set(chain.from_iterable(asked))
-        self._weights = [
-            _BACK_MATTER if outline.is_back_matter(span) and wanted.isdisjoint(terms(heading)) else 1
-            for span, heading in zip(spans, self._headings, strict=True)
-        ]
+        self._padding = [outline.is_padding(span, " ".join(self._queries)) for span in spans]
+        self._weights = [_PADDING if each else 1 for each in self._padding]
         self._words = list(map(Ranking(text, spans, wanted).scores, asked))
 
     def best(self, vectors: Vectors | None, effort: int, known: Collection[Span] = ()) -> Matches:
@@ -58,15 +62,22 @@ class Matcher:
         by_words = self._by_words()
         if not vectors:
             return by_words
-        body = [span for span, weight in zip(self._spans, self._weights, strict=True) if weight == 1]
+        body = [span for span, is_padding in zip(self._spans, self._padding, strict=True) if not is_padding]
         likeliest = zip_longest(by_words.passages[::2], by_words.passages[1::2], spread(body))
         vectors.learn(self._text, effort, list(filter(None, chain.from_iterable(likeliest))))
-        closeness = [next(vectors.closeness(query, [digest(self._text)])) for query in self._queries]
+        asked = (_NAME.sub(self._unless_subject, query) for query in self._queries)
+        closeness = [next(vectors.closeness(query, [digest(self._text)])) for query in asked]
         closest = max((max(each.values()) for each in closeness if each), default=None)
         if closest is None or (closest < _FAINT and by_words.scope == "none"):
             return by_words
-        scope: Scope = "particular" if closest >= CLOSE or by_words.scope != "none" else "faint"
+        wording = max(chain.from_iterable(scores.values() for scores in self._words), default=0)
+        scope: Scope = "particular" if closest >= CLOSE or wording >= _PLAIN else "faint"
         return Matches(self._by_odds(closeness, by_words.passages, known), scope)
+
+    def _unless_subject(self, name: re.Match[str]) -> str:
+        """A name that is all over the text would draw the passages that say least besides."""
+        holders = sum(self._text.find(name[0], *span) >= 0 for span in self._spans)
+        return "it" if holders > max(len(self._spans) * _EVERYWHERE, _FEW) else name[0]
 
     def _by_words(self) -> Matches:
         total: dict[int, float] = {}
@@ -91,7 +102,10 @@ class Matcher:
     ) -> list[Span]:
         """A clear winner leaves few passages worth sending, and a doubtful field many."""
         each_query = map(self._log_odds, closeness, self._words)
-        own = [max(each) * weight for weight, *each in zip(self._weights, *each_query, strict=True)]
+        own = [
+            max(each) + _FOR_PADDING * padding
+            for padding, *each in zip(self._padding, *each_query, strict=True)
+        ]
         in_section: dict[str, float] = {}
         for heading, score in zip(self._headings, own, strict=True):
             in_section[heading] = max(score, in_section.get(heading, score))
@@ -103,12 +117,16 @@ class Matcher:
             length = _PER_LOG_LENGTH * math.log(span.end - span.start)
             odds[span] = math.exp(own[index] + context + wording.get(span, 0) + length)
         worth = {span: each / (span.end - span.start + 40) for span, each in odds.items()}
+        for before, after in pairwise(self._spans):
+            if runs_over(self._text, before, after):
+                worth[before] = worth[after] = max(worth[before], worth[after])
         enough = _WORTH_SENDING * sum(odds[span] for span in odds if span not in known) / len(self._text)
         return sorted((span for span in worth if worth[span] >= enough), key=lambda span: -worth[span])
 
     def _log_odds(self, closeness: dict[int, float], words: dict[int, float]) -> list[float]:
         usual = median(closeness.values()) / 2 if closeness else 0  # for what has no vector yet
         return [
-            _PER_COSINE * closeness.get(span.start, usual) + _PER_WORDS * words.get(index, 0)
+            _PER_COSINE * closeness.get(span.start, usual) * min((span.end - span.start) / _SCRAP, 1)
+            + _PER_WORDS * words.get(index, 0)
             for index, span in enumerate(self._spans)
         ]

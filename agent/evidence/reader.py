@@ -1,6 +1,8 @@
 """Reads stored texts out to a conversation's model, knowing what it has already and how much more fits."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Protocol
 
@@ -8,17 +10,19 @@ from agent.accounting.framing import framing_for
 from agent.accounting.limits import Limits
 from agent.embedding.meaning import Meaning
 from agent.embedding.vectors import EFFORT, Vectors
-from agent.evidence.coverage import stretches
+from agent.evidence.coverage import Stretch, quoted, stretches
 from agent.evidence.layout import Held, Passage, Shelved, is_held, lay_out, read_out
 from agent.evidence.matches import Matcher
+from agent.evidence.origin import RECALL
 from agent.evidence.wanted import Wanted
 from agent.history.entries import Choices, Result, Sent
 from agent.history.log import Log
-from agent.history.messages import ToolOutput
+from agent.history.messages import ToolCall, ToolOutput
 from agent.text.passages import Span, passages
 from agent.text.tokens import count
 
 _WEAK = "These match only weakly: the answer may not be here.\n\n"
+_LEAST_ROOM = 100  # tokens
 _MARGIN = 0.9  # for the estimate's error
 
 
@@ -42,6 +46,9 @@ class Reader:
 
     def __init__(self, conversation: Listener) -> None:
         self.conversation = conversation
+        self._one_at_a_time = threading.Lock()
+        self._step_calls: Sequence[ToolCall] = ()
+        self._read_in_step: list[Result] = []  # which no request has carried yet
 
     async def vectors(self, collection: str = "results") -> Vectors | None:
         meaning = self.conversation.meaning
@@ -49,48 +56,72 @@ class Reader:
         return Vectors(meaning, collection) if meaning.is_usable else None
 
     def read(self, shelved: Shelved, wanted: Wanted) -> str:
-        room, held, parts = (
-            self._room() if wanted.is_whole else self.conversation.limits.recall,
-            self._held(),
-            [],
-        )
-        for span in wanted.spans(shelved):
-            parts.append(read_out(shelved, span, room, held))
-            if (room := room - count(parts[-1])) < 100:
-                break
-        return "\n".join(parts)
+        parts: list[str] = []
+        with self._one_at_a_time:
+            room, held = self._room() if wanted.is_whole else self.conversation.limits.recall, self._held()
+            for span in wanted.spans(shelved):
+                parts.append(read_out(shelved, span, room, held))
+                if (room := room - count(parts[-1])) < _LEAST_ROOM:
+                    break
+            return self._noted("\n".join(parts))
 
     def search(self, shelved: Shelved, query: str, vectors: Vectors | None, *, is_new: bool = False) -> str:
-        """Within one text. A first look at one that `is_new` gets an excerpt's room, and the outline."""
-        limits, held, spans = self.conversation.limits, self._held(), list(passages(shelved.text))
+        """Within one text. A first look at one that `is_new` is like an excerpt: long, and in order."""
+        limits, spans = self.conversation.limits, list(passages(shelved.text))
+        with self._one_at_a_time:
+            held = self._held()
         known = {span for span in spans if is_held(Passage(shelved, span), held)} if held(shelved) else set()
         found, scope = Matcher(shelved.text, spans, shelved.outline, [query]).best(vectors, EFFORT, known)
         if not found:
             return ""
         is_first_look = is_new and len(known) < len(spans) / 4
-        limit = limits.excerpt if is_first_look else limits.recall
+        share = min(limits.excerpt, limits.excerpts_per_step // max(len(self._calls()), 1))
+        limit = max(share * is_first_look, limits.recall)
         outline = shelved.outline.line(limit // 15) if is_first_look else ""
-        head = f"Outline of {shelved.name}: {outline}\n\n" * bool(outline) + _WEAK * (
-            scope in ("faint", "none")
-        )
-        ranked = [Passage(shelved, span) for span in found]
-        return head + lay_out(ranked, query, limit - count(head), held)[0]
+        head = f"Outline of {shelved.name}: {outline}\n\n" if outline else ""
+        ranked, is_weak = [Passage(shelved, span) for span in found], scope in ("faint", "none")
+        text, _ = self.lay_out(ranked, is_weak, query, limit - count(head), in_order=is_first_look)
+        return head + text
 
-    def lay_out(self, ranked: Sequence[Passage], is_weak: bool, query: str) -> tuple[str, list[Shelved]]:
-        """Passages of several texts, and those of the texts that it quotes."""
+    def lay_out(
+        self, ranked: Sequence[Passage], is_weak: bool, query: str, limit: int = 0, *, in_order: bool = False
+    ) -> tuple[str, list[Shelved]]:
+        """The passages that fit `limit` tokens, or else a recall's, and the texts that they come from."""
         head = _WEAK * (is_weak and bool(ranked))
-        text, used = lay_out(ranked, query, self.conversation.limits.recall - count(head), self._held())
-        return head + text, used
+        room = (limit or self.conversation.limits.recall) - count(head)
+        with self._one_at_a_time:
+            text, used = lay_out(ranked, query, room, self._held(), in_order=in_order)
+            return self._noted(head + text), used
 
-    def _held(self) -> Held:
-        log = self.conversation.log
+    def _calls(self) -> Sequence[ToolCall]:
+        """Those of the step that is running."""
+        turn = self.conversation.log.open_turn
+        return turn.steps[-1].reply.message.calls if turn and turn.steps else ()
+
+    def _noted(self, text: str) -> str:
+        """So that a parallel call does not repeat it."""
+        if len(calls := self._calls()) > 1:
+            self._read_in_step.append(Result("", replace(calls[0], name=RECALL), text))
+        return text
+
+    def _carried(self) -> Iterator[tuple[Stretch, Result]]:
+        """What the next request will carry of any source, as far as that is known."""
+        log, last_sent = self.conversation.log, self.conversation.last_sent
         turn = log.open_turn if self.conversation.choices.trim_steps else None
         trimmed = {each.position for each in turn.outcomes if not each.result.is_wanted_whole} if turn else ()
-        by_name: dict[str, list[tuple[Span, Result]]] = {}
-        for sent in (each for each in self.conversation.last_sent if each.position not in trimmed):
-            for name, span, _ in stretches(log, [sent]):
+        for sent in (each for each in last_sent if each.position not in trimmed):
+            for stretch in stretches(log, [sent]):
                 if isinstance(result := log.entries[sent.position], Result):
-                    by_name.setdefault(name, []).append((span, result))
+                    yield stretch, result
+        if self._calls() is not self._step_calls:
+            self._step_calls, self._read_in_step = self._calls(), []
+        for result in self._read_in_step:
+            yield from ((stretch, result) for stretch in quoted(result, [Span(0, len(result.text))]))
+
+    def _held(self) -> Held:
+        by_name: dict[str, list[tuple[Span, Result]]] = {}
+        for (name, span, _), result in self._carried():
+            by_name.setdefault(name, []).append((span, result))
 
         @cache
         def held(shelved: Shelved) -> list[Span]:
@@ -117,6 +148,6 @@ class Reader:
         last = log.requests[-1][1].estimate
         # New results may push out a part of the history.
         room = max(ceiling - last.total, (ceiling - last.instructions - last.schemas) * 2 / 3 - this_turn)
-        calls = (call.parsed() or {} for call in turn.steps[-1].reply.message.calls)
+        calls = (call.parsed() or {} for call in self._calls())
         reads = sum(any(each.get(name) for name in ("full", "section", "pages")) for each in calls)
         return max(int(room * _MARGIN / weight) // max(reads, 1), conversation.limits.recall)

@@ -13,7 +13,8 @@ _PAGE = re.compile(r"\[Page (?<![^\n]\[Page )(\d{1,6})\]\r?$", re.MULTILINE)
 _NEW_PAGE = re.compile(r"\n(?=\[Page \d+\])")
 _NEW_BLOCK = re.compile(r"\n(?=[ \t\r]*\n|#{1,6} )")
 _SENTENCE_END = re.compile(
-    r"""[.!?](?<!\b[A-Z]\.)(?<!\bal\.)(?<!\b[DM]r\.)(?<!\n\d\.)["'”’)\]*]*(?=\s++[^a-z])"""
+    r"""[.!?](?<!\b[A-Z]\.)(?<!\bal\.)(?<!\b[DM]r\.)(?<!\n\d\.)(?<!\b[Ff]ig\.)(?<!\bFigs\.)(?<!\b(?:Eq|vs|pp)\.)"""
+    r"""(?<!\be\.g\.)(?<!\bi\.e\.)["'”’)\]*]*(?=\s++[^a-z])"""
     r"""|[。！？؟।][”」』]?|\n(?=[ \t\r]*(?:[\n|#>•"{]|[-*] |\d+[.)] |\[Page ))"""
 )
 _BREAKS = (_SENTENCE_END, re.compile(r"\n"), re.compile(r"\s"), re.compile(r"[,;，、；]"))
@@ -49,6 +50,12 @@ def passage_at(text: str, start: int) -> Span:
     elif len(window) == longest and start + longest < len(text):
         window = window[: last_break(window, shortest, usual)]
     return Span(start, start + len(window.rstrip()))
+
+
+def runs_over(text: str, before: Span, after: Span) -> bool:
+    """Whether only the end of a page parts the two, in the middle of a sentence."""
+    mark = _PAGE.match(text, after.start)
+    return bool(mark and text[mark.end() : after.end].lstrip()[:1].islower() and text[before.end - 1] != ".")
 
 
 def spread(spans: list[Span]) -> Iterator[Span]:

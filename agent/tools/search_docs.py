@@ -13,10 +13,11 @@ from agent.evidence.reader import Reader
 from agent.evidence.wanted import PART_PROPERTIES, Wanted
 from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
-from agent.text.passages import passage_at
+from agent.text.passages import last_break, passage_at
 from agent.tools.base import Findings
 
 _LISTED = 60
+_TITLE = 110  # characters
 
 
 class Documents(Protocol):
@@ -103,15 +104,17 @@ class SearchDocs:
         return await asyncio.to_thread(lay_out)
 
     async def _shelve(self, source: Source) -> Shelved:
-        return Shelved(
-            source.url, " ".join(source.title.split())[:120], await self._documents.read(source.url)
-        )
+        return Shelved(source.url, _title(source), await self._documents.read(source.url))
 
 
 def describe_document(source: Source) -> str:
-    title = " ".join(source.title.split())[:100]
-    facts = filter(None, [title, source.year, source.pages and f"{source.pages} pages"])
+    facts = filter(None, [_title(source), source.year, source.pages and f"{source.pages} pages"])
     return f"{source.url} ({', '.join(map(str, facts))})".removesuffix(" ()")
+
+
+def _title(source: Source) -> str:
+    title = "" if source.url.endswith(source.title) else " ".join(source.title.split())
+    return title if len(title) <= _TITLE else f"{title[: last_break(title, _TITLE // 2, _TITLE)].rstrip()}…"
 
 
 def _resolve(asked: str, catalogue: dict[str, Source]) -> str | None:

@@ -3,8 +3,13 @@ import re
 
 import pytest
 
+from agent.embedding.vectors import Vectors
 from agent.evidence.excerpt import excerpt
+from agent.evidence.matches import Matcher
+from agent.text.outline import Outline
+from agent.text.passages import passages
 from agent.text.tokens import count
+from tests.agent.embedding.thesaurus import Thesaurus, english
 from tests.agent.evidence.samples import URL, buried, filler, page, result
 
 NEEDLE = "The lighthouse keeper earned 412 crowns a year."
@@ -72,3 +77,33 @@ def test_only_a_broad_question_fills_the_excerpt_with_samples():
     source = page(buried(NEEDLE))
     assert count(excerpt(source, "What did lighthouse keepers earn?", 3000)) < 1700
     assert count(excerpt(source, "Summarise this", 3000)) > 2700
+
+
+def ranked(text, question):
+    matcher = Matcher(text, list(passages(text)), Outline(text), [question])
+    return [span.of(text) for span in matcher.best(Vectors(Thesaurus()), len(text)).passages]
+
+
+def test_a_passage_with_none_of_the_questions_words_is_found_by_its_meaning():
+    text = excerpt(page(english(90, NEEDLE)), "Beacon wages?", 1_000, Vectors(Thesaurus()))
+    assert NEEDLE in text and "match is weak" not in text
+
+
+def test_a_sentence_that_runs_over_the_end_of_a_page_is_finished():
+    opening = f"{'It was a long time ago, as is well known. ' * 5}The lighthouse keeper earned"
+    whole = f"[Page 1]\n{english(40)}\n\n{opening}\n\n[Page 2]\nno more than 412 crowns. {english(40)}"
+    first, second, *_ = ranked(whole, "beacon wages")
+    assert "keeper earned" in first and "412 crowns" in second
+
+
+@pytest.mark.parametrize(
+    ("question", "first"), [("The beacon?", NEEDLE), ("Who paid for the beacon?", "Board")]
+)
+def test_back_matter_gives_way_unless_it_is_asked_for(question, first):
+    thanks = "The Lighthouse Board gave its money." + " It had no say in the study." * 6
+    assert first in ranked(f"## Results\n\n{english(20, NEEDLE)}\n\n## Funding\n\n{thanks}", question)[0]
+
+
+def test_a_note_of_what_could_not_be_read_is_kept():
+    note = "[Note: Pages 3-9 are scans, with no text.]"
+    assert note in excerpt(page(f"{note}\n\n{buried(NEEDLE, NEEDLE)}"), "lighthouse by the river", 400)

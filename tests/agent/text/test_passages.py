@@ -50,3 +50,8 @@ def test_initials_decimals_and_wrapped_lines_do_not_end_a_sentence():
 def test_a_word_is_found_in_its_other_forms(asked, written):
     assert set(query_terms(asked)) & set(terms(written))
     assert not set(query_terms(asked)) & set(terms("Something else 别的"))
+
+
+def test_a_sentence_goes_on_after_an_abbreviation():
+    text = "It is small (Fig. 1), e.g. 3 mm. It grows."
+    assert [each.of(text) for each in sentences(text, Span(0, len(text)))][1:] == ["It grows."]

@@ -5,12 +5,19 @@ import pytest
 from agent.errors import ToolError
 from agent.history.entries import Question, Steer, Withdrawal
 from agent.history.log import Log
+from agent.research.lead import Lead
 from agent.text.tokens import count
+from agent.tools.attachment import read_attachment
 from agent.tools.recall import Recall
 from store import passages
 from store.database import Database
+from tests.agent.embedding.thesaurus import Thesaurus, english
 from tests.agent.evidence.listening import reader
 from tests.agent.evidence.samples import URL, add_turn, buried, filler, page, result
+from tests.fakes.server import Call, Reply
+from tests.fakes.web import Reply as Page
+from tests.support import ask, conversing, launch
+from tui.workspace import open_workspace
 
 NEEDLE = "The lighthouse keeper earned 412 crowns."
 
@@ -19,11 +26,11 @@ NEEDLE = "The lighthouse keeper earned 412 crowns."
 async def recall_of(tmp_path):
     database = await Database.open(tmp_path / "test.db")
 
-    async def build(log, limit=1500):
+    async def build(log, limit=1500, **fields):
         async with database.transaction() as connection:
             for position, entry in enumerate(log.entries):
                 await passages.insert(connection, 1, passages.prepare(position, entry))
-        tool = Recall(reader(log, limit), passages.Passages(database, lambda: 1))
+        tool = Recall(reader(log, limit, **fields), passages.Passages(database, lambda: 1))
 
         async def recall(**arguments):
             text = (await tool.run(arguments)).text
@@ -86,3 +93,46 @@ async def test_a_bad_call_is_explained(recall_of, arguments):
     recall = await recall_of(add_turn(Log(), "Read", [page("Text.")]))
     with pytest.raises(ToolError, match=r"query|5 characters|ids: r1"):
         await recall(**arguments)
+
+
+@pytest.mark.parametrize("within", [{}, {"id": "r1"}])
+async def test_a_passage_is_found_by_its_meaning(recall_of, within):
+    log = add_turn(Log(), "Read", [page(english(40, NEEDLE)), page(english(9), id="r2")])
+    found = await (await recall_of(log, meaning=Thesaurus()))(query="beacon wages", **within)
+    assert found.partition("\n")[2].startswith(NEEDLE)
+
+
+@pytest.mark.parametrize("within", [{}, {"id": "r1"}])
+async def test_a_weak_match_is_said_to_be_weak(recall_of, within):
+    recall = await recall_of(add_turn(Log(), "Read", [page(buried(NEEDLE))]))
+    assert "weakly" in await recall(query="dialects spoken among Baltic amber traders, crowns", **within)
+    assert "weakly" not in await recall(query="lighthouse keeper", **within)
+
+
+async def test_an_attached_file_is_reached_in_a_later_turn(server, tmp_path):
+    (path := tmp_path / "notes.md").write_text(buried(NEEDLE))
+    server.script = ["Read.", Reply(calls=[Call("recall", {"query": "lighthouse"})]), "412."]
+    async with conversing(server) as conversation:
+        await ask(conversation, "Keep this", attached=[await read_attachment(path, path.name)])
+        await ask(conversation, "And the keeper?")
+    assert re.match(rf"\[r1, offset \d+: .*notes\.md\]\n{NEEDLE}", server.received[-1].messages[-1][1])
+
+
+async def test_a_workers_page_is_reached_after_the_run_is_reopened(server, web):
+    web.routes["/"] = Page(buried(NEEDLE).encode(), "text/plain")
+    server.script = [
+        Reply(calls=[Call("delegate", {"task": "Read it"})]),
+        Reply(calls=[Call("fetch_page", {"url": web.url("/")})]),
+        "Notes.",
+        "Report.",
+        Reply(calls=[Call("recall", {"query": "lighthouse"})]),
+        Reply(calls=[Call("recall", {"id": "w1.r1", "offset": 0})]),
+        "412.",
+    ]
+    async with open_workspace(launch(server), print) as workspace:
+        await Lead(await workspace.first_conversation(), workspace.worker).research("What is there?")
+    async with conversing(server, resume="") as conversation:
+        await ask(conversation, "And the keeper?")
+    found, opening = [text for role, text in server.received[-1].messages if role == "tool"][-2:]
+    assert found.startswith("[w1.r1, offset ") and NEEDLE in found
+    assert opening.startswith("[w1.r1, offset 0")

@@ -1,0 +1,47 @@
+import asyncio
+
+from agent.embedding.meaning import Meaning
+
+
+async def test_without_the_model_the_user_is_told_once_that_words_are_matched():
+    warnings = []
+    meaning = Meaning(is_wanted=True, on_warning=warnings.append)
+    for _ in range(2):
+        await meaning.ready()
+    assert not meaning.is_usable and meaning.embed([("", "text")]) == []
+    assert len(warnings) == 1 and "HF_HUB_OFFLINE" in warnings[0] and "words alone" in warnings[0]
+
+
+async def test_matching_words_fetches_nothing_and_says_nothing(own_home):
+    warnings = []
+    await Meaning(is_wanted=False, on_warning=warnings.append).ready()
+    assert not warnings and not own_home.exists()
+
+
+async def test_a_slow_download_holds_up_no_search_and_goes_on_after_a_pause(monkeypatch):
+    attempts, warnings = [], []
+
+    async def obtain(advance):
+        attempts.append(advance)
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("agent.embedding.meaning.obtain", obtain)
+    monkeypatch.setattr("agent.embedding.meaning._PATIENCE", 0.01)
+    meaning = Meaning(is_wanted=True, on_warning=warnings.append)
+    await meaning.ready()
+    meaning.pause()
+    await meaning.ready()
+    await meaning.aclose()
+    assert len(attempts) == 2 and "until the embedding model has arrived" in warnings[0]
+
+
+async def test_a_model_that_cannot_run_gives_way_to_words(monkeypatch, tmp_path):
+    async def obtain(advance):
+        return tmp_path
+
+    monkeypatch.setattr("agent.embedding.meaning.obtain", obtain)
+    warnings = asyncio.Queue()
+    meaning = Meaning(is_wanted=True, on_warning=warnings.put_nowait)
+    await meaning.ready()
+    assert await asyncio.to_thread(meaning.embed, [("", "text")]) == []
+    assert "stopped running" in await warnings.get() and not meaning.is_usable
