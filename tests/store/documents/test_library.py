@@ -1,5 +1,9 @@
+import asyncio
+import json
 import os
 import shutil
+from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 
@@ -7,17 +11,26 @@ from agent.embedding.meaning import Meaning
 from agent.errors import SatchelError, ToolError
 from agent.tools.search_docs import SearchDocs
 from store.documents.library import Library
+from tests.agent.embedding.thesaurus import Thesaurus, english
 from tests.agent.evidence.listening import reader
 from tests.shared_data import DATA, needs_shared_data
+
+
+@asynccontextmanager
+async def library(folder, meaning=None):
+    opened = Library(meaning or Meaning())
+    await opened.add(folder)
+    try:
+        yield opened
+    finally:
+        await opened.close()
 
 
 @pytest.fixture
 async def index(tmp_path):
     (tmp_path / "docs").mkdir()
-    opened = Library(Meaning())
-    await opened.add(tmp_path / "docs")
-    yield opened
-    await opened.close()
+    async with library(tmp_path / "docs") as opened:
+        yield opened
 
 
 async def refresh(index, files=None):
@@ -106,3 +119,67 @@ async def test_a_passage_of_a_pdf_has_its_page(index):
 async def test_a_missing_folder_is_explained(tmp_path):
     with pytest.raises(SatchelError, match="not a folder"):
         await Library(Meaning()).add(tmp_path / "missing")
+
+
+async def test_documents_gain_their_meaning_after_their_words(tmp_path):
+    (tmp_path / "docs").mkdir()
+    async with library(tmp_path / "docs", meaning := Thesaurus()) as index:
+        await refresh(index, {"a.md": english(6, "A zebra crossed the weir."), "b.md": english(4)})
+        await index.learned()
+        assert "zebra crossed" in (await search(index, query="equine")).text
+        meaning.embedded.clear()
+        await refresh(index)
+        await index.learned()
+        assert not meaning.embedded
+
+
+async def test_a_second_folders_documents_begin_with_its_name(index, tmp_path):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "notes.md").write_text("blue zebra")
+    for _ in range(2):
+        await index.add(tmp_path / "more")
+    assert (await refresh(index, {"notes.md": "red zebra"})).indexed == 2
+    assert {each.url for each in (await search(index, query="zebra")).sources} == {
+        "notes.md",
+        "more/notes.md",
+    }
+    assert "blue" in (await search(index, file="more/notes.md")).text
+    assert index.overview == "more/notes.md; notes.md"
+
+
+async def test_an_interrupted_index_says_that_it_is_partial_and_then_resumes(index, monkeypatch):
+    monkeypatch.setattr("store.documents.folder_index._SPELL", 0)
+    for number in range(30):
+        (index.folders[0] / f"{number:02}.md").write_text(f"zebra{number}")
+    indexing = asyncio.create_task(index.refresh(lambda done, due: done and indexing.cancel()))
+    await asyncio.wait([indexing])
+    index.on_warning = (warnings := []).append
+    found = await search(index, query="zebra29")
+    assert "of 30 documents are indexed so far" in warnings[0] and found.text.startswith(warnings[0])
+    assert 0 < (await refresh(index)).indexed < 30
+    assert (await search(index, query="zebra29")).text.startswith("[29.md")
+
+
+@pytest.mark.parametrize("fixture", ["documents-1.db", "documents-2.db"])
+async def test_a_stored_index_is_searched_at_once_and_then_follows_its_files(tmp_path, own_home, fixture):
+    (folder := tmp_path / "docs").mkdir()
+    async with library(folder):
+        [stored] = own_home.rglob("*.db")
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / fixture, stored)
+    async with library(folder) as index:
+        assert "412 crowns" in (await search(index, query="lighthouse")).text
+        await refresh(index, {"tides.md": "The lighthouse is dark."})
+        assert [each.url for each in (await search(index, query="lighthouse zebra")).sources] == ["tides.md"]
+        assert "crowns" not in (await search(index, query="lighthouse")).text
+
+
+async def test_tables_notebooks_and_tex_are_indexed(index):
+    cell = {"cell_type": "markdown", "metadata": {}, "source": ["A zebra in a cell."]}
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}
+    files = {
+        "counts.CSV": "animal;count\r\nzebra;3\r\n",
+        "analysis.ipynb": json.dumps(notebook),
+        "paper.tex": r"\documentclass{article}\begin{document}\section{Herds} A zebra grazes.\end{document}",
+    }
+    assert (await refresh(index, files)).skipped == []
+    assert {each.url for each in (await search(index, query="zebra")).sources} == set(files)
