@@ -1,73 +1,79 @@
-"""QASPER's papers as Markdown, each with the questions whose evidence is in its paragraphs."""
+"""How often all the evidence for a real question about a long paper reaches the model.
 
-import gzip
-import json
-import re
-from dataclasses import dataclass
-from functools import cache
+    python -m tests.benchmarks.qasper [N]
 
-from agent.text.tokens import count
-from tests.shared_data import DATA
+takes every Nth paper (default 1).
+"""
 
-PAPERS = DATA / "qa" / "qasper-dev.jsonl.gz"
-_LONG = 5_000  # tokens
-_SENT = 0.8  # of a paragraph's four-word shingles
+import asyncio
+import sys
+from statistics import mean
 
+from agent.accounting.limits import Limits
+from agent.embedding.meaning import Meaning
+from agent.embedding.vectors import Vectors, forget_results
+from agent.evidence.excerpt import excerpt
+from agent.text.tokens import clip, count
+from tests.benchmarks.embedder import Remembering, running, scratch_home
+from tests.benchmarks.papers import PAPERS, long_papers
+from tests.benchmarks.retrieval import page, recall_over
 
-@dataclass(frozen=True)
-class Asked:
-    question: str
-    evidence: tuple[tuple[str, ...], ...]  # each annotator's paragraphs
-
-    def is_covered_by(self, sent):
-        """Whether all of any one annotator's paragraphs were sent."""
-        held = _shingles(sent)
-
-        def is_sent(paragraph):
-            own = _shingles(paragraph)
-            return len(own & held) >= _SENT * len(own) if own else paragraph in sent
-
-        return any(all(map(is_sent, paragraphs)) for paragraphs in self.evidence)
+_SHELF = 20  # papers that one recall searches
 
 
-@dataclass(frozen=True)
-class Paper:
-    title: str
-    text: str
-    questions: tuple[Asked, ...]
+def first_views(papers, vectors):
+    """Each question meets its paper as if it had just been fetched."""
+    for paper in papers:
+        result = page(paper.text)
+        for asked in paper.questions:
+            forget_results()
+            yield paper, asked, excerpt(result, asked.question, Limits().excerpt, vectors) or paper.text
 
 
-@cache
-def long_papers():
-    with gzip.open(PAPERS) as lines:
-        papers = [_paper(json.loads(line)) for line in lines]
-    return [paper for paper in papers if paper.questions and count(paper.text) > _LONG]
+async def recalls(papers, meaning, folder, *, names_paper):
+    """The questions seldom say which paper they are about. A model that knows would give its id."""
+    trials = []
+    for first in range(0, len(papers), _SHELF):
+        shelf = (papers + papers)[first : first + min(_SHELF, len(papers))]
+        async with recall_over([each.text for each in shelf], meaning, folder) as recall:
+            for number, paper in enumerate(papers[first : first + _SHELF], 1):
+                for asked in paper.questions:
+                    found = await recall.run({"query": asked.question, "id": f"r{number}" * names_paper})
+                    trials.append((paper, asked, found.text))
+    return trials
 
 
-def _paper(record):
-    blocks, above = [f"# {record['title']}"], []
-    for paragraph in record["paragraphs"]:
-        path = (paragraph["section"] or "").split(" ::: ")
-        blocks += [
-            f"{'#' * (depth + 2)} {title}"
-            for depth, title in enumerate(path)
-            if title and path[: depth + 1] != above[: depth + 1]
-        ]
-        blocks.append(paragraph["text"])
-        above = path
-    questions = []
-    for each in record["questions"]:
-        evidence = tuple(
-            tuple(record["paragraphs"][index]["text"] for index in answer["evidence"])
-            for answer in each["answers"]
-            if answer["evidence"]
-            and not (answer["unanswerable"] or answer["needs_float"] or answer["unmatched"])
-        )
-        if evidence:
-            questions.append(Asked(each["question"], evidence))
-    return Paper(record["title"], "\n\n".join(blocks), tuple(questions))
+def report(name, trials):
+    covered = mean(asked.is_covered_by(sent) for _, asked, sent in trials)
+    sizes = [(count(sent), count(paper.text)) for paper, _, sent in trials]
+    tokens, share = mean(sent for sent, _ in sizes), mean(sent / whole for sent, whole in sizes)
+    print(f"| {name} | {len(trials)} | {covered:.1%} | {tokens:,.0f} | {share:.1%} |", flush=True)
 
 
-def _shingles(text):
-    words = re.findall(r"\w+", text.lower())
-    return set(zip(words, words[1:], words[2:], words[3:], strict=False))
+async def main(papers, folder):
+    print(f"### {len(papers)} papers of over 5,000 tokens\n")
+    print("| The model gets | Questions | All the evidence | Mean tokens | Share of the paper |")
+    print("|---|--:|--:|--:|--:|")
+    async with running(Remembering()) as meaning:
+        views = list(first_views(papers, Vectors(meaning)))
+        report("The excerpt", views)
+        held_out = set(long_papers()[1::2])
+        if unseen := [each for each in views if each[0] in held_out]:
+            report("The same, on the odd-numbered papers", unseen)
+        report("The excerpt, by words alone", list(first_views(papers, None)))
+        openings = [(paper, asked, clip(paper.text, count(sent))) for paper, asked, sent in views]
+        report("As many tokens from the paper's start", openings)
+        for name, each in (("", meaning), (", by words alone", Meaning())):
+            report(
+                f"One recall across twenty papers{name}",
+                await recalls(papers, each, folder, names_paper=False),
+            )
+        report("One recall that names the paper", await recalls(papers, meaning, folder, names_paper=True))
+
+
+if __name__ == "__main__":
+    if not PAPERS.is_file():
+        print("Skipped: QASPER (../shared/data/qa/qasper-dev.jsonl.gz) is absent.")
+    else:
+        with scratch_home() as home:
+            asyncio.run(main(long_papers()[:: int(sys.argv[1]) if sys.argv[1:] else 1], home))

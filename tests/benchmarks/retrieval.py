@@ -8,15 +8,17 @@ its paragraph, so that the same words elsewhere do not count. "Paragraph" counts
 
 import asyncio
 import json
-import os
 import sys
 import tempfile
 import time
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from agent.accounting.limits import Limits
 from agent.embedding.meaning import Meaning
+from agent.embedding.vectors import Vectors, forget_results
 from agent.evidence.excerpt import excerpt
 from agent.history.entries import Question, Reply, Result
 from agent.history.log import Log
@@ -29,6 +31,7 @@ from store import passages
 from store.database import Database
 from store.documents.library import Library
 from tests.agent.evidence.listening import reader
+from tests.benchmarks.embedder import Remembering, running, scratch_home
 from tests.shared_data import DATA
 
 CALL = ToolCall("c", "fetch_page", "{}")
@@ -102,10 +105,11 @@ async def report(name, trials):
     print(f"| {name} | {total:,} | {shares} | {median(seconds) * 1000:.0f} |", flush=True)
 
 
-async def excerpts(name, articles, every, limit=3_000):
+async def excerpts(name, articles, every, meaning, limit=None):
     def of(result):
         async def retrieve(question):
-            return excerpt(result, question, limit) or result.text
+            forget_results()
+            return excerpt(result, question, limit or Limits().excerpt, Vectors(meaning)) or result.text
 
         return retrieve
 
@@ -120,17 +124,34 @@ async def searches(name, tool, cases):
     await report(name, [(each, retrieve) for each in cases])
 
 
-async def recalls(name, articles, every, folder):
+@asynccontextmanager
+async def recall_over(texts, meaning, folder):
+    """`recall` in a conversation that has fetched those pages, and has had time to embed them."""
     log = Log()
-    database = await Database.open(folder / f"{name}.db")
-    for number, (text, _) in enumerate(articles, 1):
-        for entry in (Question("Read this."), Reply(AssistantMessage("", (CALL,))), page(text, number)):
-            async with database.transaction() as connection:
-                await passages.insert(connection, 1, passages.prepare(len(log.entries), entry))
-            log.append(entry)
-    recall = Recall(reader(log), passages.Passages(database, lambda: 1))
-    await searches(f"Recall, {name}", recall, all_cases(articles)[::every])
-    await database.close()
+    database = await Database.open(Path(tempfile.mkdtemp(dir=folder), "recall.db"))
+    try:
+        for number, text in enumerate(texts, 1):
+            Vectors(meaning).learn_whole(text)
+            for entry in (Question("Read this."), Reply(AssistantMessage("", (CALL,))), page(text, number)):
+                async with database.transaction() as connection:
+                    await passages.insert(connection, 1, passages.prepare(len(log.entries), entry))
+                log.append(entry)
+        yield Recall(reader(log, meaning=meaning), passages.Passages(database, lambda: 1))
+    finally:
+        await database.close()
+
+
+async def largest_page(articles):
+    """The wait for an excerpt with the model just started and no vectors, beside the wait with words."""
+    text, cases = next(within_174k(articles))
+    result, seconds = page(text), []
+    forget_results()
+    async with running(Meaning(is_wanted=True)) as meaning:
+        for vectors in (Vectors(meaning), None):
+            started = time.perf_counter()  # the model runs in another process
+            excerpt(result, cases[0].question, Limits().excerpt, vectors)
+            seconds.append(time.perf_counter() - started)
+    print(f"An excerpt of 174,000 tokens takes {seconds[0]:.1f} s, or {seconds[1]:.1f} s by words alone.")
 
 
 async def documents(articles, every, folder):
@@ -148,7 +169,9 @@ async def documents(articles, every, folder):
         started = time.process_time()
         await index.refresh(lambda done, total: None)
         seconds.append(time.process_time() - started)
-    await searches("search_docs, 1,000 files", SearchDocs(reader(), index), all_cases(articles)[::every])
+    await searches(
+        "search_docs, 1,000 files, by words", SearchDocs(reader(), index), all_cases(articles)[::every]
+    )
     await index.close()
     stored = sum(each.stat().st_size for each in folder.parent.glob("cache/documents/*"))
     print(
@@ -158,22 +181,23 @@ async def documents(articles, every, folder):
 
 
 async def main(every, folder):
-    os.environ["SATCHEL_HOME"] = str(folder)
     english = list(squad())
     translated = {name: list(xquad(language)) for language, name in LANGUAGES.items()}
     print("| Measure | Questions | Answer | Paragraph | Median CPU ms |\n|---|--:|--:|--:|--:|")
-    await excerpts("Excerpt, English article", english, every)
-    await excerpts("Excerpt, article within 174k tokens", list(within_174k(english)), every * 10)
-    await excerpts("Excerpt of 200 tokens, English article", english, every * 5, limit=200)
-    for name, articles in translated.items():
-        await excerpts(
-            f"Excerpt, all {name} articles as one page", [(joined(articles), all_cases(articles))], every * 5
-        )
-    for name, articles in {"English": english, **translated}.items():
-        await recalls(name, articles, every, folder)
+    async with running(Remembering()) as meaning:
+        await excerpts("Excerpt, English article", english, every, meaning)
+        await excerpts("Excerpt, article within 174k tokens", list(within_174k(english)), every * 10, meaning)
+        await excerpts("Excerpt of 200 tokens, English article", english, every * 5, meaning, limit=200)
+        for name, articles in translated.items():
+            as_one = [(joined(articles), all_cases(articles))]
+            await excerpts(f"Excerpt, all {name} articles as one page", as_one, every * 5, meaning)
+        for name, articles in {"English": english, **translated}.items():
+            async with recall_over([text for text, _ in articles], meaning, folder) as recall:
+                await searches(f"Recall, {name}", recall, all_cases(articles)[::every])
     await documents(english, every * 10, folder / "documents")
+    await largest_page(english)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 1, Path(scratch)))
+    with scratch_home() as home:
+        asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 1, home))

@@ -1,13 +1,17 @@
 import argparse
 from urllib.parse import urlsplit
 
+from agent.embedding.vectors import forget_results
 from agent.policies import POLICIES
+from tests.benchmarks.embedder import scratch_home
+from tests.benchmarks.papers import PAPERS
 from tests.benchmarks.policies import conversations, ours, rivals
 from tests.fakes.web import FakeWeb, Reply
 
 _COLUMNS = (
     "Policy",
     "Requests (folds)",
+    "Further reads",
     "First-request tokens",
     "All input tokens",
     "No cache",
@@ -21,23 +25,30 @@ _COLUMNS = (
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.policies")
-    parser.add_argument("--only", choices=conversations.ROUNDS, help="one conversation")
+    parser.add_argument("--only", choices=conversations.NAMES, help="one conversation")
     parser.add_argument("--seed", type=int, default=0, help="other pages and questions")
     arguments = parser.parse_args()
-    if not conversations.ARTICLES.is_file():
-        print("Skipped: the third-party articles (../shared/data/qa/articles.jsonl) are absent.")
+    if not conversations.ARTICLES.is_file() or not PAPERS.is_file():
+        print("Skipped: the third-party articles and papers (../shared/data/qa) are absent.")
         return
+    with scratch_home():
+        _compare([arguments.only] if arguments.only else conversations.NAMES, arguments.seed)
+
+
+def _compare(names, seed):
     if missing := rivals.missing():
         print(f"Other libraries are skipped. The `bench` extra installs them: {', '.join(missing)}.\n")
     ratios, errors = [], []
-    for name in [arguments.only] if arguments.only else conversations.ROUNDS:
+    for name in names:
         with FakeWeb() as web:
-            exchanges = conversations.build(name, web.url(""), arguments.seed)
+            exchanges = conversations.build(name, web.url(""), seed)
             for page in (each.page for each in exchanges if each.fetches):
                 web.routes[urlsplit(page.url).path] = Reply(
                     page.text.encode(), "text/markdown; charset=utf-8"
                 )
-            runs = {policy: ours.run(policy, exchanges) for policy in POLICIES}
+            forget_results()  # `evidence` goes first, so that it finds no vectors made by the others
+            runs = {policy: ours.run(policy, exchanges) for policy in sorted(POLICIES, key="evidence".__ne__)}
+            runs = {policy: runs[policy] for policy in POLICIES}
             others = {} if missing else {label: run(exchanges) for label, run in rivals.RIVALS.items()}
         wire = {policy: figures for policy, (figures, _) in runs.items()}
         rows = {f"`{policy}`": figures for policy, figures in wire.items()} | others
@@ -53,6 +64,7 @@ def _row(label, figures):
     return [
         label,
         f"{figures.requests} ({figures.folds})",
+        str(figures.further_reads),
         f"{figures.first:,}",
         f"{figures.input:,}",
         f"${figures.uncached:.3f}",

@@ -30,6 +30,7 @@ class Share:
 class Figures:
     requests: int
     folds: int
+    further_reads: int
     first: int
     input: int
     uncached: float
@@ -40,7 +41,7 @@ class Figures:
     passages: Share
 
 
-def measure(exchanges, converse, look_up=None):
+def measure(exchanges, converse, look_up):
     """`converse(server, questions, folder)` holds the conversation. Returns the figures, and its result."""
     model = ScriptedModel(exchanges, look_up)
     with (
@@ -64,6 +65,7 @@ def _figures(exchanges, model, received):
     return Figures(
         requests=len(received),
         folds=sum(not each.tools for each in received),
+        further_reads=model.further_reads,
         first=sum(each.usage.input for each in model.first_requests),
         input=sum(usage.input for _, usage in bills),
         uncached=sum(price(name, Usage(usage.input, usage.output)) for name, usage in bills),

@@ -9,10 +9,14 @@ _TURN = re.compile(r"^Turn (\d+)\. User: (.*?)\n(.*?)(?=^Turn \d+\. User: |^</ne
 
 
 class ScriptedModel:
-    """Every contender gets the same fetches and answers. `look_up` adds the calls that one of them needs."""
+    """Every contender gets the same fetches and answers.
 
-    def __init__(self, exchanges, look_up=None):
+    `look_up(exchange, request)` gives a contender's further reads, which are made until one is enough.
+    """
+
+    def __init__(self, exchanges, look_up):
         self._exchanges, self._look_up = exchanges, look_up
+        self.further_reads = 0
         self.first_requests = []
         self.answering_requests = []
         self._script = self._play()
@@ -27,15 +31,23 @@ class ScriptedModel:
             self.first_requests.append(request)
             if exchange.fetches:
                 request = yield Reply(calls=[Call("fetch_page", {"url": exchange.page.url})])
-            if self._look_up and (call := self._look_up(exchange, request)):
+            for call in self._look_up(exchange, request):
                 request = yield Reply(calls=[call])
+                self.further_reads += 1
+                if has_passage(exchange, request):
+                    break
             self.answering_requests.append(request)
             request = yield _said(exchange.answer)
 
 
 def has_passage(exchange, request):
     """In a tool result: the scripted answers copy from the pages, so finding it there would prove nothing."""
-    return any(exchange.passage in text for role, text in request.messages if role == "tool")
+    return exchange.is_answered_by("\n".join(text for role, text in request.messages if role == "tool"))
+
+
+def is_missed(exchange, request):
+    """Whether a real question's evidence is absent. The script knows this; a real model must notice it."""
+    return bool(exchange.asked) and not has_passage(exchange, request)
 
 
 def _said(text):

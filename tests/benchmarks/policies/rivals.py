@@ -9,7 +9,7 @@ from agent.history.entries import Choices
 from agent.planning.instructions import research_instructions
 from agent.tools.fetch_page import FetchPage
 from tests.benchmarks.policies.measure import measure
-from tests.benchmarks.policies.model import has_passage
+from tests.benchmarks.policies.model import has_passage, is_missed
 from tests.fakes.server import Call
 from tests.support import CLAUDE
 
@@ -44,7 +44,12 @@ def _langchain(middleware, exchanges):
             messages = (await agent.ainvoke({"messages": [*messages, ("user", question)]}))["messages"]
         await model._async_client.close()  # or it would be closed later, on another contender's loop
 
-    return measure(exchanges, converse)[0]
+    return measure(exchanges, converse, _fetch_again)[0]
+
+
+def _fetch_again(exchange, request):
+    if is_missed(exchange, request):
+        yield Call("fetch_page", {"url": exchange.page.url})
 
 
 def _clear_tool_uses(exchanges, **options):
@@ -101,11 +106,16 @@ async def _drain(context, events):
 def _read_back(exchange, request):
     """The best case: one search, only if the passage is missing, for the question's most telling word."""
     if not exchange.passage or has_passage(exchange, request):
-        return None
-    preview = next(text for role, text in request.messages if role == "tool" and exchange.page.url in text)
+        return
+    preview = next(
+        text for role, text in request.messages if role == "tool" and f"{exchange.page.url}\n" in text
+    )
     words, page = re.findall(r"\w+", exchange.question), exchange.page.text
     pattern = min(words, key=lambda word: (word not in exchange.passage, page.count(word)))
-    return Call("grep_tool_result", {"handle": re.search(r"handle '(.*?)'", preview)[1], "pattern": pattern})
+    handle = re.search(r"handle '(.*?)'", preview)[1]
+    yield Call("grep_tool_result", {"handle": handle, "pattern": pattern})
+    if exchange.asked:
+        yield Call("read_tool_result", {"handle": handle, "limit": 1_000})
 
 
 RIVALS = {
