@@ -85,6 +85,8 @@ def _refuse_binary(data: bytes, kind: Kind | None, content_type: str, ending: st
 
 def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, is_file: bool) -> Document:
     text = _decoded(data, content_type)
+    if not text.strip():
+        return Document("", "")
     if _is_html(text, kind, content_type, is_file):
         from w3lib.encoding import html_to_unicode
 
@@ -104,7 +106,7 @@ def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, is_f
             from agent.tools.reading.formats.notebook import read_notebook
 
             return read_notebook(text)
-        case _ if kind in _PACKED and text.strip():
+        case _ if kind in _PACKED:
             raise ToolError(f"It is a damaged {kind} file, or not one at all: it starts {text[:60]!r}.")
     return Document("", text)
 

@@ -10,7 +10,9 @@ _WIDEST_PADDING = 64  # columns; one very wide row must not widen a million othe
 def markdown_table(rows: Iterable[Sequence[str]]) -> str:
     """Empty rows and columns go, and a title above the header becomes a line of its own."""
     filled = [cells for row in rows if any(cells := [_cell(each) for each in row])]
-    start = next((index for index, row in enumerate(filled[:_MOST_TITLES]) if not _is_title(row)), 0)
+    start = next((index for index, row in enumerate(filled[:_MOST_TITLES]) if sum(map(bool, row)) > 1), 0)
+    if start and _has_empty_corner(filled[start - 1], filled[start]):
+        start -= 1
     titles = [next(filter(None, row)) for row in filled[:start]]
     used = sorted({index for row in filled[start:] for index, cell in enumerate(row) if cell})
     width = min(len(used), _WIDEST_PADDING)
@@ -22,9 +24,10 @@ def markdown_table(rows: Iterable[Sequence[str]]) -> str:
     return "\n\n".join([*titles, "\n".join(lines)])
 
 
-def _is_title(row: list[str]) -> bool:
-    """A lone cell in the last column is a header, with an empty corner before it."""
-    return sum(map(bool, row)) == 1 and not (len(row) == 2 and row[1])
+def _has_empty_corner(lone: list[str], below: list[str]) -> bool:
+    """A lone cell over the second of two columns is their header, and no title."""
+    ours, theirs = ([index for index, cell in enumerate(row) if cell] for row in (lone, below))
+    return ours == theirs[1:]
 
 
 def _cell(text: str) -> str:

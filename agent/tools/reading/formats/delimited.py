@@ -4,15 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
 
 from agent.tools.reading.document import Document, with_notes
 from agent.tools.reading.table import markdown_table
 
 _SEPARATORS = "\t;|,"  # a tie goes to the one that is least likely to be part of a value
 _STATED = re.compile(r'"?sep=(.)"?\r?\n', re.I)  # Excel's own first line
-_SAMPLE_ROWS = 200
-_SAMPLE = 200_000  # characters
+_SAMPLE = 50_000  # characters
 
 
 def read_delimited(text: str) -> Document:
@@ -28,9 +26,9 @@ def read_delimited(text: str) -> Document:
 
 def _fit(sample: str, separator: str) -> tuple[int, bool]:
     """How many rows it splits alike. csv.Sniffer is misled by a title, by notes and by decimal commas."""
-    rows = islice(csv.reader(io.StringIO(sample, newline=None), delimiter=separator), _SAMPLE_ROWS)
+    rows, unpaired = _rows(sample, separator)
     widths = Counter(len(row) for row in rows if any(map(str.strip, row)))
-    alike = max((count for width, count in widths.items() if width > 1), default=0)
+    alike = max((count for width, count in widths.items() if width > 1), default=0) - len(unpaired)
     return (alike, len(widths) == 1) if alike > widths[1] or alike > 1 else (0, False)
 
 

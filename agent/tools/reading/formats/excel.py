@@ -18,6 +18,7 @@ from agent.tools.reading.table import markdown_table
 
 _MOST_CHARACTERS = 50_000_000  # a small file can repeat one long text, or span billions of empty cells
 _NEVER_CALCULATED = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
+_ZERO_OR_NEVER_CALCULATED = re.compile(rb"</f>(<v ?/>|<v>0?</v>)?</c>")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _LONGEST_REPEAT = 200
 _MOST_REPEATS = 1000
@@ -26,14 +27,15 @@ _MOST_REPEATS = 1000
 def read_excel(parts: Parts) -> Document:
     warnings.filterwarnings("ignore", module="openpyxl")  # about features that saving would lose
     values = _workbook(parts, data_only=True)
-    is_stale = any(
-        _NEVER_CALCULATED.search(parts[name]) for name in parts if name.startswith("xl/worksheets")
-    )
+    # Some programs write a zero for each formula, and ask Excel to calculate them all on opening.
+    doubts_zeros = b'fullCalcOnLoad="1"' in parts["xl/workbook.xml"]
+    sign = _ZERO_OR_NEVER_CALCULATED if doubts_zeros else _NEVER_CALCULATED
+    is_stale = any(sign.search(parts[name]) for name in parts if name.startswith("xl/worksheets"))
     formulas = _workbook(parts, data_only=False) if is_stale else None
     sections, room = [], _MOST_CHARACTERS
     for sheet in values.worksheets:
         rows = []
-        for row in _rows(sheet, formulas and formulas[sheet.title]):
+        for row in _rows(sheet, formulas and formulas[sheet.title], doubts_zeros):
             rows.append(row)
             if (room := room - 1 - 3 * len(row) - sum(map(len, row))) < 0:
                 raise ToolError(f"This Excel file's tables pass the limit of {_MOST_CHARACTERS // 10**6} MB.")
@@ -56,13 +58,14 @@ def _workbook(parts: Parts, data_only: bool) -> Any:
     return book
 
 
-def _rows(sheet: Any, formulas: Any) -> Iterator[list[str]]:
+def _rows(sheet: Any, formulas: Any, doubts_zeros: bool) -> Iterator[list[str]]:
     """A formula that a program wrote has no value until Excel opens it, so the formula stands in."""
-    for row, written in zip(sheet.rows, formulas.values if formulas else repeat(()), strict=False):
+    for row, written in zip(sheet.rows, formulas.rows if formulas else repeat(()), strict=False):
         texts = ["" if cell.value is None else shown(cell.value, cell.number_format or "") for cell in row]
-        for index, formula in enumerate(written):
-            if formula and not texts[index] and row[index].data_type == "n":
-                texts[index] = f"{getattr(formula, 'text', formula)} (not calculated)"
+        for index, (cell, source) in enumerate(zip(row, written, strict=False)):
+            lacks_value = cell.value is None or (doubts_zeros and cell.value == 0)
+            if source.data_type == "f" and cell.data_type == "n" and lacks_value:
+                texts[index] = f"{getattr(source.value, 'text', source.value)} (not calculated)"
         yield texts
 
 

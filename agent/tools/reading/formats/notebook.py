@@ -22,7 +22,10 @@ def read_notebook(text: str) -> Document:
         language = notebook.metadata.get("language_info", {}).get("name", "")
         blocks = [block for cell in notebook.cells for block in _cell(cell, language)]
     except Exception as error:  # nbformat raises whatever the damage leads it to
-        raise ToolError("It is a damaged or incomplete Jupyter notebook.") from error
+        cause = (
+            f" Its JSON is not valid: {error.__cause__}." if isinstance(error, reader.NotJSONError) else ""
+        )
+        raise ToolError(f"It is a damaged or incomplete Jupyter notebook.{cause}") from error
     return Document("", "\n\n".join(filter(str.strip, blocks)))
 
 

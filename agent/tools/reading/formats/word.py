@@ -30,7 +30,8 @@ def read_word(parts: Parts) -> Document:
     readable = parts | {name: write_out_formulas(parts[name]) for name in texts if b"oMath" in parts[name]}
     picture = mammoth.images.img_element(lambda image: {"alt": image.alt_text or "no description"})
     html = mammoth.convert_to_html(repack(readable), style_map=_STYLES, convert_image=picture).value
-    text = read_fragment(html.replace(">↑</a>", "></a>"))  # the way back from a footnote
+    html = html.replace(">↑</a>", "></a>")  # the way back from a footnote
+    text = read_fragment(html.replace("<table>", '<table role="table">'))
     title = text.partition("\n")[0].removeprefix("# ") if text.startswith("# ") else ""
     return Document(title, with_notes("\n\n".join(filter(None, [text, *_margins(parts)])), notes))
 

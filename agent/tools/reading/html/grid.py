@@ -14,7 +14,7 @@ def holds_data(table: Element) -> bool:
     rows = [_cells(row) for row in _rows(table)]
     if table.get("role") in ("presentation", "none") or all(len(row) < 2 for row in rows):
         return False
-    if any(cell.tag == "th" for row in rows for cell in row):
+    if table.get("role") == "table" or any(cell.tag == "th" for row in rows for cell in row):
         return all(len(cell.text_content()) < 10 * _LONGEST_CELL for row in rows for cell in row)
     are_all_values = all(len(text_of(cell)) <= _LONGEST_VALUE for row in rows for cell in row)
     if are_all_values and sum(len(row) > 1 for row in rows) > 1 and table.find(".//h1") is None:

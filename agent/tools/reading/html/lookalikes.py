@@ -5,7 +5,7 @@ import re
 from agent.tools.reading.html.tree import BLOCKS, HEADINGS, Element, replace_with_text, text_of
 
 _TABLES = "//*[not(self::table)][@role = 'table' or @role = 'grid' or @role = 'treegrid']"
-_FIELDS = "//td//meter | //td//progress | //td//input[not(@type) or @type = 'text' or @type = 'number']"
+_FIELDS = "(//meter | //progress | //input[not(@type) or @type = 'text' or @type = 'number'])[ancestor::td]"
 _CELLS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _SHIFTING_STYLE = re.compile(r"vertical-align\s*:\s*(su[pb])", re.I)
 _SHIFTING_CLASS = re.compile(r"(?:^|\s)(su[pb])(?:er)?(?:script)?(?:\s|$)")
@@ -20,7 +20,7 @@ def give_plain_tags(tree: Element) -> None:
         shift = _SHIFTING_STYLE.search(span.get("style", "")) or _SHIFTING_CLASS.search(span.get("class", ""))
         if shift and len(span.text or "") <= _LONGEST_MARK:
             span.tag = shift[1].lower()
-    for menu in tree.xpath("//td//select[option]"):
+    for menu in tree.xpath("//select[option][ancestor::td]"):
         replace_with_text(menu, text_of((menu.xpath(".//option[@selected]") or menu.xpath("option"))[0]))
     for field in tree.xpath(_FIELDS):
         value = " of ".join(filter(None, (field.get("value"), field.tag != "input" and field.get("max"))))
@@ -35,7 +35,7 @@ def _rebuild(table: Element) -> None:
     cells = [[each for each in row.iterdescendants() if each.get("role") in _CELLS] for row in rows]
     if not any(cells):
         return
-    table.addprevious(plain := table.makeelement("table"))
+    table.addprevious(plain := table.makeelement("table", role="table"))
     for row in cells:
         plain.append(line := table.makeelement("tr"))
         for cell in row:

@@ -36,8 +36,8 @@ _DATES = (
     *("dcterms.created", "citation_year", "time"),
 )
 _OWN_TIME = (
-    "//time[@pubdate or contains(@class, 'publish') or contains(@class, 'entry-date')][@datetime]"
-    " | //*[self::header or contains(@class, 'byline') or contains(@class, 'meta')]//time[@datetime]"
+    "//time[@datetime][@pubdate or contains(@class, 'publish') or contains(@class, 'entry-date')"
+    " or ancestor::*[self::header or contains(@class, 'byline') or contains(@class, 'meta')]]"
 )
 _THE_PAGE_ITSELF = re.compile("Article|Posting|Page|Report|Question|Recipe|Dataset|Thesis")
 _LEADS_TO_OWN_DATE = re.compile(r"(^|\W)\s*$|publi|post|updat|written|\bby\b|date|öffentlicht", re.I)

@@ -25,8 +25,14 @@ _FURTHEST = 3  # lines from the title to the first name
 def authors(under_title: list[Line], stated: str, first_page: str) -> tuple[str, ...]:
     """The author that the file states is often whoever saved it, or only the first of several."""
     printed = list(_printed_names(under_title))
-    named = [name for name in _names(stated) if letters_of(name) in letters_of(first_page)]
+    named = [name for name in _names(stated) if _is_on(first_page, name)]
     return tuple(dict.fromkeys(map(_family_first, named if len(named) >= len(printed) else printed)))
+
+
+def _is_on(page: str, name: str) -> bool:
+    """The file may say Ben Bolker where the page has Benjamin M. Bolker."""
+    short = rf"\b{re.escape(name[0])}[\w.-]+ (\w\.? ){{0,2}}{re.escape(name.split()[-1])}\b"
+    return letters_of(name) in letters_of(page) or bool(re.search(short, page))
 
 
 def _printed_names(lines: list[Line]) -> Iterator[str]:

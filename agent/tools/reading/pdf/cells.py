@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from agent.tools.reading.pdf.lines import line_of
 from agent.tools.reading.pdf.shapes import Line, Sheet, Word, rows_of
@@ -14,14 +14,28 @@ def cells_by_row(lines: list[Line], sheet: Sheet) -> list[list[Line]]:
     rows = [cut_into_cells(row, sheet) for row in rows_of(lines)]
     starts = Counter(round(cell.left, 1) for row in rows for cell in row[1:])
     walls = [x - 0.3 for x, count in starts.items() if count > 1]
-    return [
-        [
-            part
-            for cell in row
-            for part in _cut(cell, lambda _, word: any(0 < word.left - x < 0.6 for x in walls))
-        ]
-        for row in rows
-    ]
+    pairs = (pair for row in rows for pair in pairwise(_visible(row)) if _is_over_a_space(*pair))
+    edges = Counter(edge for pair in pairs for edge in _edges(*pair))
+
+    def is_apart(before: Word, word: Word) -> bool:
+        lines_up = _is_over_a_space(before, word) and any(edges[each] > 2 for each in _edges(before, word))
+        return lines_up or any(0 < word.left - x < 0.6 for x in walls)
+
+    return [[part for cell in row for part in _cut(cell, is_apart)] for row in rows]
+
+
+def _visible(row: list[Line]) -> list[Word]:
+    return [word for cell in row for word in cell.words if not word.text.isspace()]
+
+
+def _is_over_a_space(before: Word, word: Word) -> bool:
+    """Figures that are set right may stand very near the next column."""
+    follows_figure = before.text[-1] in "0123456789%)" and not word.style.is_fixed
+    return follows_figure and word.left - before.right > 0.42 * word.style.size
+
+
+def _edges(before: Word, word: Word) -> tuple[tuple[str, float], ...]:
+    return ("end", round(before.right, 1)), ("start", round(word.left, 1))
 
 
 def cut_into_cells(row: list[Line], sheet: Sheet) -> list[Line]:

@@ -13,6 +13,7 @@ from agent.tools.reading.pdf.wrapping import mended
 _LONGEST_TITLE = 250  # any more, and the largest type on the page is its body text
 _LONGEST_BYLINE = 12  # paragraphs
 _SECTION = re.compile(r"[\W\d]*(abstract|introduction|summary|contents|background)\b", re.IGNORECASE)
+_FIRST_SECTION = re.compile(r"1\.? ")
 _NO_TITLE = re.compile(
     r"(\w+ ){1,2}(article|paper|research|report|communication|access)$|arXiv:|journal of |.*@",
     re.IGNORECASE | re.DOTALL,
@@ -53,17 +54,21 @@ def _title_among(paragraphs: list[Paragraph], stated: str, body: Style) -> Parag
     if named := [each for each in prominent if letters_of(each.text) == letters_of(stated)]:
         return max(named, key=lambda each: each.style.size)
 
+    sections = (index for index, each in enumerate(prominent) if _FIRST_SECTION.match(each.text))
+    candidates = prominent[: next(sections, None) or None]
+    has_rivals = sum(each.style.size > 1.25 * body.size for each in candidates) > 1
+
     def prominence(paragraph: Paragraph) -> int:
         is_one_word = paragraph.text.isascii() and " " not in paragraph.text  # often a journal's name
-        doubt = 0.6 if is_one_word else 1
+        doubt = 0.6 if is_one_word and has_rivals else 1
         doubt *= 0.5 if _NO_TITLE.match(paragraph.text) else 1
         return round(paragraph.style.size * doubt)
 
-    title = max(prominent, key=prominence, default=None)
+    title = max(candidates, key=prominence, default=None)
     is_outdone = title and any(
         each.style.size > 1.2 * title.style.size and _SECTION.match(each.text) for each in prominent
     )
-    is_section = title and (_SECTION.fullmatch(title.text) or re.match(r"1\.? ", title.text))
+    is_section = title and (_SECTION.fullmatch(title.text) or _FIRST_SECTION.match(title.text))
     return None if is_section or is_outdone else title
 
 

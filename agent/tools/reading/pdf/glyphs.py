@@ -16,6 +16,7 @@ from agent.tools.reading.pdf.letters import (
     BROKEN,
     UNKNOWN,
     has_clusters,
+    is_accent,
     is_right_to_left,
     is_vowel_sign,
     ligature_text,
@@ -81,7 +82,9 @@ def turning(angle: int) -> tuple[float, float]:
 
 
 def _is_one_glyph(first: Word, second: Word) -> bool:
-    return first.y == second.y and not first.text.isspace() and not second.text.isspace()
+    return first.y == second.y and not any(
+        each.text.isspace() or is_accent(each.text) for each in (first, second)
+    )
 
 
 def _letter(text: object, index: int, code: int, style: Style) -> str:

@@ -43,6 +43,10 @@ def is_right_to_left(text: str) -> bool:
     return bool(_RIGHT_TO_LEFT.search(text))
 
 
+def is_accent(text: str) -> bool:
+    return text in _ACCENTS
+
+
 def has_clusters(text: str) -> bool:
     return bool(_CLUSTER.search(text))
 

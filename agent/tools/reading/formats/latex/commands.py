@@ -38,6 +38,9 @@ _GROUPS = {
     ("", "; "): "and And AND",
     ("", "LaTeX"): "LaTeX",
     ("", "TeX"): "TeX",
+    ("", "<"): "textless",
+    ("", ">"): "textgreater",
+    ("", "|"): "textbar",
     ("", " "): "quad qquad hfill newblock",
     ("[", ""): "toprule midrule bottomrule addlinespace pagebreak printbibliography footnotemark",
     ("*[{", ""): "label index vspace hspace color cellcolor rowcolor cline bibliographystyle pagestyle"

@@ -1,0 +1,54 @@
+import pytest
+
+from agent.tools.reading.extract import extract
+from tests.shared_data import DATA, needs_shared_data
+
+TABLE = "| Site | Depth |\n|---|---|\n| Café | 1,5 |\n| Mill | 2,25 |"
+
+
+def read(text, codec="utf-8", name="a.csv"):
+    return extract(text.encode(codec), name=name).text
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'Site,Depth\nCafé,"1,5"\nMill,"2,25"',
+        "Site;Depth\r\nCafé;1,5\r\nMill;2,25\r\n",
+        "Site\tDepth\rCafé\t1,5\rMill\t2,25\r",
+        "Site|Depth\nCafé|1,5\nMill|2,25",
+        "sep=:\nSite:Depth\nCafé:1,5\nMill:2,25",
+        "\n;;\n;Site;Depth;\n\n;Café;1,5;\n;;;\n;Mill;2,25;\n;;;",
+        'Site, Depth\nCafé, "1,5"\n"Mill\n", "2,25"',
+    ],
+)
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_table_reads_the_same_however_it_was_saved(saved, codec):
+    assert read(saved, codec) == TABLE
+
+
+@pytest.mark.parametrize("title", ["Weirs, by depth", "Weirs, by depth;", "Weirs, by depth\n"])
+def test_a_title_stands_above_the_header(title):
+    assert read(f"{title}\nSite;Depth\nCafé;1,5\nMill;2,25", name="A.TSV") == f"Weirs, by depth\n\n{TABLE}"
+
+
+def test_a_header_may_have_an_empty_corner():
+    assert read(",Depth\nMill,2").startswith("|  | Depth |\n|---|---|\n")
+
+
+def test_a_stray_quotation_mark_spoils_only_its_line():
+    text = read('Site,Depth\n"Mill,2\nLock,3')
+    assert text.startswith("[Note: Line 2 has a stray quotation mark")
+    assert text.endswith("| Lock | 3 |")
+
+
+def test_markup_in_a_cell_stays_as_it_is():
+    assert read("<html>,a|b\n<b>,&amp;") == "| <html> | a\\|b |\n|---|---|\n| <b> | &amp; |"
+
+
+@needs_shared_data
+def test_a_japanese_export():
+    assert (
+        "| 佐藤太郎 | 30 | 東京 |"
+        in extract((DATA / "documents/shift-jis.csv").read_bytes(), name="a.csv").text
+    )

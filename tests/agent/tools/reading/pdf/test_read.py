@@ -1,0 +1,196 @@
+from functools import cache
+
+import pytest
+
+from agent.tools.reading.pdf import read_pdf
+from tests.fakes.printed import glyphs, lines, picture, printed, row, rule, text, width
+from tests.shared_data import DATA, needs_shared_data
+
+PROSE = (
+    "The weir was rebuilt after the flood, and it",
+    "now holds the river at one level through the",
+    "year, as the board had hoped that it would do",
+    "when it first let the contract to the masons.",
+)
+COLUMNS = (72, 220, 400)
+
+
+def read(*pages, **options):
+    return read_pdf(printed(*pages, **options))
+
+
+def prose(y, x=72):
+    return lines(x, y, *PROSE)
+
+
+@pytest.mark.parametrize(
+    ("before", "mark", "rise", "after", "expected"),
+    [
+        ("It cost $450", "2", 4, " in all.", "It cost $450^2 in all."),
+        ("It is 10", "5", 4, " cells.", "It is 10^5 cells."),
+        ("It is 10", "-3", 4, ".", "It is 10^-3."),
+        ("As in 2019", "12,13", 4, ".", "As in 2019^12,13."),
+        ("In note", "1", 4, "2 cases.", "In note^1 2 cases."),
+        ("It is 101", "2", -2, " in binary.", "It is 101_2 in binary."),
+        ("It is H", "2", -2, "O.", "It is H2O."),
+        ("On the 5", "th", 4, " day.", "On the 5th day."),
+    ],
+)
+def test_raised_and_lowered_characters_are_kept_apart(before, mark, rise, after, expected):
+    x = 72 + width(before)
+    page = text(72, 100, before) + text(x, 100 - rise, mark, 7) + text(x + width(mark, 7), 100, after)
+    assert read(page).text == f"[Page 1]\n{expected}"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "word"),
+    [
+        (glyphs("م", "لا", "س"), "سلام"),
+        (glyphs("ﻡ", "ﻼ", "ﺳ"), "سلام"),
+        (glyphs("ם", "ו", "ל", "ש"), "שלום"),
+        ("2019 " + glyphs("م", "لا", "س"), "سلام 2019"),
+        (f"o{glyphs('ffi')}ce", "office"),
+        (f"{glyphs('ﬁ')}sh", "fish"),
+    ],
+)
+def test_glyphs_give_the_word_that_a_reader_sees(drawn, word):
+    assert read(text(72, 100, drawn)).text == f"[Page 1]\n{word}"
+
+
+def test_an_accent_that_is_drawn_by_itself_joins_its_letter():
+    assert read(text(72, 100, "cafe") + text(72 + width("caf"), 100, glyphs("´"))).text.endswith("café")
+
+
+def test_english_keeps_its_order_in_a_book_that_is_bound_on_the_right():
+    page = text(72, 100, "Roux et al., 2017.")
+    assert read(page, catalog="/ViewerPreferences<</Direction/R2L>>").text.endswith("Roux et al., 2017.")
+
+
+def test_columns_are_read_in_turn_whatever_the_order_of_drawing():
+    left = [f"left line {n} of the story runs on to the" for n in range(12)]
+    right = [f"right line {n} of the story runs on to a" for n in range(12)]
+    page = "".join(row(100 + 12 * n, (72, 320), left[n], right[n]) for n in range(12))
+    assert " ".join(read(page).text.split()[2:]) == " ".join(left + right)
+
+
+def test_a_word_that_is_broken_between_lines_is_mended():
+    page = lines(
+        72, 100, "The long-term plan was to re-", "build the weir for the long-", "term good of all."
+    )
+    assert read(page).text.endswith("was to rebuild the weir for the long-term good of all.")
+
+
+@pytest.mark.parametrize("rules", ["", rule(188) + rule(204) + rule(262)], ids=["unruled", "ruled"])
+def test_a_table_has_one_row_a_line_and_each_cell_in_its_column(rules):
+    table = (
+        row(200, COLUMNS, "Site", "Events", "Depth")
+        + row(216, COLUMNS, "Mill", "a flood, and", "1.4")
+        + row(227, COLUMNS, "", "then repair", "")
+        + row(242, COLUMNS, "Lock", "", "2.0")
+        + row(257, COLUMNS, "Ford", "none", "12")
+    )
+    assert (
+        "\n\n| Site | Events | Depth |\n|---|---|---|\n| Mill | a flood, and then repair | 1.4 |\n"
+        "| Lock |  | 2.0 |\n| Ford | none | 12 |\n\n"
+    ) in read(prose(100) + table + rules + prose(300)).text
+
+
+def test_figures_that_nearly_touch_stay_in_their_columns():
+    table = "".join(row(200 + 15 * n, (72, 220, 240), f"Site {n}", f"{n}.5", f"{n}00") for n in range(1, 5))
+    assert "| Site 2 | 2.5 | 200 |" in read(prose(100) + table).text
+
+
+def test_headings_get_their_levels():
+    page = (
+        text(72, 80, "On Low Weirs", 18)
+        + text(72, 120, "1 Methods", 12, bold=True)
+        + prose(140)
+        + text(72, 210, "1.1 Sites", bold=True)
+        + prose(230)
+    )
+    headings = [line for line in read(page).text.splitlines() if line.startswith("#")]
+    assert headings == ["# On Low Weirs", "## 1 Methods", "### 1.1 Sites"]
+
+
+def test_running_heads_and_page_numbers_go_and_a_total_stays():
+    pages = [
+        text(72, 40, "Roux et al." if n % 2 else "Journal of Weirs", 8)
+        + prose(100)
+        + text(72, 700, f"Total {n * 37}")
+        + text(300, 760, f"Page {n} of 4", 8)
+        for n in range(1, 5)
+    ]
+    body = " ".join(PROSE)
+    assert read(*pages).text == "\n\n".join(f"[Page {n}]\n{body}\n\nTotal {n * 37}" for n in range(1, 5))
+
+
+def test_a_manuscripts_line_numbers_go():
+    page = "".join(row(100 + 12 * n, (40, 72), str(n + 1), PROSE[n % 4]) for n in range(24))
+    assert not any(map(str.isdigit, read(page).text.removeprefix("[Page 1]")))
+
+
+def test_a_scanned_page_among_others_is_named():
+    assert read(prose(100), picture()).text.startswith("[Note: Text is missing from page 2: a scan")
+
+
+def test_the_first_page_outranks_what_the_file_states():
+    page = (
+        text(72, 80, "On Low Weirs", 18)
+        + text(72, 110, "Emile Roux and Ada van der Berg", 11)
+        + text(72, 135, "Published 5 June 2017", 8)
+        + text(72, 155, "https://doi.org/10.7717/a.118", 8)
+        + prose(200)
+    )
+    source = read(page, info="/Title(Microsoft Word - draft3.doc)/Author(Office User)").source("a.pdf")
+    assert (source.title, source.authors) == ("On Low Weirs", ("Roux, Emile", "van der Berg, Ada"))
+    assert (source.year, source.doi, source.pages) == (2017, "10.7717/a.118", 1)
+
+
+def test_a_title_of_one_word_is_not_taken_for_a_banner():
+    page = (
+        text(72, 80, "Weirs", 17) + text(72, 110, "Emile Roux", 12) + text(72, 150, "1 Sites", 14, bold=True)
+    )
+    assert read(page + prose(170)).title == "Weirs"
+
+
+def test_a_cited_doi_is_not_the_papers_own():
+    assert read(prose(100) + text(72, 170, "The method is given in doi:10.1000/other, in full.")).doi == ""
+
+
+@cache
+def real(path):
+    return read_pdf((DATA / path).read_bytes())
+
+
+BMC, VESPA = "pages/pdf/bmc-health-services-14-1.pdf", "pages/pdf/peerj-cs-118-vespa.pdf"
+
+
+@needs_shared_data
+@pytest.mark.parametrize(
+    ("path", "passage"),
+    [
+        (BMC, "| 3. Staff respondents (n = 4) | - Staff attitude and performance is good | - Workload | "),
+        (BMC, "\n## Methods\n\n### Setting\n"),
+        (VESPA, "\n| AZGP1 | Yes (HPGPoNM) | Matched | Yes (HPGPoNM) | Matched 9/10 (107) |\n"),
+        ("documents/multicolumn.pdf", "\n| Belgium | 11.5 | 30,689 | Brussels | Dutch, French, German |\n"),
+        ("documents/right_to_left_01.pdf", "وحل المشكلات من خلال البرمجة"),
+    ],
+)
+def test_real_documents(path, passage):
+    assert passage in real(path).text
+
+
+@needs_shared_data
+@pytest.mark.parametrize(
+    ("path", "last_author", "year", "doi", "running_head"),
+    [
+        (BMC, "Neuhann, Florian", 2014, "10.1186/1472-6963-14-1", "Agyeman-Duah et al."),
+        (VESPA, "O’Connell, Mary J.", 2017, "10.7717/peerj-cs.118", "Webb et al. (2017), PeerJ"),
+    ],
+)
+def test_real_papers_give_their_metadata_and_lose_their_running_heads(
+    path, last_author, year, doi, running_head
+):
+    paper = real(path)
+    assert (paper.authors[-1], paper.year, paper.doi) == (last_author, year, doi)
+    assert paper.text.count(running_head) <= 2  # where the paper says how to cite it
