@@ -24,7 +24,7 @@ SPENT = re.compile(
 BAD_KEY = re.compile(r"api.key.(?:not.valid|invalid|expired)|pass a valid api key|incorrect api key")
 POLICY = re.compile(
     r"content.?(?:filter|policy|management)|usage polic|policy.?violation|_policy\b|invalid_prompt"
-    r"|moderation|prohibited.content|data_inspection_failed|content exists risk"
+    r"|moderation|safety system|prohibited.content|data_inspection_failed|content exists risk"
 )
 UNKNOWN_MODEL = re.compile(
     r"model_not_found|not_found_error model|invalid.model|model_decommissioned|not a valid model"

@@ -14,6 +14,7 @@ from agent.providers.services import Habits
 
 _UNIVERSAL_ID = re.compile(r"[a-zA-Z0-9]{9}")
 _ANY_ID = re.compile(r".+")
+_MOST_MARKS = 4
 _NO_ANSWER = "(no answer)"
 # What Gemini documents for a call that it did not make itself.
 _UNSIGNED = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
@@ -64,7 +65,7 @@ def _messages(request: Request, ids: CallIds, model: str, habits: Habits) -> lis
         if index in request.breakpoints:
             cached.add(len(sent) - 1)
     if habits.takes_cache_marks and request.cache != "off":
-        for at in {*cached, len(sent) - 1}:
+        for at in {*sorted(cached)[: _MOST_MARKS - 1], len(sent) - 1}:
             _mark(sent[at], CACHE_CONTROL[request.cache])
     return sent
 
@@ -87,7 +88,7 @@ def _reply(message: AssistantMessage, ids: CallIds, model: str, habits: Habits, 
     own = {name: value for fields in blocks for name, value in fields.items()}
     signatures = own.pop("tool_calls", [_UNSIGNED] if habits.demands_signatures else [])
     if habits.demands_reasoning:
-        reply["reasoning_content"] = ""
+        reply["reasoning_content"] = " "  # the least that DeepSeek accepts
     if habits.takes_reasoning_back and (message.calls or follows_tool or habits.demands_reasoning):
         reply |= own
     if message.calls:

@@ -37,8 +37,8 @@ class DirectConnection(Connection):
                 if not response.is_success or kind.startswith("application/json"):
                     await response.aread()
                     if not isinstance(whole := self._content(response), str):  # it does not stream
-                        for event in (*(whole if isinstance(whole, list) else [whole]), DONE):
-                            yield event
+                        yield self._whole_reply(whole)
+                        yield DONE
                         return
                 if kind.startswith("text/html"):
                     raise failures.not_an_api(self.endpoint, "text/html")
@@ -55,6 +55,11 @@ class DirectConnection(Connection):
             return self._content(
                 await self._client.request("GET" if body is None else "POST", url, json=body)
             )
+
+    def _whole_reply(self, sent: Any) -> Any:
+        if not isinstance(sent, dict) or not {"choices", "error", "message"} & set(sent):
+            raise failures.not_an_api(self.endpoint, "application/json")
+        return sent
 
     def _content(self, response: httpx.Response) -> Any:
         if response.is_success:

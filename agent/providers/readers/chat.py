@@ -15,11 +15,13 @@ from agent.providers.readers.usage import counts_in, usage_from
 from agent.text.unicode import mended
 
 # Gateways pass on the finish reasons of whichever API is behind them.
-_CUT = re.compile(r"length|max_(output_)?tokens|context_window")
+_CUT = re.compile(r"length|max_(output_)?tokens|context_window|continuation|compaction|pause_turn")
 _REFUSED = re.compile(
-    r"content_filter|refusal|safety|recitation|prohibited|blocklist|spii|sensitive|guardrail"
+    r"content_filter|refusal|safety|recitation|prohibited|blocklist|spii|sensitive|guardrail|toxic|escalation"
 )
-_FAILED = re.compile(r"error|abort|insufficient_system_resource|malformed|unexpected_tool_call")
+_FAILED = re.compile(
+    r"error|abort|insufficient_system|malformed|(unexpected|too_many)_tool_call|missing_thought"
+)
 _THOUGHT_FIELDS = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
 _THOUGHT_PARTS = ("thinking", "reasoning", "reasoning_text", "redacted_thinking")
 _BLOCK_FIELDS = ("reasoning_details", "thinking_blocks")  # OpenRouter's and LiteLLM's signed thinking
@@ -90,7 +92,10 @@ class ChatReader(Reader):
 
     def _split(self, chunk: str, *, is_last: bool = False) -> Iterator[Delta]:
         for is_thought, text in self._tags.split(chunk, is_last=is_last):
-            yield ThinkingDelta(mended(text)) if is_thought else self._say(text)
+            if is_thought:
+                yield ThinkingDelta(mended(text))
+            elif text := text.lstrip("\n") if self._thoughts and not self._text else text:
+                yield self._say(text)  # without the gap that a template leaves after its thinking
 
     def _answer(self) -> str:
         return without_unopened_thought(super()._answer())

@@ -112,4 +112,4 @@ def test_reasoning_content_goes_only_to_its_author_or_to_a_model_that_insists():
         chat_body(request("Hi", *answered(own)), model)["messages"][2].get("reasoning_content")
         for model in (COMPAT, "compat:mistral-large", "compat:deepseek-chat")
     ]
-    assert sent == ["Hm.", None, ""]
+    assert sent == ["Hm.", None, " "]

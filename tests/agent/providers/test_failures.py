@@ -68,11 +68,40 @@ async def test_overflow_gives_the_limit(server, provider_for, model, flavour, li
         (200, {"type": "invalid_request_error", "message": "No."}, "fatal", None),
         (529, {"type": "overloaded_error"}, "transient", None),
         (502, None, "transient", None),
+        (400, "Please reduce the length. Current length is 9000 while limit is 8192", "overflow", 8_192),
+        (400, "Input too long: 9000 input tokens, limit is 8192 for this model", "overflow", 8_192),
+        (
+            400,
+            "The input (9000 tokens) is longer than the model's context length (8192 tokens).",
+            "overflow",
+            8_192,
+        ),
+        (422, "`inputs` tokens + `max_new_tokens` must be <= 8192. Given: 9000", "overflow", 8_192),
+        (429, "You exceeded your current quota. Please retry in 12.5s.", "transient", None),
+        (498, "Over capacity.", "transient", None),
     ],
 )
 def test_errors_are_classified(status, error, fault, limit):
     found = classify(status, {"error": error})
     assert (found.fault, found.limit) == (fault, limit)
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "remedy"),
+    [
+        (200, {"code": "invalid_prompt", "message": "It was flagged."}, "Reword"),
+        (200, {"code": "cyber_policy", "message": "This request was flagged."}, "Reword"),
+        (400, {"code": "content_filter", "message": "The response was filtered."}, "Reword"),
+        (500, "Your request was rejected as a result of our safety system.", "Reword"),
+        (400, "Function tools with reasoning are not supported. Use /v1/responses.", "--model openai:fake"),
+        (400, "fake does not support tools", "tool calling"),
+        (400, "API key not valid. Please pass a valid API key.", "SATCHEL_API_KEY"),
+    ],
+)
+def test_a_lasting_refusal_is_not_retried_and_has_its_remedy(status, error, remedy):
+    found = classify(status, {"error": error})
+    assert found.fault == "fatal"
+    assert remedy in found.remedy
 
 
 def test_every_form_of_retry_after_is_read():
