@@ -135,7 +135,7 @@ def cache_seconds(model: str, cache: CacheLifetime) -> int:
 @cache
 def _look_up(model: str) -> "ModelInfo | None":
     model, _, url = model.lower().partition(_AT)
-    service, name = service_of(model), model.partition(":")[2]
+    service, name = service_of(model), model.partition(":")[2].removeprefix("models/")  # as Gemini lists them
     if service.is_free or not name:
         return None
     from genai_prices.data_snapshot import get_snapshot

@@ -1,8 +1,9 @@
 import genai_prices
 import pytest
 
-from agent.accounting.prices import cache_minimum, cache_seconds, known_window, price, price_tier
+from agent.accounting.prices import cache_minimum, cache_seconds, known_window, listed, price, price_tier
 from agent.history.request import Usage
+from agent.providers.services import GROQ, HOSTED
 
 
 @pytest.mark.parametrize(
@@ -67,3 +68,16 @@ def test_cache_rules_follow_the_model():
         3_600,
     ]
     assert cache_seconds("openai:gpt-6.2-sol", "5m") == 1_800
+
+
+def test_an_open_model_has_the_price_of_whoever_serves_it():
+    def priced(model, url=None):
+        return price(listed(model, url), Usage(1_000_000, 0))
+
+    name = "openai/gpt-oss-120b"
+    assert priced(f"compat:{name}", GROQ.address) == priced(f"groq:{name}") != priced(f"openrouter:{name}")
+    assert priced(f"compat:{name}", "https://models.example/v1") is None
+
+
+def test_every_suggested_model_has_a_price():
+    assert all(price(model, Usage(1, 1)) for service in HOSTED for model in service.suggested)
