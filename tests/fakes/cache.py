@@ -42,7 +42,7 @@ def _plan(api, body, blocks):
     """Where entries are written and for how long, where they are looked for, and whether writing costs."""
     marks = {at: block.ttl for at, block in enumerate(blocks) if block.ttl}
     tail = len(blocks) - 1
-    if api == "anthropic":
+    if api == "anthropic" or "claude" in body["model"]:  # which a gateway does not cache unasked either
         if "cache_control" in body:
             marks[tail] = body["cache_control"].get("ttl", "5m")
         return marks, {at for mark in marks for at in range(max(mark - _LOOKBACK + 1, 0), mark + 1)}, True

@@ -23,24 +23,29 @@ class ModelHandler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        found = self.server.fake.look_up(self.path)
+        self._look_up(None)
+
+    def _look_up(self, body):
+        found = self.server.fake.look_up(self.path, body)
         self._send_json(404 if found is None else 200, found or {"error": {"message": "Not Found"}})
 
     def do_POST(self):
         content = self.rfile.read(int(self.headers["Content-Length"]))
         api = _APIS.get(self.path.partition("?")[0])
         if api is None:
-            self._send_json(404, {"error": {"message": "Not Found"}})
+            self._look_up(json.loads(content))
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
-        received, reply = self.server.fake.answer(api, json.loads(content), headers)
+        received, reply = self.server.fake.answer(api, json.loads(content), headers, self.path)
         if isinstance(reply, HttpError):
             self._send_json(reply.status, reply.body(api), reply.headers)
         elif isinstance(reply, Raw):
             self._send(reply.status, reply.body, {"Content-Type": reply.content_type})
         else:
             try:
-                self._stream(frames(received, reply, next(self.server.numbers)), reply)
+                self._stream(
+                    frames(received, reply, next(self.server.numbers), self.server.fake.flavour), reply
+                )
             except ConnectionError:
                 received.abandoned.set()
                 raise

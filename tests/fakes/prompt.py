@@ -108,7 +108,8 @@ def _responses(body):
 def _chat(body):
     yield from (_schema(tool["function"]) for tool in body.get("tools", ()))
     for message in body["messages"]:
-        if message.get("content"):
-            yield Block(message["role"], _joined(message["content"]), message.get("tool_call_id", ""))
+        if content := message.get("content"):
+            ttl = _anthropic_ttl(parts(content)[-1])
+            yield Block(message["role"], _joined(content), message.get("tool_call_id", ""), ttl)
         for call in message.get("tool_calls", ()):
             yield Block("call", "{name} {arguments}".format(**call["function"]), call["id"])

@@ -16,9 +16,9 @@ _CHAT_FIELDS |= {"max_tokens", "max_completion_tokens"}
 
 
 class Rejected(Exception):
-    def __init__(self, message, status=400, code=None, **fields):
+    def __init__(self, message, status=400, code=None, reply=None, **fields):
         super().__init__(message)
-        self.error = HttpError(status, message, code=code, fields=fields)
+        self.error = reply or HttpError(status, message, code=code, fields=fields)
 
 
 def check(api, body, betas=BINDING_BETA):
@@ -245,7 +245,7 @@ def _is_object(text):
 
 
 def check_size(api, flavour, tokens, max_output, window):
-    if api == "chat" and flavour in ("vllm", "openrouter"):
+    if api == "chat" and flavour in ("vllm", "openrouter", "deepseek"):
         _require(
             tokens + max_output <= window,
             f"This model's maximum context length is {window} tokens. "

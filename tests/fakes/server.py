@@ -14,6 +14,8 @@ from agent.history.request import Usage
 from agent.text.tokens import count
 from tests.fakes import rules
 from tests.fakes.cache import PromptCache
+from tests.fakes.dialects import DIALECTS
+from tests.fakes.listings import listing
 from tests.fakes.model_handler import ModelHandler
 from tests.fakes.prompt import Block, blocks_of, dialogue
 from tests.fakes.replies import SPENT_QUOTA, Call, HttpError, Raw, Reply, rate_limit
@@ -36,6 +38,7 @@ class Received:
     body: dict
     headers: dict  # names in lower case
     blocks: list[Block] = field(repr=False)  # what the model reads: without thinking that was dropped
+    path: str = ""
     usage: Usage | None = None  # None unless a Reply was streamed
     rejection: str | None = None
     abandoned: threading.Event = field(default_factory=threading.Event)  # the client left mid-stream
@@ -66,7 +69,8 @@ class FakeServer:
     """`script` is a list of replies, or a function from a `Received` to one. A spent list answers "Done.".
 
     A rejected request takes nothing from the script. `flavour` is the kind of compatible server (llama.cpp,
-    vllm, openrouter or ollama): it decides how the window is looked up, and how overflow shows.
+    vllm, ollama, or one in `DIALECTS`): it decides what is rejected, how a reply is streamed, and how the
+    window is looked up.
     """
 
     def __init__(self, script=(), *, window=1_000_000, flavour="llama.cpp"):
@@ -77,6 +81,10 @@ class FakeServer:
         self.thirst = 1.0  # its tokeniser's count over ours
         self.compat_key = None  # set these two to make Chat Completions particular
         self.compat_models = None
+        self.tokens_per_minute = None  # Groq's limit on one request's input and `max_tokens`
+        self.most_output = 64_000  # DeepSeek's limit on `max_tokens`
+        self.loaded = set()  # the models in memory
+        self.loads_when_asked = True  # or only for a first reply
         self.received = []
         self.lookups = []
         self.is_closed = False
@@ -112,8 +120,8 @@ class FakeServer:
         """Ages the prompt cache."""
         self._cache.now += seconds
 
-    def answer(self, api, body, headers):
-        received = Received(api, body, headers, blocks_of(api, body))
+    def answer(self, api, body, headers, path=""):
+        received = Received(api, body, headers, blocks_of(api, body), path)
         self.received.append(received)
         try:
             self._admit(received)
@@ -131,28 +139,14 @@ class FakeServer:
             received.usage = self._bill(received, reply)
         return received, reply
 
-    def look_up(self, path):
+    def look_up(self, path, body=None):
         self.lookups.append(path)
         name = path.removeprefix("/v1/models/")
         if re.fullmatch(_HOSTED_MODELS["anthropic"], name):
             thinking = {"types": {"adaptive": {"supported": rules.thinks_adaptively(name)}}}
             limits = {"max_input_tokens": self.window, "max_tokens": 128_000}
             return {"id": name, "capabilities": {"thinking": thinking}} | limits
-        names = self.compat_models or ["fake"]
-        loaded = {each.model if ":" in each.model else f"{each.model}:latest" for each in self.received}
-        return {
-            ("llama.cpp", "/props"): {
-                "default_generation_settings": {"n_ctx": self.window},
-                "chat_template_caps": {"supports_tools": self.supports_tools},
-            },
-            ("vllm", "/v1/models"): {"data": [{"id": name, "max_model_len": self.window} for name in names]},
-            ("openrouter", "/v1/models"): {
-                "data": [{"id": name, "context_length": self.window} for name in names]
-            },
-            ("ollama", "/api/ps"): {
-                "models": [{"name": name, "context_length": self.window} for name in loaded]
-            },
-        }.get((self.flavour, path))
+        return listing(self, path, body)
 
     def _admit(self, received):
         api, body, model = received.api, received.body, received.model
@@ -173,7 +167,10 @@ class FakeServer:
         if api == "anthropic":
             received.blocks = without_unbound(received.blocks)
         tokens = int(sum(block.tokens for block in received.blocks) * self.thirst)
+        self.loaded.add(model)
         rules.check_size(api, self.flavour, tokens, body.get("max_tokens", 0), self.window)
+        if api == "chat" and self.flavour in DIALECTS:
+            DIALECTS[self.flavour].check(body, tokens, self)
 
     def _bill(self, received, reply):
         with self._lock:

@@ -1,14 +1,16 @@
 """A reply as each API streams it. Each function gives the events up to the last delta, then the ending."""
 
 import json
+from functools import partial
 
+from tests.fakes.dialects import DIALECTS
 from tests.fakes.rules import encrypt
 from tests.fakes.signatures import sign
 
 _CUT_SHORT = ("max_tokens", "cut_call")
 
 
-def frames(received, reply, number):
+def frames(received, reply, number, flavour=""):
     """The server-sent events, encoded. `number` makes the ids unique."""
     calls = [
         (f"call_{number}x{index}" if call.id is None else call.id, call.name, call.text)
@@ -17,7 +19,8 @@ def frames(received, reply, number):
     if reply.ending == "cut_call":
         call_id, name, arguments = calls.pop()
         calls.append((call_id, name, arguments[: len(arguments) // 2]))
-    write = {"anthropic": _anthropic, "responses": _responses, "chat": _chat}[received.api]
+    chat = partial(_chat, dialect=DIALECTS.get(flavour))
+    write = {"anthropic": _anthropic, "responses": _responses, "chat": chat}[received.api]
     events, ending = write(received, reply, calls, number)
     if reply.ending == "error":
         kind = "overloaded_error" if received.api == "anthropic" else "server_error"
@@ -115,7 +118,7 @@ def _responses(received, reply, calls, number):
     return events, [{"type": "response.incomplete" if reason else "response.completed", "response": response}]
 
 
-def _chat(received, reply, calls, number):
+def _chat(received, reply, calls, number, dialect):
     def chunk(delta, reason=None):
         choice = {"index": 0, "delta": delta, "finish_reason": reason}
         return {"id": f"chatcmpl-{number}", "object": "chat.completion.chunk", "choices": [choice]}
@@ -129,10 +132,12 @@ def _chat(received, reply, calls, number):
         deltas += [{"tool_calls": [{"index": index} | fragment]} for fragment in fragments]
     reason = "length" if reply.ending in _CUT_SHORT else reply.ending == "refusal" and "content_filter"
     ending = [chunk({}, reason or ("tool_calls" if calls else "stop"))]
-    if reply.usage and received.body.get("stream_options", {}).get("include_usage"):
-        ending.append(
-            {"choices": [], "usage": _openai_usage(received.usage, "prompt_tokens", "completion_tokens")}
-        )
+    usage = _openai_usage(received.usage, "prompt_tokens", "completion_tokens")
+    if dialect:
+        usage["total_tokens"] = received.usage.input + received.usage.output
+        deltas, ending[0] = dialect.restyle(deltas, ending[0], usage)
+    elif reply.usage and received.body.get("stream_options", {}).get("include_usage"):
+        ending.append({"choices": [], "usage": usage})
     return list(map(chunk, deltas)), [*ending, "[DONE]"]
 
 

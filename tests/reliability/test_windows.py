@@ -99,7 +99,7 @@ async def test_silent_truncation_is_pointed_out_and_not_learned_from(server):
 
 @pytest.mark.parametrize("model", ["ollama:fake", COMPAT])
 async def test_ollamas_real_window_is_learned_after_a_slight_truncation(server, model):
-    server.flavour, server.window = "ollama", 4_096
+    server.flavour, server.window, server.loads_when_asked = "ollama", 4_096, False
     async with researching(server, model=model, base_url_model=model, context_window=32_000) as chat:
         await ask(chat, "word " * 5_000)
         assert (chat.limits.window, chat.models.scale(model)) == (4_096, 1)

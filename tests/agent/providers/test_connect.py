@@ -1,18 +1,23 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from contextlib import aclosing, suppress
 
 import keyring
 import pytest
 
 from agent.errors import SatchelError
-from agent.providers.base import ServerFacts
+from agent.providers.base import ProviderError, ServerFacts
+from agent.providers.connect import connect
 from agent.providers.endpoint import locate
-from agent.providers.keys import find_key, save_key
+from agent.providers.keys import find_key, likely_owners, save_key
+from agent.providers.listing import served_models
 from agent.providers.names import cheapest_model, default_model, split
-from agent.providers.services import HOSTED
+from agent.providers.services import HOSTED, SERVICES
 from tests.agent.providers.talk import CLAUDE, COMPAT, GPT, completion
+from tests.fakes.listings import TRAINED_WINDOW
 
 
 def test_models_are_split_at_the_first_colon():
@@ -85,6 +90,37 @@ def test_a_bad_address_is_explained(typed):
         locate(COMPAT, typed, None)
 
 
+def test_an_older_azure_address_gets_the_newer_form():
+    with pytest.raises(SatchelError) as raised:
+        locate(COMPAT, "https://mine.openai.azure.com/openai/deployments/a?api-version=2024-10-21", None)
+    assert "https://mine.openai.azure.com/openai/v1" in raised.value.remedy
+
+
+@pytest.mark.parametrize(
+    ("key", "owners"),
+    [
+        ("sk-or-v1-a", ["openrouter"]),
+        ("sk-ant-a", ["anthropic"]),
+        ("sk-a", ["openai", "deepseek"]),
+        ("a", ["mistral"]),
+    ],
+)
+def test_a_keys_start_suggests_its_owner(key, owners):
+    assert [service.prefix for service in likely_owners(key)] == owners
+
+
+@pytest.mark.parametrize("service", SERVICES.values(), ids=SERVICES)
+async def test_each_key_goes_to_its_own_service_alone(server, monkeypatch, service):
+    for each in SERVICES.values():
+        if each.key_variable:
+            monkeypatch.setenv(each.key_variable, f"key-of-{each.prefix}")
+    async with aclosing(connect(f"{service.prefix}:fake", server.base_url)) as provider:
+        with suppress(ProviderError):
+            await completion(provider)
+    sent = re.findall(r"key-of-(\w+)", json.dumps(server.received[0].headers))
+    assert sent == ([service.prefix] if service.key_variable else [])
+
+
 @pytest.mark.parametrize("model", [COMPAT, "ollama:llama", "local"])
 async def test_hosted_credentials_never_reach_another_server(server, provider_for, monkeypatch, model):
     for name in (
@@ -112,6 +148,8 @@ async def test_hosted_credentials_never_reach_another_server(server, provider_fo
         ("local", "llama.cpp"),
         (COMPAT, "vllm"),
         (COMPAT, "openrouter"),
+        ("groq:fake", "groq"),
+        ("mistral:fake", "mistral"),
     ],
 )
 async def test_the_window_is_read_from_the_server(server, provider_for, model, flavour):
@@ -125,11 +163,30 @@ async def test_a_template_that_drops_tools_is_reported(server, provider_for):
 
 
 @pytest.mark.parametrize("model", ["ollama:llama", "compat:llama"])
-async def test_ollama_tells_its_window_once_the_model_is_loaded(server, provider_for, model):
-    server.window, server.flavour = 4096, "ollama"
+async def test_ollama_loads_a_model_to_tell_its_window(server, provider_for, model):
+    server.window, server.flavour = 32_768, "ollama"
+    assert (await provider_for(model).facts()).window == 32_768
+    assert server.received == []
+
+
+async def test_a_model_in_ollamas_cloud_has_its_trained_window(server, provider_for):
+    server.window, server.flavour = 4_096, "ollama"
+    assert (await provider_for("ollama:gpt-oss:120b-cloud").facts()).window == TRAINED_WINDOW
+    assert server.loaded == set()
+
+
+@pytest.mark.parametrize("model", ["lmstudio:fake", COMPAT])
+async def test_lm_studio_tells_its_window_once_the_model_is_loaded(server, provider_for, model):
+    server.window, server.flavour = 4096, "lmstudio"
     assert (await provider_for(model).facts()).window is None
     await completion(provider_for(model))
     assert (await provider_for(model).facts()).window == 4096
+
+
+@pytest.mark.parametrize(("flavour", "prefix"), [("ollama",) * 2, ("lmstudio",) * 2, ("vllm", "compat")])
+async def test_a_named_server_is_recognised(server, flavour, prefix):
+    server.flavour = flavour
+    assert await served_models(locate(COMPAT, server.url, None)) == [f"{prefix}:fake"]
 
 
 FIRST_REQUEST = """
