@@ -27,6 +27,7 @@ class Findings(NamedTuple):
     end: TurnEnd
     claims: Sequence[Checked] = ()
     uncited: Sequence[str] = ()  # the statements that cite nothing
+    recalled: Sequence[str] = ()  # the claims that rest on an earlier turn's results
 
 
 def check(answer: str, results: Iterable[Result], questions: Sequence[str] = ()) -> TurnEnd:
@@ -50,9 +51,13 @@ def examine_latest(log: Log, answer: str) -> Findings:
     ]
     earlier = log.turns[:-1]
     references = (each for turn in earlier if turn.end for each in turn.end.references)
-    return _examine(
-        answer, _gathered(log), Dialogue(questions, [turn.answer for turn in earlier]), references
+    dialogue = Dialogue(questions, [turn.answer for turn in earlier])
+    findings = _examine(answer, _gathered(log), dialogue, references)
+    own = {outcome.result.id for outcome in log.turns[-1].outcomes}
+    recalled = (
+        each for each in findings.end.claims if any(one.result_id not in own for one in each.passages)
     )
+    return findings._replace(recalled=[each.text for each in recalled])
 
 
 def _gathered(log: Log) -> Haystack:

@@ -1,4 +1,4 @@
-"""Finds the addresses, DOIs and files that an answer names."""
+"""Finds the addresses, DOIs, files and authors that an answer names."""
 
 import re
 import unicodedata
@@ -13,6 +13,10 @@ from agent.text.terms import UNSPACED
 _FILE = r"\.(?i:md|markdown|txt|html?|pdf|docx|epub)\b"
 _LINKED_FILE = re.compile(rf"\]\(<?([^()<>\n:]{{1,300}}{_FILE})")
 _NAMED_FILE = re.compile(rf"(?<![\w./-])([\w./-]{{1,300}}{_FILE})")
+_AUTHOR_AND_YEAR = re.compile(
+    r"(?:(?<=\()|(?<=\d; ))(?P<family>[^\W\d][\w'’ -]{1,40}?)(?: et al\.?| (?:&|and) [^\W\d][\w'’ -]{1,40}?)?"
+    r",? (?P<year>\d{4})(?=[,;)])"
+)
 _RUN_ON = re.compile(f"[{UNSPACED}]")
 
 
@@ -37,7 +41,14 @@ def named_sources(answer: str, works: Works) -> dict[Span, str]:
     # A bare file name is a citation only where there are documents to cite.
     for found in (_NAMED_FILE if works.paths else _LINKED_FILE).finditer(without_code(rest)):
         named[Span(*found.span(1))] = found[1]
-    return dict(sorted(named.items()))
+    return dict(sorted((named | _by_author(without_code(rest), works)).items()))
+
+
+def _by_author(prose: str, works: Works) -> dict[Span, str]:
+    """Such as "(Webb et al., 2017)". One that fits no work may be no citation: "(Paris, 2017)"."""
+    found = _AUTHOR_AND_YEAR.finditer(prose)
+    addresses = {Span(*each.span()): works.by_author(each["family"], int(each["year"])) for each in found}
+    return {span: address for span, address in addresses.items() if address}
 
 
 def _spellings(paths: Iterable[str]) -> Iterator[tuple[str, str]]:

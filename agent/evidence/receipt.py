@@ -17,14 +17,15 @@ _MOST_TRIED = 60  # sentences
 
 def receipt(result: Result, question: str, findings: Findings, limit: int = 200) -> str | None:
     """About `limit` tokens, or up to twice that if the answer used much of it. None: it stays."""
-    if result.call.name == RECALL:
+    most = 2 * limit
+    if is_recall := result.call.name == RECALL:
         limit //= 4  # what it found is stored elsewhere, under a receipt of its own
     if result.is_error or result.tokens <= limit * _WORTHWHILE:
         return None
-    if result.call.name == FIND_TOOLS and (signatures := found_tools_receipt(result, 2 * limit)):
+    if result.call.name == FIND_TOOLS and (signatures := found_tools_receipt(result, most)):
         return signatures
-    most = min(2 * limit, int(result.tokens / _WORTHWHILE))
-    about = "; ".join(filter(None, (describe(result, min(limit // 3, 60)), way_to_more(result))))
+    most = min(most, int(result.tokens / _WORTHWHILE))
+    about = RECALL if is_recall else f"{describe(result, min(limit // 3, 60))}; {way_to_more(result)}"
     head = f"[Receipt for {result.id}: {about}]"
     needed, helpful = usage(result, question, findings)
 

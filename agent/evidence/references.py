@@ -46,7 +46,7 @@ class References:
         return self._retrieved.at(address) or self._printed.get(same_source(address))
 
     def _list(self, entry: Listed) -> None:
-        text = " ".join(entry.span.of(self._answer).split()).rstrip(",;")
+        text = " ".join(entry.span.of(self._answer).split()).rstrip(",;| ")
         spans = [span for span in self.named if entry.span.start <= span.start < entry.span.end]
         known = [(work, span) for span in spans if (work := self._retrieved.at(self.named[span]))]
         known.sort(key=lambda each: not each[0].source.read)

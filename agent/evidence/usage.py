@@ -32,7 +32,10 @@ def usage(result: Result, question: str, findings: Findings) -> Usage:
     whole = result.text
     text = CitedText([Part(result, whole, piece.span) for piece in Places(result).pieces], Source(result.id))
     needed += _for_uncited(result, text, findings)
-    if result.call.name != RECALL and not any(each.part.result.id == result.id for each in needed):
+    if result.call.name == RECALL:  # the receipt of the result that it quotes was made before this answer
+        found = (compare(said, [text]) for said in findings.recalled[:_MOST_STATEMENTS])
+        needed += (sentence for each in found for sentence in _needed(each))
+    elif not any(each.part.result.id == result.id for each in needed):
         said = (*findings.uncited[:_MOST_STATEMENTS], question[:_LONGEST_QUESTION])
         nearest = sorted((_closest(each, text) for each in said), key=lambda each: -each[1])
         helpful += (sentence for sentence, _ in nearest if sentence)

@@ -34,6 +34,7 @@ class Works:
         self.paths: set[str] = set()  # the addresses that are not on the web
         self.tools: dict[str, list[Result]] = {}  # the results that hold no page, such as a query's rows
         self._groups: dict[str, list[_Sighting]] = {}  # one list is shared by all the keys of its work
+        self._credits: dict[tuple[str, int], str] = {}  # an address, by first author's last name and year
         self.add(results)
 
     def add(self, results: Iterable[Result]) -> None:
@@ -47,6 +48,8 @@ class Works:
             for source in found:
                 redirected = whole.url if whole and source.read else ""
                 self._join(_Sighting(len(self.results), source, result), source.url, source.doi, redirected)
+                if source.authors and source.year:
+                    self._credits[_last_name(source.authors[0]), source.year] = source.url
                 if not is_web(source.url):
                     self.paths.add(source.url)
 
@@ -73,6 +76,10 @@ class Works:
             Work(Source(address), tuple(reversed(found)), ()) if (found := self.tools.get(address)) else None
         )
 
+    def by_author(self, name: str, year: int) -> str:
+        """Its address; empty if there is none."""
+        return self._credits.get((_last_name(name), year), "")
+
     def _join(self, sighting: _Sighting, *addresses: str) -> None:
         keys = [same_source(address) for address in addresses if address]
         group = self._groups.setdefault(keys[0], [])
@@ -86,6 +93,10 @@ class Works:
 def works(results: Iterable[Result]) -> list[Work]:
     """`results` come oldest first."""
     return list(Works(results))
+
+
+def _last_name(name: str) -> str:
+    return name.partition(",")[0].rpartition(" ")[2].casefold()
 
 
 def _merged(sightings: list[_Sighting]) -> Work:

@@ -10,6 +10,7 @@ from agent.text.numbers import NUMBER, readings, value
 from agent.text.passages import Span
 
 _SCALES = {
+    2: r"(?i:hundred)",
     3: r"[kK]|(?i:thousands?|tausend|тыс\w*)|千|ألف|آلاف",
     4: r"[万萬]",
     5: r"(?i:lakhs?)",
@@ -24,7 +25,7 @@ _UNITS = {
     "%": r"[%％٪]|(?i:per ?cent|pct|pro[cz]ent|pour ?cent|por ?cie?nto|процент\w*)"
     r"|パーセント|퍼센트|(?:في |ب)(?:المئة|المائة)|درصد|प्रतिशत",
     "point": r"percentage points?|pp",
-    "$": r"\$|USD|(?i:dollars?)",
+    "$": r"(?:US)?\$|USD|(?i:dollars?)",
     "€": r"€|EUR|(?i:euros?)",
     "£": r"£|GBP",
     "mm": r"mm|millimet(?:re|er)s?",
@@ -60,7 +61,7 @@ NUMBER_WORDS = {word: number for number, word in enumerate(["one", *_WORDS.split
 NUMBER_WORDS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
 _IN_WORDS = rf"\b(?i:(?:{'|'.join(_TENS.split())})-)?(?i:{'|'.join(NUMBER_WORDS)})\b"
 _AMOUNT = re.compile(
-    rf"(?P<currency>[$€£¥₹%]|百分之)?(?P<number>{NUMBER.pattern}|(?<![\w.])\.\d+|{_IN_WORDS})"
+    rf"(?P<currency>US\$|[$€£¥₹%]|百分之)?(?P<number>{NUMBER.pattern}|(?<![\w.])\.\d+|{_IN_WORDS})"
     rf"(?:[\s-]?(?P<scale>{'|'.join(reversed(_SCALES.values()))}|(?(currency)[mb]|(?!)))(?![A-Za-z]))?"
     rf"(?:[\s-]?(?P<unit>{'|'.join(_UNITS.values())})(?![A-Za-z]))?"
 )

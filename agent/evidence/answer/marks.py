@@ -10,9 +10,13 @@ from agent.text.passages import Span
 
 RESULT_ID = r"(?:w\d+\.)?r\d+"
 _BRACKETS = re.compile(
-    rf"(?:\\?\[\[?|【|［)(?P<inner>\^[\w-]{{1,30}}|(?:\d|{RESULT_ID})[^\[\]【】\n]{{0,80}}?)\\?(?:\]\]?|】|］)"
+    rf"(?:\\?\[\[?|【|［)(?i:source |ref\.? )?"
+    rf"(?P<inner>\^[\w-]{{1,30}}|(?:\d|{RESULT_ID})[^\[\]【】\n]{{0,80}}?)\\?(?:\]\]?|】|］)"
 )
-_RAISED = re.compile(r"(?:(?<=[^\W\d]{3})|(?<=[.,;%)”\"]))(?:[⁰¹²³⁴-⁹]+|<sup>\d[\d, ]*</sup>)")
+_RAISED = re.compile(
+    r"(?:(?<=[^\W\d]{3})|(?<=[.,;%)”\"]))(?:[⁰¹²³⁴-⁹]+|<sup>\d[\d, ]*</sup>)"
+    r"|(?<=\w )\(\d{1,3}(?:, ?\d{1,3})*\)(?=[.,;])"
+)
 _LABEL = re.compile(
     rf"\s*\^?(?:(\d{{1,3}}) ?[-–] ?(\d{{1,3}})|(\d{{1,3}}|{RESULT_ID}|(?<=\^)[\w-]+))(?![\w.])"
 )
@@ -74,7 +78,7 @@ def _numbers(prose: str, known: Collection[str]) -> Iterator[Mark]:
 
 
 def _raised(prose: str, known: Collection[str]) -> Iterator[Mark]:
-    """Only if a list explains it, since it may be a power."""
+    """Or in round brackets. Only if a list explains it, since it may be a power or a count."""
     for found in _RAISED.finditer(prose):
         labels = tuple(re.findall(r"\d+", unicodedata.normalize("NFKC", found[0])))
         if all(label in known for label in labels):
@@ -83,7 +87,7 @@ def _raised(prose: str, known: Collection[str]) -> Iterator[Mark]:
 
 def _labels(part: str) -> Iterator[str]:
     """Those before any page or section: `1, 3-4, p. 7, 9` cites 1, 3 and 4."""
-    for piece in re.split("[,，、]", part):
+    for piece in re.split("[,、]", unicodedata.normalize("NFKC", part)):
         if not (found := _LABEL.match(piece)):
             return
         first, last, label = found.groups()

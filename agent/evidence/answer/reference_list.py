@@ -12,13 +12,17 @@ _TITLES = """sources?|references?|citations?|bibliograph\\w+|works cited|footnot
 |références?|fuentes?|refer[eê]ncias?|font[ei]s?|riferimenti|bron(?:nen)?|källor|kilder|źródła|kaynak\\w*
 |источник\\w*|ссылки|литература|джерела|参考\\w*|來源|\\w*来源|出典|引用\\w*
 |출처|참고 ?\\w*|المصادر|المراجع|منابع|מקורות|स्रोत|संदर्भ""".replace("\n", "")
-_HEADING = re.compile(rf"[\s#*_>]*+(?:{_TITLES})(?: \w+)?[*_ ]*+(?:[:：][*_ ]*+|$)", re.IGNORECASE)
+_HEADING = re.compile(rf"[\s#*_>]*+(?:{_TITLES})(?: [^\W\d]+)?[*_ ]*+(?:[:：][*_ ]*+|$)", re.IGNORECASE)
 _ANY_HEADING = re.compile(r"\s*(?:#+ .{1,40}|\*\*.{1,40}\*\*:?|\w.{0,25}[:：])\s*")
 _RULE = re.compile(r"\s*(?:[-*_] ?){3,}\s*")
-_BRACKETED = r"[*_]*(?:\\?\[\^?|【|［)(?P<label>\d{1,3}|(?<=\^)[\w-]{1,30})\\?[\]】］](?!\()[*_]*[:.：]?"
+_UNDER_TABLE_HEAD = re.compile(r"\s*\|[-|: ]+")
+_BRACKETED = (
+    r"[*_]*(?:\\?\[\^?|【|［)(?i:source )?"
+    r"(?P<label>\d{1,3}|(?<=\^)[\w-]{1,30})\\?[\]】］](?!\()[*_]*[:.：]?"
+)
 _ITEM = re.compile(
     rf"\s*+(?:(?:[-*+•] +|\d{{1,3}}[.)] +)?{_BRACKETED}|\(?(?P<number>\d{{1,3}})[.)、](?!\d)|[-*+•] "
-    r"|(?P<raised>[⁰¹²³⁴-⁹]+))\s*"
+    r"|(?P<raised>[⁰¹²³⁴-⁹]+)|(?i:source) (?P<worded>\d{1,3}):|\| *\[?(?P<cell>\d{1,3})\]? *\|)\s*"
 )
 _NEXT_IN_LINE = re.compile(rf"(?<=[\s,;，；]){_BRACKETED}\s*")
 _CITES = re.compile(r"[\[【［]\^?\d{1,3}[\]】］,;]")
@@ -99,7 +103,8 @@ def _are_references(answer: str, run: list[Span], entries: list[Listed], is_head
         return False
     addressed = 2 * sum(map(_has_address, texts)) >= len(texts)
     label = entries[0].label
-    is_cited = bool(label and re.search(rf"[\[【［,;]\^? ?{label}\\?[\]】］,;–-]", answer[: run[0].start]))
+    citing = rf"[\[【［,;](?i:source|\^)? ?{label}\\?[\]】］,;–-]"
+    is_cited = bool(label and re.search(citing, answer[: run[0].start]))
     if is_headed:
         return addressed or is_cited
     opening = _ITEM.match(answer, *run[0])
@@ -109,7 +114,8 @@ def _are_references(answer: str, run: list[Span], entries: list[Listed], is_head
 
 
 def _start(answer: str, lines: list[Span], first: int, is_headed: bool) -> int:
-    """A heading in a language that is not known here, and a rule above it, belong to the list too."""
+    """A table's head, a heading in a language that is not known here, and a rule belong to the list too."""
+    first -= 2 * (first > 2 and bool(_UNDER_TABLE_HEAD.fullmatch(answer, *lines[first - 1])))
     for pattern in (_RULE,) if is_headed else (_ANY_HEADING, _RULE):
         first -= first > 1 and bool(pattern.fullmatch(answer, *lines[first - 1]))
     return lines[first].start

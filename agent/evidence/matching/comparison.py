@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from agent.evidence.answer.particulars import Particular, particulars
 from agent.evidence.matching.cited_text import CitedText, Sentence
-from agent.evidence.matching.homes import home
-from agent.evidence.matching.names import swapped_names
+from agent.evidence.matching.homes import dates_source, home
+from agent.evidence.matching.names import swapped_codes, swapped_names
 from agent.evidence.matching.reversals import reversals
 from agent.evidence.matching.search import Search
 from agent.evidence.matching.speakers import wrong_speaker
@@ -41,13 +41,14 @@ def says_something(clause: str) -> bool:
 def compare(clause: str, cited: Sequence[CitedText], mark: str = "") -> Comparison:
     """`mark` is the answer's decimal mark."""
     search = Search(clause, cited, mark)
-    years = {text.year for text in cited}  # as in "Smith (2016) found"
-    homes = {each: home(each, search) for each in search.particulars if each.text not in years}
+    years = {text.year for text in cited}
+    sought = (each for each in search.particulars if not (each.text in years and dates_source(each, search)))
+    homes = {each: home(each, search) for each in sought}
     chosen = search.passage(sentence for each in homes.values() for sentence in each)
     byline = frozenset[str]().union(*(text.byline for text in cited))
     held = byline.union(*(sentence.keys for sentence in chosen))
     absent = [word for word in search.words if word.key not in held]
-    faults = list(_faults(clause, homes, chosen, held, byline))
+    faults = list(_faults(search, homes, chosen, held, byline))
     faults += _foreign_phrases(search, held)
     share = _share(search, absent, homes)
     status: Match = "unmatched"
@@ -70,16 +71,20 @@ def _share(search: Search, absent: list[Word], homes: _Homes) -> float:
 
 
 def _faults(
-    clause: str, homes: _Homes, chosen: list[Sentence], held: frozenset[str], byline: frozenset[str]
+    search: Search, homes: _Homes, chosen: list[Sentence], held: frozenset[str], byline: frozenset[str]
 ) -> Iterator[Span]:
+    clause = search.clause
     for each, found in homes.items():
         if not found:
             yield each.span
         elif not each.amount:
-            yield from wrong_speaker(clause, found, byline)
+            yield from wrong_speaker(clause, found, byline, search.shared)
     if chosen:
         yield from reversals(clause, [sentence.text for sentence in chosen])
         yield from swapped_names(clause, chosen[0].text, held)
+        telling = [chosen[0], *(sentence for each in homes.values() for sentence in each)]
+        headings = (each.heading.text for each in telling if each.heading)
+        yield from swapped_codes(clause, " ".join([*(each.text for each in telling), *headings]))
 
 
 def _foreign_phrases(search: Search, held: frozenset[str]) -> Iterator[Span]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from agent.evidence.answer.particulars import QUOTED_WORD, Particular
-from agent.evidence.matching.units import words_only
+from agent.evidence.matching.units import FOOTNOTE, words_only
 from agent.text.amounts import Amount, amounts, in_words, names_scale
 from agent.text.numbers import decimal_mark, spellings
 from agent.text.passages import Span
@@ -21,7 +21,7 @@ _HEADING_ABOVE = 2_000  # characters
 _OMISSION = re.compile(r"\]\([^)\s]*\)|\.{3}|…|\[[^\]]{0,60}\](?!\()")
 # Between two words of a quotation: a link's target, a footnote, a page break, a JSON escape, any punctuation.
 _BETWEEN = (
-    r"(?:\]\([^)\s]{0,300}\)|<(?:/?sup|https?://[^\s>]{0,300})>|\[(?:Page )?\d[\d,– -]{0,20}\]|\^\d{1,3}"
+    rf"(?:\]\([^)\s]{{0,300}}\)|<(?:/?sup|https?://[^\s>]{{0,300}})>|{FOOTNOTE}|\[Page \d+\]"
     r"|(?<=<sup>)\d+|\\[nrt]|[\W_]){0,200}"
 )
 _LETTER = rf"[^\W_{UNSPACED}]"
@@ -37,7 +37,7 @@ def occurrences(wanted: Particular, text: str, *within: Span) -> Iterator[Span]:
 def _of_figure(wanted: Amount, text: str, within: Sequence[Span]) -> Iterator[Span]:
     mark = decimal_mark(text)
     patterns = list(dict.fromkeys(map(spellings, (wanted.plain, *sorted(wanted.meanings)))))
-    if word := in_words(wanted.plain):
+    if word := in_words(wanted.plain) or in_words(wanted.plain.rstrip("0")):  # as in "five hundred"
         patterns += re.compile(word), re.compile(word.title())
     blocks = [block for span in within for block in _blocks(span, _MARGIN)]
     hits = (hit for pattern in patterns for block in blocks for hit in pattern.finditer(text, *block))

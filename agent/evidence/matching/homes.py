@@ -1,5 +1,7 @@
 """Finds where a source has a figure or a quotation in the claim's connection, and not merely somewhere."""
 
+import heapq
+import re
 from collections.abc import Iterable
 
 from agent.evidence.answer.particulars import Particular
@@ -13,6 +15,16 @@ from agent.text.amounts import Amount, amounts
 _CLOSER = 1.33  # times the fit of a figure's own sentence, for another to be the one that the claim means
 _CLOSE = 0.5  # of a perfect fit, which that other must also have
 _DATELINE = 60  # characters: a year in so short a line dates the page
+_RIVALS = 4  # sentences
+_OF_A_WORK = re.compile(r"[a-z]?[);]| (?:\w+ )?(?:study|paper|article|report|review|survey|analysis|post)")
+
+
+def dates_source(year: Particular, search: Search) -> bool:
+    """The source's own year needs no passage, unless the nearest one gives another for the same thing."""
+    closest = search.closest()
+    if _OF_A_WORK.match(search.clause, year.span.end) or not (closest and year.amount):
+        return True
+    return not _has_another(year.amount, closest, search)
 
 
 def home(wanted: Particular, search: Search) -> list[Sentence]:
@@ -29,9 +41,10 @@ def home(wanted: Particular, search: Search) -> list[Sentence]:
         return []
     if not fit.in_context(best) and not (is_year(wanted.amount) and len(sentence) < _DATELINE):
         return []
-    rival = max(search.shared, key=lambda each: fit.of([each]), default=best[0])
-    is_meant = fit.of([rival]) > max(_CLOSER * fit.in_context(best), _CLOSE * fit.perfect)
-    return [] if is_meant and _has_another(wanted.amount, rival, search) else best
+    least = max(_CLOSER * fit.in_context(best), _CLOSE * fit.perfect)
+    rivals = heapq.nlargest(_RIVALS, search.shared, key=lambda each: fit.of([each]))
+    meant = (each for each in rivals if fit.of([each]) > least)
+    return [] if any(_has_another(wanted.amount, each, search) for each in meant) else best
 
 
 class _Fit:
@@ -43,7 +56,7 @@ class _Fit:
 
         farthest_first = list(enumerate(sorted(search.words, key=distance)))[::-1]
         self._weights = {word.key: search.weights[word.key] / (2 + rank) for rank, word in farthest_first}
-        self.perfect = sum(self._weights.values())
+        self.perfect = sum(weight for key, weight in self._weights.items() if key in search.known)
 
     def of(self, sentences: Iterable[Sentence]) -> float:
         """A row has its table's headings too."""

@@ -6,6 +6,7 @@ their labels: the nearest word on each side that the other lacks, or the heading
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from agent.evidence.matching.units import cells
@@ -40,9 +41,15 @@ def is_mislabelled(wanted: Amount, claim: str, sentence: str, heading: str = "")
     own = [each for each in figures if not wanted.values.isdisjoint(each.amount.values)]
     others = [each for each in figures if each not in own]
     said = _labelled(wanted, claim)
-    near = {*said.before, *said.after}
+    is_alone = sum(not is_year(each) for each in amounts(claim)) == 1  # or its words may be another's
+    tests = (_is_meant, _takes_its_contrast) if is_alone else (_is_meant,)
     return bool(own) and all(
-        any(kind(other.amount) == kind(one.amount) and _is_meant(other, one, near) for other in others)
+        any(
+            test(other, one, said)
+            for other in others
+            if kind(other.amount) == kind(one.amount)
+            for test in tests
+        )
         for one in own
     )
 
@@ -56,8 +63,9 @@ def counts_otherwise(wanted: Amount, sentence: str) -> bool:
     return bool(own) and all(each.span.end + 1 in starts for each in own)
 
 
-def _is_meant(other: _Figure, own: _Figure, said: set[str]) -> bool:
+def _is_meant(other: _Figure, own: _Figure, claimed: _Figure) -> bool:
     """Whether the claim has a label of the other's in place of the figure's own, and none of its own."""
+    said = {*claimed.before, *claimed.after}
     shared = {*own.before, *own.after} & {*other.before, *other.after}
     if said.intersection((*own.before, *own.after)) - shared:
         return False
@@ -65,6 +73,13 @@ def _is_meant(other: _Figure, own: _Figure, said: set[str]) -> bool:
         set(ours) - shared and next((key for key in theirs if key not in shared), "") in said
         for ours, theirs in ((own.before, other.before), (own.after, other.after))
     )
+
+
+def _takes_its_contrast(other: _Figure, own: _Figure, claimed: _Figure) -> bool:
+    """As "night shift" does, from "41% of cases on the day shift and 59% on the night shift"."""
+    theirs, ours, said = ([*each.before[::-1], *each.after] for each in (other, own, claimed))
+    taken = {noun for word, noun in set(pairwise(theirs)) & set(pairwise(said)) if word not in ours}
+    return any(noun in taken and word not in (*said, *theirs) for word, noun in pairwise(ours))
 
 
 def _in_prose(sentence: str) -> Iterator[_Figure]:

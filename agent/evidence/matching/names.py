@@ -1,12 +1,19 @@
 """Notices a claim that has its source's sentence, but with another name in it."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from agent.evidence.matching.words import Word, keys, words
 from agent.text.passages import Span
+
+# A name with a number in it, such as GPT-4 or B12, or a power of ten.
+_CODE = re.compile(
+    r"\b(?P<stem>[A-Z][A-Za-z]*(?=-?\d)|10(?=[\^⁻⁰¹²³⁴-⁹]))"
+    r"(?P<number>-?\d+(?:\.\d+)*|\^[({]?[-−]?\d+|[⁻⁰¹²³⁴-⁹]+)"
+)
 
 
 class _Name(NamedTuple):
@@ -22,6 +29,19 @@ def swapped_names(claim: str, sentence: str, held: Collection[str]) -> Iterator[
     for name in _names(claim):
         if not any(word.key in held for word in name.words) and any(_replaces(name, each) for each in others):
             yield Span(name.words[0].span.start, name.words[-1].span.end)
+
+
+def swapped_codes(claim: str, passage: str) -> Iterator[Span]:
+    """Each is in the passage only with another number."""
+    held = {_code(found) for found in _CODE.finditer(passage)}
+    said = {_code(found): Span(*found.span()) for found in _CODE.finditer(claim)}
+    others = {stem for stem, _ in held - said.keys()}
+    return (span for code, span in said.items() if code not in held and code[0] in others)
+
+
+def _code(found: re.Match[str]) -> tuple[str, str]:
+    number = unicodedata.normalize("NFKC", found["number"]).removeprefix("-").lstrip("^({")
+    return found["stem"], number.replace("−", "-")
 
 
 def _replaces(name: _Name, other: _Name) -> bool:

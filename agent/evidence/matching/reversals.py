@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 from agent.evidence.matching.words import Word, keys, words
 from agent.text.amounts import Amount, amounts
@@ -16,14 +17,15 @@ _NEGATION = re.compile(
 # A claim's "not" may stand for one of these, but a source that has one does not thereby deny the claim.
 _DENIAL = re.compile(
     rf"{_NEGATION.pattern}|\b(?:un(?!it|ion|iv|der|til)[a-z]{{4}}|non|absen|against|ban(?:s|ned)?\b|forb[aio]d"
-    r"|prohibit|refus|reject|den(?:y|ie)|insignific|ineffect|impossib)",
+    r"|prohibit|refus|reject|den(?:y|ie)|insignific|ineffect|impossib"
+    r"|short(?:age| of)|insuffic|inadequ|missing)",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[,;:.()，。；]|\b(?:but|and|while|whereas)\b")
 _REACH = 3  # words that a negation may govern
 _OPPOSITES = [
-    [frozenset(keys(side)) for side in pair.split("/")]
-    for pair in (
+    [frozenset(keys(side)) for side in sides.split("/")]
+    for sides in (
         "increase rise rose risen grew grow growth gain / decrease fall fell fallen decline reduce drop",
         "more higher greater larger / less fewer lower smaller",
         "highest largest most maximum / lowest smallest least minimum",
@@ -35,6 +37,11 @@ _OPPOSITES = [
         "above / below",
         "won win / lost lose",
         "accept approve / reject",
+        "north northern / south southern",
+        "east eastern / west western",
+        "men male / women female",
+        "half halve / twice double",
+        "second / third / fourth / fifth / sixth / seventh / eighth / ninth / tenth",
     )
 ]
 _MINUS = re.compile(r"(?<![\w%).-])[-−]$")
@@ -51,10 +58,11 @@ def reversals(claim: str, passages: Sequence[str]) -> Iterator[Span]:
     said = words(claim)
     yield from _negations(claim, said, passages)
     held, claimed = {key for passage in passages for key in keys(passage)}, set(keys(claim))
-    for word in _WRITTEN.finditer(claim):
-        for one, other in (order for pair in _OPPOSITES for order in (pair, pair[::-1])):
-            if one.intersection(keys(word[0])) and not one & held and other & held and not other & claimed:
-                yield Span(*word.span())
+    pairs = (pair for sides in _OPPOSITES for pair in permutations(sides, 2))
+    turned = {
+        key for one, other in pairs if not one & held and other & held and not other & claimed for key in one
+    }
+    yield from (Span(*word.span()) for word in _WRITTEN.finditer(claim) if turned.intersection(keys(word[0])))
 
 
 def has_other_sign(figure: Amount, claim: str, sentence: str) -> bool:

@@ -1,6 +1,7 @@
 """Notices a true quotation that is given to the wrong speaker."""
 
 import re
+from collections.abc import Iterable
 
 from agent.evidence.answer.masks import blank
 from agent.evidence.answer.particulars import quoted
@@ -21,18 +22,30 @@ _SPEAKER = re.compile(
 _REACH = 4  # sentences back, from a quotation that names nobody
 
 
-def wrong_speaker(claim: str, holders: list[Sentence], byline: frozenset[str]) -> list[Span]:
+def wrong_speaker(
+    claim: str, holders: list[Sentence], byline: frozenset[str], others: Iterable[Sentence]
+) -> list[Span]:
     """The name to which the claim gives the words, unless the source does too.
 
     Where the source gives them to nobody by name, they may be its authors', or those of anyone just named.
     """
-    named = _speakers(claim)
     own = {word.key for sentence in holders for word in _speakers(sentence.text)}
+    named = _speakers(claim) or (_quoted_elsewhere(claim, others) if own else [])
     nearby, sentence = set(byline), holders[-1].following or holders[-1]
     for _ in range(len(holders) + _REACH):
         nearby.update(keys(sentence.text))
         sentence = sentence.previous or sentence
     return [] if any(word.key in (own or nearby) for word in named) else [word.span for word in named]
+
+
+def _quoted_elsewhere(claim: str, sentences: Iterable[Sentence]) -> list[Word]:
+    """With no verb of speech, a name is a speaker's if the source quotes that person too."""
+    outside = blank(claim, quoted(claim))
+    names = [word for word in words(outside) if outside[word.span.start].isupper()]
+    wanted = {word.key for word in names}
+    naming = (each.text for each in sentences if wanted & each.keys)
+    speakers = {word.key for text in naming for word in _speakers(text)}
+    return [word for word in names if word.key in speakers]
 
 
 def _speakers(text: str) -> list[Word]:

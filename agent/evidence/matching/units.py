@@ -4,9 +4,12 @@ import re
 
 from agent.text.passages import Span, sentences
 
+# Only after a word or a stop: after a number or a unit, it is a power.
+_RAISED = r"(?=[\^⁰¹²³⁴-⁹])(?<=[^\W\d]{3}|..[.,;])(?:\^\(?\d{1,3}(?:[,–-]\d{1,3})*\)?|[⁰¹²³⁴-⁹]+)"
+FOOTNOTE = rf"\[(?:\^?\d[\d,– -]{{0,20}}|[a-z]|(?:note|nb) \d+|[a-z]+ needed)\]|{_RAISED}|\^\d{{1,3}}"
 # What a source has beside its words: the targets of links, footnote marks and page marks.
 _APPARATUS = re.compile(
-    r"^Links: .*>$|^URL: .*| <https?://[^\s>]+>|\[(?:Page )?\d{1,4}\]|</?sup>", re.MULTILINE
+    rf"^Links: .*>$|^URL: .*| <https?://[^\s>]+>|\[(?:Page )?\d{{1,4}}\]|</?sup>|{_RAISED}", re.MULTILINE
 )
 _ROW = re.compile(r"[\t|]|^#|^(?:Title|URL|Date|Links): ")
 _QUOTED = r'"[^"\n]*"'

@@ -11,6 +11,12 @@ TABLE = """| Programme | Staff | Flights |
 YEARS = "region,2019,2020\nNorth,4120,5310\nSouth,2875,3045"
 WEIR = "The weir is 14 metres wide and 30 metres long."
 SPEECH = '"We will never sell the harbour," said Maria Lopez. Tom Reed, her deputy, declined to comment.'
+VOICES = f'{SPEECH}\n\n"It is a sad day," says Ann Moss.'
+SHIFTS = "Of the cases, 41% of admissions were on the day shift and 59% on the night shift."
+SURVEY = """Staff performance was one bottleneck on offer.
+Of 82 people, 41% cited staff performance as a bottleneck.
+
+Otters swim. Staff rated the food, and 59% liked it."""
 
 
 def claim(said, written):
@@ -54,6 +60,16 @@ def claim(said, written):
             'Ann Moss of Reuters called it "a fine old weir"',
             "Ann Moss wrote for Reuters. It is a fine old weir.",
         ),
+        *(
+            ('It is "the oldest weir in the county"', f"It is the oldest weir{note} in the county.")
+            for note in ("[a]", "[note 2]", "[citation needed]", "^4,5", "^(4,5)", "⁴", "[^4]")
+        ),
+        ("The firm has 300 staff", "The firm has three hundred staff."),
+        ("Revenue was US$4.2B", "Revenue was 4.2 billion dollars."),
+        ("It held 2 × 10⁵ cells", "It held 2 × 10^5 cells."),
+        ("GPT-5 scored 90%, above GPT-4", "GPT-5 scored 90%. GPT-4 scored 86%."),
+        ("59% of admissions were on the night shift", SHIFTS),
+        ('Lopez: "we will never sell the harbour"', VOICES),
         ("长城全长21196公里", "据测量，长城全长21196公里，是世界文化遗产。"),
         ("Плотина имеет длину 14 метров", "Длина плотины составляет 14 метров."),
     ],
@@ -77,6 +93,14 @@ def test_what_the_source_says_is_matched(said, written):
         ("The weir cost 500 pounds", "The weir was costly.\n\nOtters swim. Some 500 people came.", "500"),
         ("The dish spans 500 metres", "The dish spans a valley where 500 people lived.", "500"),
         ("Fees doubled in 1997–99", "Fees doubled in 1997-1998.", "99"),
+        ("41% of admissions were on the night shift", SHIFTS, "41%"),
+        ("59% named staff performance as a bottleneck", SURVEY, "59%"),
+        ("The firm has three hundred staff", "The firm has three offices and many staff.", "three hundred"),
+        ("It held 2 × 10⁶ cells", "It held 2 × 10^5 cells.", "10⁶"),
+        ("GPT-5 scored 86%", "GPT-4 scored 86%.", "GPT-5"),
+        ("It came third in the league", "It came fifth in the league.", "third"),
+        ("The dish is in northern China", "The dish is in southern China.", "northern"),
+        ('Ann Moss: "we will never sell the harbour"', VOICES, "Moss"),
         ("Turnout was 70% in 2019", "Turnout was 60% in 2019 and 70% in 2020.", "70%"),
         ("Gemini had a staff of 36,180", TABLE, "36,180"),
         ("Mercury had a staff of 36,180", TABLE, "36,180"),
@@ -161,6 +185,10 @@ def test_a_row_is_found_deep_in_a_large_file():
         "The weir is 14 metres wide¹.\n\n¹ URL",
         "The weir is 14 metres wide<sup>1</sup>.\n\nReferences\n1. URL",
         "The weir is 14 metres wide [r1].",
+        "The weir is 14 metres wide［１］。\n\n出典：\n［１］URL（2024年閲覧）",
+        "The weir is 14 metres wide (1).\n\nSources:\n(1) URL",
+        "The weir is 14 metres wide [Source 1].\n\nSource 1: URL",
+        "The weir is 14 metres wide [1].\n\n## Sources\n| # | Source |\n|---|---|\n| 1 | URL |",
         "The weir is 14 metres wide [1].\n\n[1] Annual report",
         "The weir is 14 metres wide [1].\n\n[1]: URL",
         "The weir is 14 metres wide. Source: URL",
@@ -180,3 +208,10 @@ def test_citations_are_read_as_models_write_them(answer):
 def test_code_and_arrays_cite_nothing():
     end = ended("Use `rows[1]` or items[2], as in [10, 20].\n```\nx = y [1]\n```", page(WEIR))
     assert end.claims == end.references == ()
+
+
+def test_a_paper_is_cited_by_author_and_year_and_its_year_vouches_for_nothing_else():
+    paper = result("Testing began in 2016.", [Source(URL, authors=("Webb, Ann",), year=2019)], url=URL)
+    answer = """Testing began in 2016 (Webb et al., 2019, p. 2). Testing began in 2019 (Webb, 2019).
+        In a 2019 study, testing began in 2016 (Webb & Moss 2019). It was shown (Paris, 2019)."""
+    assert [each.status for each in ended(answer, paper).claims] == ["matched", "partial", "matched"]

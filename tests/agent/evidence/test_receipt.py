@@ -98,3 +98,14 @@ def test_a_document_keeps_its_own_name_page_and_offset():
     text = receipt(found, "Q", "Exports rose to 1,250 tonnes (a.pdf).")
     assert f"a.pdf @900, page 7: {FIGURE}" in text
     assert "search_docs has the rest" in text
+
+
+def test_a_recall_keeps_what_a_claim_took_from_an_earlier_turns_page():
+    log = add_turn(Log(), "Q", [page(buried(QUOTE))])
+    recalled = result(buried(QUOTE, paragraphs=6), id="r2", tool="recall", query="mayor")
+    answer = f"The mayor saw a triumph of patience [1].\n\n[1] {URL}"
+    findings = examine_latest(add_turn(log, "Who?", [recalled], answer), answer)
+    assert receipts.receipt(recalled, "Who?", findings).splitlines() == [
+        "[Receipt for r2: recall]",
+        f"@{recalled.text.index(QUOTE)}: {QUOTE}",
+    ]
