@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from agent.evidence.answer.masks import blank
 from agent.evidence.answer.particulars import figures
@@ -21,6 +22,9 @@ _TITLE = 60
 _MARKUP = re.compile(r"\]\([^)\s]*\)?|\[\^?\d+\]|[*`\[\]]")
 _ORIGIN = re.compile(r"\(r\d+\)$")
 _DOUBTS = {"never_retrieved": "never retrieved", "seen": "not read", "not_found": "{} not in the sources"}
+# Most lines of an appendix pass from fold to fold unchanged, and a replay makes many folds.
+_remembered = lru_cache(maxsize=2_048)
+_line_tokens = _remembered(count)
 
 
 def carry(
@@ -58,8 +62,7 @@ class _Contents:
 
     def __init__(self, text: str) -> None:
         self._text = text.lower()
-        self._keys = {same_source(span.of(text)) for span in addresses(text)}
-        self._keys |= {figure.key for figure in figures(text.replace("`", " "))}
+        self._keys = {key for line in text.splitlines() for key in _keys_in(line)}
 
     def __contains__(self, fact: Fact) -> bool:
         if fact.kind == "figure" or is_web(fact.text):
@@ -69,9 +72,21 @@ class _Contents:
         )
 
 
+@_remembered
+def _keys_in(line: str) -> tuple[str, ...]:
+    links = (same_source(span.of(line)) for span in addresses(line))
+    return (*links, *_figure_keys(line.replace("`", " ")))
+
+
+@_remembered
+def _figure_keys(text: str) -> tuple[str, ...]:
+    return tuple(figure.key for figure in figures(text))
+
+
+@_remembered
 def _key(fact: Fact) -> str:
     if fact.kind == "figure":
-        return next((figure.key for figure in figures(fact.text)), fact.text)
+        return next(iter(_figure_keys(fact.text)), fact.text)
     return same_source(fact.text) if fact.kind == "url" else fact.text.lower()
 
 
@@ -80,7 +95,10 @@ def _shortened(facts: list[Fact], limit: int) -> list[Fact]:
     for eighths in range(9):
         old = len(facts) * eighths // 8
         shortened = _grouped(facts[:old]) + facts[old:]
-        if sum(count(line) + 1 for line in {_OPENING, *_HEADINGS.values(), *map(_line, shortened)}) <= limit:
+        if (
+            sum(_line_tokens(line) + 1 for line in {_OPENING, *_HEADINGS.values(), *map(_line, shortened)})
+            <= limit
+        ):
             break
     return shortened
 
@@ -107,12 +125,12 @@ def _appendix(candidates: list[Fact], limit: int) -> str:
         if _key(fact) in covered:
             continue
         heading = 0 if any(each.kind == fact.kind for each in chosen) else count(_HEADINGS[fact.kind])
-        room -= heading + count(_line(fact)) + 1
+        room -= heading + _line_tokens(_line(fact)) + 1
         if room < 0:
             break
         chosen.append(fact)
         if fact.kind == "figure":
-            covered |= {figure.key for figure in figures(fact.context)}
+            covered |= set(_figure_keys(fact.context))
     while count(appendix := _render(chosen)) > limit and chosen:
         chosen.pop()
     return appendix
@@ -151,12 +169,13 @@ def _inherited(previous: Summary | None) -> list[Fact]:
     return audited + list(written.values())
 
 
-def _of_line(line: str, kind: str) -> list[Fact]:
+@_remembered
+def _of_line(line: str, kind: str) -> tuple[Fact, ...]:
     """A line of an appendix is its own context, so it passes from fold to fold unchanged."""
     facts = [fact for fact in _of_text(line) if kind != "url" or fact.kind == "url"]
     if kind == "url" and not facts:  # a document's path
         facts = [Fact("url", line.rpartition(" (")[0] or line, "kept")]
-    return [replace(fact, context=line) for fact in facts]
+    return tuple(replace(fact, context=line) for fact in facts)
 
 
 def _of_turn(turn: Turn) -> Iterator[Fact]:
