@@ -20,7 +20,7 @@ from store.report.records import bibtex, csl_json
 _COLUMNS = (
     *("turn", "step", "purpose", "sent_at", "model", "policy", "cache"),
     *("instructions", "schemas", "history", "tool_results", "estimate"),
-    *("input", "cached", "cache_written", "output", "cost"),
+    *("input", "cached", "cache_written", "output", "cost", "worker"),
 )
 # Where a cell could start, in any locale's idea of a separator, with something other than a letter or digit.
 _FORMULA_START = re.compile(r"(^|[,;])(?=\W)")
@@ -34,7 +34,7 @@ def export(log: Log, title: str, created: float, form: Form, *, turns: str = "",
                 f"A {form.upper()} export holds the whole conversation.",
                 "Turns and a title are for md, html, bib and csl.",
             )
-        return archive.dump(log.entries, title, created) if form == "json" else _requests(log)
+        return archive.dump(log.entries, title, created, log.workers) if form == "json" else _requests(log)
     if form == "md" and not (turns or own_title):
         return markdown.conversation(log, title, created)
     chosen = log.turns if not turns else chosen_turns(log, turns)
@@ -51,25 +51,27 @@ def export(log: Log, title: str, created: float, form: Form, *, turns: str = "",
 
 
 def _requests(log: Log) -> str:
+    """A worker's request counts in the turn that gave it its task."""
+    turns = {task.worker: turn.number for turn in log.turns for task in turn.tasks}
+    rows = (_row(record, turns.get(worker, record.turn), worker) for worker, record in log.all_requests)
     table = io.StringIO()
-    csv.writer(table, lineterminator="\n").writerows(
-        [_COLUMNS, *(_row(record) for _, record in log.requests)]
-    )
+    csv.writer(table, lineterminator="\n").writerows([_COLUMNS, *rows])
     return table.getvalue()
 
 
-def _row(record: RequestRecord) -> tuple[object, ...]:
+def _row(record: RequestRecord, turn: int, worker: str) -> tuple[object, ...]:
     """An unknown figure is an empty cell."""
     usage = record.usage
     sent_at = (
         datetime.fromtimestamp(record.sent_at, UTC).isoformat(timespec="seconds") if record.sent_at else None
     )
     return (
-        *(record.turn, record.step, record.purpose, sent_at),
+        *(turn, record.step, record.purpose, sent_at),
         *(_inert(record.model), _inert(record.policy), record.cache),
         *(*astuple(record.estimate), record.estimate.total),
         *((usage.input, usage.cached, usage.cache_written, usage.output) if usage else [None] * 4),
         None if record.cost is None else f"{record.cost:.8f}",
+        _inert(worker),
     )
 
 

@@ -3,12 +3,13 @@
 import json
 
 from agent.history.checks import Claim, Passage, Reference, TurnEnd, Verdict, Verification
-from agent.history.entries import Interjection, Notice, Question, Reply, RequestRecord, Result, Sent
+from agent.history.entries import Interjection, Question, Reply, RequestRecord, Result, Sent
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.request import Composition, Usage
 from agent.history.runs import Delegation, Research, Task
 from agent.history.sources import Source
+from agent.research.standing import left_open_notice
 
 PAPER = Source("https://a.example/weir", "The weir", authors=("Webb, Ann",), year=2017, doi="10.1234/weir")
 BLOG = Source("https://b.example/fish", "Fish of the river")
@@ -95,7 +96,7 @@ def run():
             Interjection("Mention <b>salmon</b>.", tokens=5),
             Interjection("Answer now.", "satchel", tokens=3),
             saying(ANSWER),
-            Notice("Left open:\n- Whether <eels> pass\n- The cost", "warning"),
+            left_open_notice(tasks[1], "<eels> ate the budget"),
             weir_end("w1.r1"),
         ]
     )

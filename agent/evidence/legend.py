@@ -8,7 +8,6 @@ from agent.history.checks import Claim, Judgement, Match, Reference, Retrieval
 from agent.history.log import Log
 from agent.history.turns import Turn
 
-ATTACH = "attach"  # the name of the call that stands for an attached file
 TASK_ORIGINS = {"lead": "", "edited": "edited by the user", "added": "added by the user"}
 SYMBOLS: dict[Match, str] = {"matched": "✓", "partial": "◐", "unmatched": "✗"}
 MEANINGS: dict[Match, str] = {

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent.evidence.legend import ATTACH, TASK_ORIGINS
+from agent.evidence.legend import TASK_ORIGINS
 from agent.evidence.origin import argument
-from agent.history.entries import Notice, Question, Resumption, Withdrawal
 from agent.history.log import Log
 from agent.history.turns import Turn
+from agent.research.standing import LEFT_OPEN, left_open
 
-_LEFT_OPEN = "Left open:"
 _ENDINGS = {
     "max_tokens": "This answer stopped at the model's output limit.",
     "refusal": "The model declined to go on.",
@@ -25,9 +24,7 @@ class Remark(NamedTuple):
 
 def from_user(turn: Turn) -> Iterator[Remark]:
     """What the user added to the question."""
-    for result in (outcome.result for outcome in turn.outcomes):
-        if result.call.name == ATTACH and not result.is_error:
-            yield Remark("Attached", argument(result, "file"))
+    yield from (Remark("Attached", argument(result, "file")) for result in turn.attached)
     yield from (Remark("Added later", said.text) for _, said in turn.interjections if said.speaker == "user")
 
 
@@ -48,15 +45,5 @@ def ending(turn: Turn) -> str:
     return _ENDINGS.get(reply.ending, _ENDINGS["partial"] if stopped_midway else "")
 
 
-def left_open(log: Log, turn: Turn) -> list[str]:
-    """The questions that a research run did not settle, as of its last attempt."""
-    lines: list[str] = []
-    for position in range(turn.position + 1, len(log.entries)):
-        match log.entries[position]:
-            case Question() | Withdrawal():
-                break
-            case Resumption():
-                lines = []
-            case Notice(text, "warning") if text.startswith(_LEFT_OPEN):
-                lines += text.removeprefix(_LEFT_OPEN).splitlines()
-    return [line.strip().removeprefix("- ") for line in lines if line.strip()]
+def open_tasks(log: Log, turn: Turn) -> list[str]:
+    return [notice.removeprefix(LEFT_OPEN).strip() for notice in left_open(log, turn)]

@@ -17,7 +17,7 @@ from agent.history.sources import Source
 from agent.history.turns import Turn
 from agent.text.markdown import has_pins
 from store.report.bibliography import Bibliography, Entry, keys
-from store.report.circumstances import left_open
+from store.report.circumstances import open_tasks
 
 STRAYS = "These may be paraphrased, calculated or from elsewhere. Check them before relying on them."
 _HEADING_LENGTH = 120
@@ -120,7 +120,7 @@ def _answer(log: Log, turn: Turn, end: TurnEnd, bibliography: Bibliography) -> A
         _renumbered(marker, [(end.references[at], entries[at]) for at in end.claims[marker.claim].references])
         for marker in markers
     )
-    return Answer(turn, end, text, tuple(renumbered), entries, left_open(log, turn))
+    return Answer(turn, end, text, tuple(renumbered), entries, open_tasks(log, turn))
 
 
 def _source(log: Log, reference: Reference) -> Source:

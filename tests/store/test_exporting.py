@@ -1,14 +1,19 @@
 import csv
 import io
+import json
 from dataclasses import replace
 
 import pytest
 
+from agent.history.checks import TurnEnd
 from agent.history.entries import Question, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.sources import Source
+from agent.importing.node import Node
+from store import archive
 from store.exporting import export
+from tests.checked import run
 from tests.store.every_entry import ENTRIES
 
 
@@ -70,3 +75,12 @@ def test_no_cell_can_act_as_a_formula(text):
     (row,) = rows([replace(ENTRIES[3], model=text, policy=f"a;{text}")])
     assert row["model"].startswith("'")
     assert row["policy"].startswith("a;'")
+
+
+def test_a_runs_workers_are_in_its_json_and_its_csv():
+    log = Log([Question("First?"), TurnEnd(), *run().entries])
+    log.workers |= run().workers
+    workers = archive.load_workers(Node(json.loads(export(log, "Weir", 0, "json")), ""))
+    assert workers == {"w1": log.workers["w1"].entries}
+    table = csv.DictReader(io.StringIO(export(log, "Weir", 0, "csv")))
+    assert [(row["turn"], row["cost"]) for row in table if row["worker"] == "w1"] == [("2", "0.01000000")]

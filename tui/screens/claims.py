@@ -69,7 +69,7 @@ class Claims(Panel[None]):
     def action_open(self) -> None:
         passages = self._end.claims[self._list.highlighted or 0].passages
         if passages and (result := self._log.result(passages[0].result_id)):
-            self.app.push_screen(result_reader(result, (passages[0].start, passages[0].end)))
+            result_reader(result, (passages[0].start, passages[0].end)).open(self)
         else:
             self.notify("This claim has no passage to open.")
 

@@ -55,8 +55,8 @@ class Sources(Searchable[None, _Found | str]):
 
     def choose(self, found: _Found | str) -> None:
         if isinstance(found, str):
-            self.app.push_screen(Reader("Your documents", found))
+            Reader("Your documents", found).open(self)
             return
         result, address = found.work.results[0], found.work.source.url
         start = max(result.text.find(address), 0)
-        self.app.push_screen(result_reader(result, (start, start + len(address)) if start else None))
+        result_reader(result, (start, start + len(address)) if start else None).open(self)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.evidence.legend import ATTACH, TASK_ORIGINS
-from agent.history.entries import Result, Steering
+from agent.evidence.legend import TASK_ORIGINS
+from agent.history.entries import ATTACH, Result, Steering
 from agent.history.log import Log
 from agent.history.messages import ToolCall
 from agent.history.runs import DELEGATE, Task

@@ -12,8 +12,8 @@ from agent.evidence.matching.search import Search
 from agent.evidence.matching.words import Word, words
 from agent.text.amounts import Amount, amounts
 
-_CLOSER = 1.33  # times the fit of a figure's own sentence, for another to be the one that the claim means
-_CLOSE = 0.5  # of a perfect fit, which that other must also have
+_CLOSER = 1.5  # times the fit of a figure's own sentence, for another to be the one that the claim means
+_CLOSE = 0.6  # of a perfect fit, which that other must also have
 _DATELINE = 60  # characters: a year in so short a line dates the page
 _RIVALS = 4  # sentences
 _OF_A_WORK = re.compile(r"[a-z]?[);]| (?:\w+ )?(?:study|paper|article|report|review|survey|analysis|post)")

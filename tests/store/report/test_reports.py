@@ -123,7 +123,7 @@ def test_a_research_report_has_its_workers_sources_and_what_was_left_open(form):
         *(
             "Task w1, edited by the user: Width and age",
             "Left open",
-            "Whether <eels> pass",
+            "“Salmon” (w2), because <eels> ate the budget.",
             "worker w1 saw all",
         ),
     ):

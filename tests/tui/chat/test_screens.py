@@ -120,7 +120,7 @@ async def test_compare_splits_its_table_rather_than_wrap_it(server):
 
 async def test_sources_and_citations_open_the_stored_text(server):
     async with chatting(server, research(30)) as chat:
-        await chat.click("example.org/page1  read")
+        await chat.click("Page 1")
         await chat.see("r1 ·", "1001 items at station 1 ")
         await chat.press("escape", "f8")
         await chat.see("✓ read  Page 1")

@@ -42,7 +42,7 @@ async def test_a_switch_changes_the_figures_and_marks_spends_nothing_and_can_be_
         totals = []
         for key, policy, mark in [
             ("f2", "all", "sent whole"),
-            ("f3", "window", "not sent"),
+            ("f3", "window", "will be left out"),
             ("f4", "stub", "stub"),
             ("f5", "summary", "in the summary"),
             ("f6", "evidence", "receipt"),
