@@ -9,6 +9,7 @@ from agent.history.entries import Purpose, RequestRecord, Sent
 from agent.history.manifests import Trace
 from agent.history.messages import UserMessage
 from agent.history.request import Request
+from agent.history.turns import Turn
 from agent.providers.base import Completion
 from agent.sending.billed_request import Outgoing, send
 
@@ -24,6 +25,7 @@ class Aside:
     least_output: int  # under a cap, it is not sent unless a reply this long is paid for
     step: int = 1
     kept_back: float = 0
+    ended_turn: Turn | None = None  # whose cap it is still under
 
 
 async def send_aside(conversation: Conversation, aside: Aside) -> Completion:
@@ -35,6 +37,6 @@ async def send_aside(conversation: Conversation, aside: Aside) -> Completion:
     estimate = framing_for(model).compose(request)
     record = RequestRecord(turn, aside.step, policy, model, estimate, purpose=aside.purpose)
     trace = Trace(record, (Sent(-1, note=aside.text, tokens=message.tokens),))
-    return await send(
-        conversation, Outgoing(request, trace, _ATTEMPTS, _MAX_WAIT, aside.least_output, aside.kept_back)
-    )
+    money = aside.least_output, aside.kept_back
+    outgoing = Outgoing(request, trace, _ATTEMPTS, _MAX_WAIT, *money, ended_turn=aside.ended_turn)
+    return await send(conversation, outgoing)

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from agent.accounting.prices import price
 from agent.conversation import Conversation
@@ -14,6 +14,7 @@ from agent.history.entries import Entry
 from agent.history.manifests import Trace
 from agent.history.request import Request, Usage
 from agent.history.runs import Reservation
+from agent.history.turns import Turn
 from agent.providers.base import Completion, ProviderError, TextDelta, ThinkingDelta
 from agent.sending.caps import allowance
 from agent.sending.silence import Silence
@@ -31,6 +32,7 @@ class Outgoing:
     # Under a cap, the reply is shortened to leave `kept_back` unspent, but never below `least_output`.
     least_output: int
     kept_back: float = 0
+    ended_turn: Turn | None = field(default=None, kw_only=True)  # whose cap it is still under
     on_leaving: Callable[[], None] = lambda: None
     hear: Callable[[TextDelta | ThinkingDelta], None] = lambda delta: None
     entries: Callable[[Completion], Sequence[Entry]] = lambda completion: ()  # stored with the record
@@ -95,7 +97,7 @@ async def _attempt(conversation: Conversation, outgoing: Outgoing) -> Completion
 async def _reserve(conversation: Conversation, outgoing: Outgoing) -> tuple[Request, bool]:
     """The request with a reply that the cap is sure to pay for, and whether there is a cap."""
     request, record = outgoing.request, outgoing.trace.record
-    if (funds := allowance(conversation)) is None:
+    if (funds := allowance(conversation, outgoing.ended_turn)) is None:
         return request, False
     model, estimate = record.model, record.estimate.total
     output = funds.output_within(funds.left - outgoing.kept_back, model, estimate, request.max_output)

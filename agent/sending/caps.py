@@ -7,9 +7,12 @@ from agent.history.runs import Cap, Unit
 from agent.history.turns import Turn
 
 
-def allowance(conversation: Conversation) -> Allowance | None:
-    """Under the open turn's own cap, which was set within --max-cost; or else under --max-cost."""
-    log, turn = conversation.log, conversation.log.open_turn
+def allowance(conversation: Conversation, ended: Turn | None = None) -> Allowance | None:
+    """Under the turn's own cap, which was set within --max-cost; or else under --max-cost.
+
+    The turn is the open one, unless the request is still part of the latest, which has `ended`.
+    """
+    log, turn = conversation.log, ended or conversation.log.open_turn
     if turn is None or turn.cap is None:
         return overall_allowance(conversation)
     return under(conversation, turn.cap, spent_in_turn(log, turn, turn.cap.unit))

@@ -14,17 +14,24 @@ from agent.verifying.verdicts import verdicts
 
 
 async def verify(
-    conversation: Conversation, job: Job, on_request: Callable[[int], None] = lambda _: None
+    conversation: Conversation,
+    job: Job,
+    on_request: Callable[[int], None] = lambda _: None,
+    *,
+    in_turn: bool = False,
 ) -> None:
-    """Verdicts that were paid for are logged, even if a later request fails or is stopped."""
+    """Verdicts that were paid for are logged, even if a later request fails or is stopped.
+
+    `in_turn`: nobody was asked about the price, so the turn's own cap, if it has one, covers this too.
+    """
+    capped = job.turn if in_turn else None
     given: list[Verdict] = []
     try:
         for number, batch in enumerate(job.batches, 1):
             on_request(number)
             text, least = prompt.request_text(batch), VERDICT_TOKENS * len(batch)
-            completion = await send_aside(
-                conversation, Aside("verify", prompt.INSTRUCTIONS, text, least, number)
-            )
+            aside = Aside("verify", prompt.INSTRUCTIONS, text, least, number, ended_turn=capped)
+            completion = await send_aside(conversation, aside)
             given += verdicts(completion.message.text, batch)
     finally:
         if given:
@@ -39,7 +46,7 @@ async def verify_latest(conversation: Conversation) -> None:
     try:
         job = await prepare(conversation, turn)
         await conversation.record(Notice(f"Verifying with {job.model}: {job.price}."))
-        await verify(conversation, job)
+        await verify(conversation, job, in_turn=True)
     except SatchelError as error:
         await conversation.record(Notice(f"The claims were not all verified. {error}", "warning"))
 

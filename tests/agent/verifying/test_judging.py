@@ -7,6 +7,7 @@ from agent.errors import SatchelError
 from agent.evidence.claims_json import claims_json
 from agent.history.entries import Notice, Question, Reply
 from agent.history.messages import AssistantMessage
+from agent.history.runs import Cap
 from agent.verifying.job import prepare
 from agent.verifying.judging import verify, verify_latest
 from tests.agent.evidence.samples import URL, buried, page
@@ -20,9 +21,9 @@ ANSWER = (
 MANY = "The weir is 14 metres wide [1].\n\n" * 12 + f"[1] {URL}"
 
 
-async def answered(conversation, answer=ANSWER):
+async def answered(conversation, answer=ANSWER, *caps):
     calls = Reply(AssistantMessage("", (WEIR.call,)))
-    await conversation.record(Question("How wide?"), calls, WEIR, Reply(AssistantMessage(answer)))
+    await conversation.record(Question("How wide?"), *caps, calls, WEIR, Reply(AssistantMessage(answer)))
     await conversation.close_turn()
     return conversation.log.turns[-1]
 
@@ -81,6 +82,16 @@ async def test_a_cap_stops_it_before_anything_is_sent(server):
         await verify_latest(conversation)
         assert "--max-cost" in notices(conversation)[-1].text
     assert not server.received
+
+
+async def test_a_runs_cap_binds_the_option_but_not_a_verification_whose_price_was_agreed(server):
+    async with conversing(server, model=CLAUDE) as conversation:
+        turn = await answered(conversation, ANSWER, Cap(0.00001))
+        await verify_latest(conversation)
+        assert not server.received
+        assert "is left of the cap" in notices(conversation)[-1].text
+        await verify(conversation, await prepare(conversation, turn))
+    assert len(server.received) == 1
 
 
 @pytest.mark.parametrize("answer", ["It is wide.", "It is wide (https://example.org/unread)."])
