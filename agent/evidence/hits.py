@@ -1,11 +1,12 @@
 """Ranks passages of many texts together: those that a full-text index found, and those close in meaning."""
 
 import heapq
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from agent.evidence.layout import Passage, Shelved
 from agent.evidence.matches import CLOSE
+from agent.text.passages import passage_at
 from agent.text.ranking import rerank
 from agent.text.terms import query_terms, terms
 
@@ -14,6 +15,7 @@ _WEAK = 1 / 3  # of the best match: a passage with less of the query would only 
 _MOST_OF_IT = 0.4  # of the query's terms
 _PER_COSINE, _FOR_WORDS, _RANKS_TO_HALVE = 8.0, 3.0, 3
 _BEHIND = 3.5  # a passage that scores this much less than the best is padding
+_LEADERS, _FROM_NEIGHBOUR = 3, 0.4  # how many passages lend to their neighbours, and how much of their lead
 _PADDING = 3.0
 
 _Key = TypeVar("_Key")
@@ -33,31 +35,48 @@ def fused(
     closeness: Mapping[Shelved, Mapping[int, float]],
 ) -> tuple[list[Passage], bool]:
     """The best first, and whether the match is weak."""
-    cosines = {
-        each: closeness[each.shelved][each.span.start]
-        for each in (*by_words, *by_meaning)
-        if each.span.start in closeness.get(each.shelved, ())
-    }
     by_words = _distinct(by_words)
     by_words = [by_words[index] for index in rerank([each.text for each in by_words], query, _WEAK)]
     wording = {each: _FOR_WORDS / (1 + rank / _RANKS_TO_HALVE) for rank, each in enumerate(by_words)}
-    scores = {
-        each: _PER_COSINE * cosines[each]
-        + wording.get(each, 0)
-        - _PADDING * each.shelved.outline.is_padding(each.span, query)
-        for each in _distinct([*by_words, *by_meaning])
-        if each in cosines
-    }
+
+    def cosine(passage: Passage) -> float | None:
+        return closeness.get(passage.shelved, {}).get(passage.span.start)
+
+    def scored(found: Iterable[Passage]) -> dict[Passage, float]:
+        return {
+            each: _PER_COSINE * close
+            + wording.get(each, 0)
+            - _PADDING * each.shelved.outline.is_padding(each.span, query)
+            for each in found
+            if (close := cosine(each)) is not None
+        }
+
+    scores = scored(_distinct([*by_words, *by_meaning]))
     enough = max(scores.values(), default=0) - _BEHIND
-    ranked = sorted((each for each in scores if scores[each] >= enough), key=lambda each: -scores[each])
+    # The best match often only announces the subject, and the answer stands beside it.
+    leaders = heapq.nlargest(_LEADERS, scores, key=scores.__getitem__)
+    for leader in leaders:
+        for each, own in scored(_beside(leader, closeness[leader.shelved])).items():
+            scores[each] = max(own, own + (scores[leader] - own) * _FROM_NEIGHBOUR)
+    ranked = _distinct(
+        sorted((each for each in scores if scores[each] >= enough), key=lambda each: -scores[each])
+    )
     for rank, each in enumerate(by_words):
-        if each not in cosines:  # such as one in another language: it keeps the place that its words gave it
+        if cosine(each) is None:  # such as one in another language: it keeps the place that its words gave it
             ranked.insert(rank, each)
     is_strong = (
-        cosines.get(each, 0) >= CLOSE or _share_of_query(each.text, query) >= _MOST_OF_IT
+        (cosine(each) or 0) >= CLOSE or _share_of_query(each.text, query) >= _MOST_OF_IT
         for each in ranked[:5]
     )
     return ranked, not any(is_strong)
+
+
+def _beside(passage: Passage, starts: Collection[int]) -> list[Passage]:
+    shelved, own = passage.shelved, passage.span.start
+    before = max((each for each in starts if each < own), default=None)
+    after = min((each for each in starts if each > own), default=None)
+    near = (Passage(shelved, passage_at(shelved.text, each)) for each in (before, after) if each is not None)
+    return list(filter(passage.adjoins, near))
 
 
 def _distinct(found: Iterable[Passage]) -> list[Passage]:

@@ -14,6 +14,7 @@ from agent.text.tokens import clip, count
 
 _SMALLEST = 30  # tokens
 _REMINDERS, _REMINDER = 3, 50  # how many of the best passages are named if they were sent, in how many tokens
+_BEYOND = ", after the part that you asked for"
 _WIDEST_BLANK = 20  # characters between neighbours
 _WORTH_SKIPPING = 200  # characters: the marks around less would cost more
 
@@ -108,7 +109,7 @@ def is_held(passage: Passage, held: Held) -> bool:
 def read_out(shelved: Shelved, wanted: Span, limit: int, held: Held) -> str:
     """That stretch, as far as it fits, ending with the offset from which to continue."""
     text, blocks, at = shelved.text, [], wanted.start
-    room = limit - count(_continuation(len(text), len(text))) - 4
+    room = limit - count(_continuation(len(text), len(text), _BEYOND)) - 4
     skipped = [each for each in held(shelved) if each.end - each.start >= min(_WORTH_SKIPPING, len(text))]
     for part in (each for each in without(wanted, skipped) if not skipped or each.of(text).strip()):
         if part.start > at:
@@ -125,7 +126,8 @@ def read_out(shelved: Shelved, wanted: Span, limit: int, held: Held) -> str:
         room -= count(part.of(text)) + 1
     if at < wanted.end:
         blocks.append(_sent_before(shelved, Span(at, wanted.end)))
-    return "\n".join([*blocks, "[End.]" if wanted.end == len(text) else _continuation(wanted.end, len(text))])
+    beyond = _continuation(wanted.end, len(text), _BEYOND)
+    return "\n".join([*blocks, "[End.]" if wanted.end == len(text) else beyond])
 
 
 def _reminder(passage: Passage, query: str) -> str:
@@ -139,5 +141,5 @@ def _sent_before(shelved: Shelved, span: Span) -> str:
     return f"[Sent before: {shelved.name} {span.start}-{span.end}{shelved.pages.label(span)}]"
 
 
-def _continuation(offset: int, length: int) -> str:
-    return f"[Continues at offset {offset} of {length}.]"
+def _continuation(offset: int, length: int, remark: str = "") -> str:
+    return f"[Continues at offset {offset} of {length}{remark}.]"

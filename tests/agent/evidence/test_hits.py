@@ -1,6 +1,7 @@
 from agent.evidence.hits import fused
 from agent.evidence.layout import Passage, Shelved
-from agent.text.passages import Span
+from agent.text.passages import Span, passages
+from tests.agent.evidence.samples import filler
 
 
 def found(*texts):
@@ -27,3 +28,10 @@ def test_a_passage_without_a_vector_keeps_the_place_that_its_words_gave_it():
 
 def test_a_match_of_one_word_in_many_is_weak():
     assert fused("annual salary of the lighthouse keeper", found("A keeper of bees."), [], {})[1]
+
+
+def test_the_best_match_brings_a_neighbour_that_is_fairly_close():
+    shelved = Shelved("r1", "", filler(4))
+    _, before, best, after = (Passage(shelved, span) for span in passages(shelved.text))
+    closeness = {shelved: {0: 0.3, before.span.start: 0.3, best.span.start: 0.8, after.span.start: 0.0}}
+    assert fused("zebra", [], [best], closeness)[0] == [best, before]
