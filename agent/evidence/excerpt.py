@@ -9,6 +9,7 @@ from agent.evidence.matches import Matcher, Scope
 from agent.evidence.origin import argument, describe
 from agent.evidence.places import quotes_others
 from agent.history.entries import Result
+from agent.text.gist import is_particular
 from agent.text.outline import Outline
 from agent.text.passages import Pages, Span, passages, spread
 from agent.text.ranking import narrow
@@ -19,6 +20,9 @@ _NOTE = re.compile(r"^\[?Note: ", re.MULTILINE)  # says what could not be read
 _OPENING = 3  # passages
 _WHOLE = 3_500  # tokens: cutting less would save less than one further read costs
 _LARGEST_SHARE = 0.65  # of the result, for the same reason
+_WHOLE_FOR_GIST = 2  # times the limit: a summary of samples is worth less than half of a real one
+_GIST = re.compile(r"[\W\d]*(abstract|(executive )?summary|conclusions?)\b", re.IGNORECASE)
+_FOR_GIST = 0.4  # of the room for samples
 _LEADERS = 3  # matches that are shown in full even when the question is broad
 _SAMPLE = 80  # tokens
 _SMALLEST = 20
@@ -43,10 +47,16 @@ def excerpt(
     """At most `limit` tokens of the result, or None if it should be sent as it is."""
     if not is_worth_cutting(result, limit):
         return None
-    limit = min(limit, int(result.tokens * _LARGEST_SHARE))
     text, queries = result.text, [_URL.sub(" ", question), argument(result, "query")]
+    particular = list(filter(is_particular, queries))
+    if not particular and result.tokens <= limit * _WHOLE_FOR_GIST:
+        return None
+    limit = min(limit, int(result.tokens * _LARGEST_SHARE))
     spans, outline = list(passages(text)), Outline(text)
-    matches, scope = Matcher(text, spans, outline, queries).best(vectors, effort)
+    if particular:
+        matches, scope = Matcher(text, spans, outline, particular).best(vectors, effort)
+    else:
+        matches, scope = Matcher(text, spans, outline, queries).best(None, 0).passages[:_LEADERS], "subject"
     selection = _Selection(text, outline, _head(result, outline, scope, limit), limit)
 
     for note in (span for span in spans[:_OPENING] if _NOTE.search(span.of(text))):
@@ -60,12 +70,21 @@ def excerpt(
     for span in spans[:1]:  # it says what the text is
         selection.add(span, "", 2 * _SAMPLE)
     if for_samples:
+        kept_back = selection.room * (1 - _FOR_GIST)
+        for span in _gist(spans, outline):
+            selection.add(span, "", int(selection.room - kept_back))
         body = [span for span in spans if not outline.is_padding(span)] or spans
         for span in islice(spread(body), limit // 4):
             selection.add(span, "", max(_SAMPLE, limit // len(body)))
         for span in body[: limit // 4]:  # room that samples left over
             selection.add(span, "", selection.room)
     return selection.render()
+
+
+def _gist(spans: list[Span], outline: Outline) -> list[Span]:
+    """The text's own account of itself. An abstract often has no heading, and is then in the opening."""
+    titled = [span for span in spans if any(map(_GIST.match, outline.path(span)[-2:]))]
+    return [*titled, *spans[: 2 * _OPENING]]
 
 
 def _head(result: Result, outline: Outline, scope: Scope, limit: int) -> str:
@@ -90,7 +109,7 @@ class _Selection:
 
     def add(self, passage: Span, query: str, most: int) -> None:
         shown = self._chosen.get(passage)
-        if shown == passage or self.room < _SMALLEST + self._gap_tokens:
+        if shown == passage or min(most, self.room - self._gap_tokens) < _SMALLEST:
             return
         paid = count(shown.of(self._text)) + self._gap_tokens if shown else 0
         part = narrow(self._text, passage, query, min(most, self.room + paid - self._gap_tokens))

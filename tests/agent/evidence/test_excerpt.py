@@ -107,3 +107,12 @@ def test_back_matter_gives_way_unless_it_is_asked_for(question, first):
 def test_a_note_of_what_could_not_be_read_is_kept():
     note = "[Note: Pages 3-9 are scans, with no text.]"
     assert note in excerpt(page(f"{note}\n\n{buried(NEEDLE, NEEDLE)}"), "lighthouse by the river", 400)
+
+
+@pytest.mark.parametrize("question", ["Summarise this paper", "What are the main findings?", "TL;DR please"])
+def test_a_summary_gets_a_short_text_whole_and_a_long_ones_conclusion(question):
+    sections = {"Results": english(200), "5. Conclusions": english(2, NEEDLE), "Notes": english(9)}
+    whole = "\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items())
+    assert excerpt(page(whole), question, count(whole) * 6 // 10) is None
+    text = excerpt(page(whole), question, 1_500, Vectors(Thesaurus()))
+    assert NEEDLE in text and "is broad" in text
