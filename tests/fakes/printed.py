@@ -41,7 +41,7 @@ def printed(*pages, info="", catalog=""):
         f"{len(GLYPHS)} beginbfchar {pairs} endbfchar"
     )
     # If the tilde were as wide as the rest, the font would pass for a typewriter's.
-    each_width = " ".join("0" if chr(code) == "~" else f"{_WIDTH * 1000:.0f}" for code in range(32, 256))
+    each_width = " ".join("600" if chr(code) == "~" else f"{_WIDTH * 1000:.0f}" for code in range(32, 256))
     widths = f"/FirstChar 32/LastChar 255/Widths[{each_width}]"
     font = f"<</Type/Font/Subtype/Type1/Encoding/WinAnsiEncoding/ToUnicode 3 0 R{widths}/BaseFont/"
     kids = " ".join(f"{7 + 2 * index} 0 R" for index in range(len(pages)))
