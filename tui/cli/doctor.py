@@ -2,43 +2,36 @@
 
 import asyncio
 import os
+import platform
 import shutil
 import sqlite3
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
+from importlib.metadata import version
 
 from agent.accounting.prices import price
-from agent.errors import SatchelError, ToolError
+from agent.errors import SatchelError
 from agent.history.request import Usage
 from agent.providers.endpoint import locate
+from agent.providers.keys import find_key
 from agent.providers.listing import served_models
 from agent.providers.local.server import require
 from agent.providers.local.weights import is_downloaded
 from agent.providers.names import split
-from agent.providers.services import EMBEDDED, service_of
-from agent.tools.search_setup import build_search
+from agent.providers.services import EMBEDDED, HOSTED, service_of
+from agent.tools.mcp.health import check_servers
 from store.conversations import Conversations
 from store.database import open_database
 from tui.cli.config import config_path
-from tui.cli.live_check import converse
+from tui.cli.finding import Caution, Check, Finding
+from tui.cli.live_check import converse, model_alone
+from tui.cli.web_check import WebCheck, check_network
 from tui.figures import counted
 from tui.launch import Launch
 from tui.output import out, out_json, tell
 from tui.workspace import NO_MODEL, open_workspace
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    topic: str
-    status: str  # ok, warning or problem
-    detail: str
-    remedy: str = ""
-
-
-class Caution(SatchelError):
-    """Satchel works, but not as well as it could."""
 
 
 async def examine(read_launch: Callable[[], Launch], is_live: bool, as_json: bool) -> None:
@@ -49,31 +42,40 @@ async def examine(read_launch: Callable[[], Launch], is_live: bool, as_json: boo
         launch = read_launch()
         return f"{config_path()}{'' if config_path().exists() else ' does not exist, so the defaults apply'}"
 
-    checks: dict[str, Callable[[], Awaitable[str]]] = {
+    web = WebCheck(is_live)
+    checks: dict[str, Check] = {
+        "version": _version,
         "settings": settings,
         "store": _store,
+        "keys": _keys,
         "model": lambda: _model(launch),
-        "search": lambda: _search(launch, is_live),
+        "network": check_network,
+        "search": lambda: web.search(launch.settings),
+        "mcp": lambda: check_servers(launch.settings),
         "terminal": _terminal,
     }
-    for topic, check in (checks | {"live": lambda: converse(launch)} if is_live else checks).items():
-        try:
-            finding = Finding(topic, "ok", await check())
-        except SatchelError as error:
-            finding = Finding(
-                topic, "warning" if isinstance(error, Caution) else "problem", error.cause, error.remedy
-            )
-        findings.append(finding)
+    if is_live:
+        checks |= {"fetch": lambda: web.fetch(launch.settings), "live": lambda: converse(launch)}
+    for topic, check in checks.items():
+        findings.append(await Finding.of(topic, check))
         if not as_json:
-            mark = {"ok": "✓", "warning": "!", "problem": "✗"}[finding.status]
-            out(
-                f"{mark} {topic:<9}{finding.detail}"
-                + (f"\n{'':11}{finding.remedy}" if finding.remedy else "")
-            )
+            out(str(findings[-1]))
+    if is_live and not as_json:
+        tell("This report holds no key and none of your conversations, so it can go into a bug report.")
     if as_json:
         out_json([asdict(finding) for finding in findings])
     if problems := sum(finding.status == "problem" for finding in findings):
         raise SatchelError(f"Found {counted(problems, 'problem')}.")
+
+
+async def _version() -> str:
+    packages = ", ".join(f"{name} {version(name)}" for name in ("satchel", "anthropic", "openai", "textual"))
+    return f"{packages}; Python {platform.python_version()} on {platform.system()} {platform.machine()}"
+
+
+async def _keys() -> str:
+    keyed = [service.title for service in HOSTED if await asyncio.to_thread(find_key, service.prefix)]
+    return ", ".join(keyed) or "none for a hosted model"
 
 
 async def _store() -> str:
@@ -96,9 +98,7 @@ async def _store() -> str:
 
 
 async def _model(launch: Launch) -> str:
-    async with open_workspace(
-        replace(launch, settings=replace(launch.settings, search="off")), tell
-    ) as workspace:
+    async with open_workspace(model_alone(launch), tell) as workspace:
         if not (model := await workspace.default_model()):
             raise NO_MODEL
         service, name = service_of(model), split(model)[1]
@@ -112,29 +112,13 @@ async def _model(launch: Launch) -> str:
             await served_models(endpoint)
             await workspace.models.provider(model)
         window = workspace.models.limits(model).known_window
-        if window is None:
+        is_priced = price(workspace.models.listed(model), Usage(1, 1)) is not None
+        if window is None and not (service.is_hosted and is_priced):
             raise Caution(f"The window of {model} is unknown.", "Check its name, or give --context-window.")
-        unpriced = (
-            "; its price is unknown" if price(workspace.models.listed(model), Usage(1, 1)) is None else ""
-        )
+        sized = f", with a window of {window:,} tokens" if window else ""
+        unpriced = "" if is_priced else "; its price is unknown"
         untried = "; the key is set, and --live tries it" if service.is_hosted else ""
-        return f"{model} at {endpoint.host}, with a window of {window:,} tokens{unpriced}{untried}"
-
-
-async def _search(launch: Launch, is_live: bool) -> str:
-    if launch.settings.search == "off":
-        return "off"
-    search = build_search(launch.settings.search, launch.settings.searxng_url)
-    services = ", then ".join(search.service_names)
-    if not is_live:
-        return f"{services}; --live tries a search"
-    try:
-        findings = await search.run({"query": "SQLite documentation"})
-    except ToolError as error:
-        raise SatchelError(
-            str(error), "Check the network and the key, or choose another with --search."
-        ) from None
-    return f"{services}; a search gave {counted(len(findings.sources), 'result')}"
+        return f"{model} at {endpoint.host}{sized}{unpriced}{untried}"
 
 
 async def _terminal() -> str:

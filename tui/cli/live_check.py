@@ -17,9 +17,15 @@ from tui.workspace import NO_MODEL, open_workspace
 _FILLER = "The harbour office is open on weekdays, and the tide tables are posted by the door. " * 8
 
 
+def model_alone(launch: Launch) -> Launch:
+    """Without the user's files, database and servers, which a check of the model must not touch."""
+    off = replace(launch.settings, search="off", docs=None, sql=None, mcp=(), mcp_tables={}, allow_tool=())
+    return replace(launch, settings=off)
+
+
 async def converse(launch: Launch) -> str:
     """The switch rewrites a result that the model has thought about, which providers are strictest about."""
-    async with open_workspace(launch, tell) as own:
+    async with open_workspace(model_alone(launch), tell) as own:
         model, settings = await own.default_model(), own.models.settings
     if not model:
         raise NO_MODEL
@@ -30,9 +36,8 @@ async def converse(launch: Launch) -> str:
         (folder / "notes" / "harbour.txt").write_text(
             f"The lighthouse code is {code}. {_FILLER}", encoding="utf-8"
         )
-        settings = replace(
-            settings, docs=folder / "notes", search="off", sql=None, max_steps=4, max_retry_wait=10
-        )
+        # Matching by words needs no download.
+        settings = replace(settings, docs=folder / "notes", match="words", max_steps=4, max_retry_wait=10)
         async with open_workspace(Launch(settings), tell, folder) as workspace:
             workspace.models.on_progress = ProgressLine()
             await workspace.documents.refresh(lambda done, due: None)
