@@ -6,7 +6,7 @@ from agent.errors import SatchelError
 from agent.providers.endpoint import locate
 from agent.providers.keys import clean_key, find_key, likely_owners, save_key
 from agent.providers.names import FORMS
-from agent.providers.services import COMPAT, HOSTED, OLLAMA, Service, service_of
+from agent.providers.services import COMPAT, HOSTED, LM_STUDIO, OLLAMA, Service, service_of
 from tui.chat.context_actions import choose
 from tui.chat.controller import Controller
 from tui.parsing import model_name
@@ -21,7 +21,10 @@ async def choose_model(chat: Controller, typed: str) -> None:
     if typed:
         await _use(chat, model_name(typed))
         return
-    while choice := await chat.view.ask(ModelPicker(chat.conversation.choices.model)):
+    current, models = chat.conversation.choices.model, chat.workspace.models
+    # The first-run screen lists no model, so it does not wait on the keyring.
+    keyed = [service for service in HOSTED if current and await models.can_reach(service.suggested[0])]
+    while choice := await chat.view.ask(ModelPicker(current, keyed)):
         if choice == "tour":
             chat.view.app.exit("tour")
             return
@@ -98,7 +101,8 @@ async def _take_server(chat: Controller) -> str:
     from agent.providers.listing import served_models
     from tui.screens.dialogs import Pick
 
-    note = "Ollama, llama.cpp, LM Studio, vLLM or any other that speaks Chat Completions."
+    usual = (f"{each.title} is usually at {each.address.removesuffix('/v1')}" for each in (OLLAMA, LM_STUDIO))
+    note = "\n".join(("Any server that speaks Chat Completions, such as llama.cpp or vLLM.", *usual))
     if not (address := await _ask(chat, "The server's address", note, _USUAL_SERVER)):
         return ""
     endpoint = locate(f"{COMPAT.prefix}:any", address if "://" in address else f"http://{address}", None)

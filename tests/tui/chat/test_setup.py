@@ -138,3 +138,25 @@ async def test_the_tour_plays_ten_turns_can_pause_and_leaves_nothing_behind(own_
         assert citations
         assert [each for each in citations if each.status not in ("read", "found")] == []
     assert not own_home.exists()
+
+
+async def test_a_key_is_filed_under_the_service_that_the_user_confirms(keyless, monkeypatch):
+    kept = {}
+    monkeypatch.setattr(keyring, "set_password", lambda _, name, key: kept.update({name: key}))
+    monkeypatch.setattr(keyring, "get_password", lambda _, name: kept.get(name))
+    monkeypatch.setattr("tui.chat.startup.Startup.connect", lambda self: None)
+    async with chatting(keyless, config=NOTHING) as chat:
+        await chat.see("Gemini, OpenRouter, Groq, Mistral, DeepSeek")
+        await chat.click("Paste an API key")
+        await chat.see("system keyring")
+        await chat.press(*"sk-or-1", "enter")
+        await chat.see("Whose key is it?")
+        assert kept == {}
+        await chat.press("enter")
+        await chat.until(lambda: chat.chat.conversation.choices.model.startswith("openrouter:"))
+        await chat.enter("/model")
+        await chat.click("groq:openai/gpt-oss-120b  (needs a key)")
+        await chat.see("GROQ_API_KEY")
+        await chat.press(*"sk-or-2", "enter")
+        await chat.told("not a key for Groq")
+    assert kept == {"openrouter": "sk-or-1"}
