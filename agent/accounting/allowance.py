@@ -53,6 +53,13 @@ class Allowance:
     def input_within(self, amount: float, model: str, wanted: int, output: int) -> int:
         return bisect_right(range(wanted + 1), amount, key=lambda n: self.most(model, n, output)) - 1
 
+    def doubt(self, unbilled: RequestRecord, output: int, max_output: int) -> Reservation:
+        """What a request that brought no bill may have taken beyond its estimate. Nothing ever settles it."""
+        most = self.most(
+            unbilled.model, unbilled.estimate.total, min(int(output * _ESTIMATE_MARGIN), max_output)
+        )
+        return Reservation(max(most - spent_in([unbilled], self.cap.unit), 0), self.cap.unit)
+
     def refusal(self, needed: float) -> OutOfMoney:
         unit = self.cap.unit
         option = "--max-cost" if unit == "dollars" else "--token-cap"

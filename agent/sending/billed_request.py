@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 
+from agent.accounting.allowance import Allowance
 from agent.accounting.prices import price
 from agent.conversation import Conversation
 from agent.errors import SatchelError
@@ -58,7 +59,7 @@ async def send(conversation: Conversation, outgoing: Outgoing) -> Completion:
 async def _attempt(conversation: Conversation, outgoing: Outgoing) -> Completion:
     record, models = outgoing.trace.record, conversation.models
     provider = await models.provider(record.model)
-    request, is_reserved = await _reserve(conversation, outgoing)
+    request, funds = await _reserve(conversation, outgoing)
     sent_at, streamed, silence = time.time(), list[str](), Silence(conversation, record.model)
 
     async def bill(billed: Usage | None, output: int, *entries: Entry) -> None:
@@ -66,7 +67,8 @@ async def _attempt(conversation: Conversation, outgoing: Outgoing) -> Completion
         usage = billed or conversation.prompt_cache.usage(outgoing.trace, sent_at, output)
         cost = price(models.listed(record.model), usage, record.cache)
         priced = replace(record, usage=billed, cost=cost, sent_at=sent_at)
-        await conversation.record_request(replace(outgoing.trace, record=priced), *entries)
+        doubt = [funds.doubt(priced, output, request.max_output)] if funds and not billed else []
+        await conversation.record_request(replace(outgoing.trace, record=priced), *entries, *doubt)
 
     def hear(delta: TextDelta | ThinkingDelta) -> None:
         streamed.append(delta.text)
@@ -87,21 +89,21 @@ async def _attempt(conversation: Conversation, outgoing: Outgoing) -> Completion
             models.learn_from(error, record)
         if streamed:  # the provider began to answer, so it will bill this request
             await bill(None, count("".join(streamed)))
-        elif is_reserved and isinstance(error, ProviderError):
+        elif funds and isinstance(error, ProviderError):
             await conversation.record(Reservation(0))
         raise
     await bill(event.usage, event.message.tokens, *outgoing.entries(event))
     return event
 
 
-async def _reserve(conversation: Conversation, outgoing: Outgoing) -> tuple[Request, bool]:
-    """The request with a reply that the cap is sure to pay for, and whether there is a cap."""
+async def _reserve(conversation: Conversation, outgoing: Outgoing) -> tuple[Request, Allowance | None]:
+    """The request with a reply that the cap is sure to pay for, and the cap if there is one."""
     request, record = outgoing.request, outgoing.trace.record
     if (funds := allowance(conversation, outgoing.ended_turn)) is None:
-        return request, False
+        return request, None
     model, estimate = record.model, record.estimate.total
     output = funds.output_within(funds.left - outgoing.kept_back, model, estimate, request.max_output)
     if output < (least := min(outgoing.least_output, request.max_output)):
         raise funds.refusal(funds.most(model, estimate, least) + outgoing.kept_back)
     await conversation.record(Reservation(funds.most(model, estimate, output), funds.cap.unit))
-    return replace(request, max_output=output), True
+    return replace(request, max_output=output), funds
