@@ -1,4 +1,5 @@
 import asyncio
+import re
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import astuple
 from itertools import count
@@ -14,15 +15,18 @@ from hypothesis.stateful import (
 )
 
 from agent.events import Sending
+from agent.history.forking import forked
+from agent.history.log import Log
 from agent.loop import run_turn
 from agent.planning.planner import plan_request
 from agent.policies import POLICIES
 from agent.steering.actions import choose, fold_now, toggle
-from tests.scripted import check_log, check_request, researching
+from agent.steering.undoing import undo
+from tests.scripted import check_log, check_request, researcher, researching
 from tests.support import CLAUDE, COMPAT, GPT
 
 CEILING = 4_000
-QUESTIONS = st.sampled_from(["Why?", "moth: 5", "wasp: 60 10", "newt: 260"])
+QUESTIONS = st.sampled_from(["Why, {}?", "{}: 5", "{}: 60 10", "{}: 260"])
 
 
 def check_plan(plan):
@@ -31,12 +35,42 @@ def check_plan(plan):
     assert len(plan.trace.sent) == len(plan.request.messages)
 
 
+def check_marks(log, plan):
+    """Each message is where its mark says. `faithful` keeps every question and address in the summary."""
+    sent = {item.position: item.message for item in plan.items}
+    for turn in log.turns:
+        names = {turn.position: turn.question.text}
+        names |= {each.position: each.result.sources[0].url for each in turn.outcomes if each.result.sources}
+        for position, name in names.items():
+            form, _ = plan.form_of(position)
+            if form == "whole":
+                assert sent[position] == log.entries[position].message
+            elif form == "summary" and not plan.fold:
+                assert name in plan.summary.text
+            elif form == "dropped":
+                assert position not in sent or "removed" in sent[position].text
+        for each in turn.outcomes:
+            if "drop" in (turn.steering, each.steering):
+                assert plan.form_of(each.position)[0] in ("dropped", "summary")
+
+
+def faithful(received):
+    if received.tools:
+        return researcher(received)
+    given = received.messages[-1][1]
+    return (
+        "; ".join(dict.fromkeys(re.findall(r"q\d+: [\d ]*\d|Why, q\d+\?|https://\S+/\d+", given)))
+        or "Nothing."
+    )
+
+
 class Chatting(RuleBasedStateMachine):
     def __init__(self, server):
         super().__init__()
         self.server, self.runner, self.stack = server, asyncio.Runner(), AsyncExitStack()
+        self.server.script, self.numbers = faithful, count()
         self._open(budget=600)
-        self.send("toad: 40", False, None)
+        self.send("{}: 40", False, None)
 
     def _open(self, **options):
         opening = researching(self.server, ceiling=CEILING, **options)
@@ -62,6 +96,7 @@ class Chatting(RuleBasedStateMachine):
         question=QUESTIONS, again=st.sampled_from([False, False, True]), stop=st.none() | st.integers(0, 14)
     )
     def send(self, question, again, stop):
+        question = question.format(f"q{next(self.numbers)}")
         self._follow(run_turn(self.chat, question, replace_last=again), stop)
 
     @rule(policy=st.sampled_from(list(POLICIES)), trim_steps=st.booleans(), question=QUESTIONS)
@@ -82,12 +117,32 @@ class Chatting(RuleBasedStateMachine):
 
     def _can_fold(self):
         log = self.chat.log
-        return any(turn.steering != "drop" for turn in log.turns[log.summary.through if log.summary else 0 :])
+        return any(turn.steering != "drop" and not turn.is_in(log.summary) for turn in log.turns)
 
     @precondition(_can_fold)
     @rule(stop=st.none() | st.integers(0, 1))
     def fold(self, stop):
         self._follow(fold_now(self.chat), stop)
+
+    @precondition(lambda self: (turn := self.chat.log.withdrawn) and turn.number == len(self.chat.log.turns))
+    @rule()
+    def undo(self):
+        withdrawn = self.chat.log.withdrawn
+        self.runner.run(undo(self.chat))
+        restored = self.chat.log.turns[-1]
+        assert [each.message for each in restored.items()] == [each.message for each in withdrawn.items()]
+
+    @rule(data=st.data())
+    def fork(self, data):
+        log = self.chat.log
+        copy = Log(forked(log, data.draw(st.integers(1, len(log.turns))))[0])
+        check_log(copy)
+        for ours, theirs in zip(copy.turns, log.turns, strict=False):
+            assert (ours.question, ours.answer, ours.dropped) == (
+                theirs.question,
+                theirs.answer,
+                theirs.dropped,
+            )
 
     @rule()
     def restart(self):
@@ -99,7 +154,8 @@ class Chatting(RuleBasedStateMachine):
     @invariant()
     def the_log_and_the_next_request_are_valid(self):
         check_log(self.chat.log)
-        check_plan(plan_request(self.chat.situation("And?")))
+        check_plan(plan := plan_request(self.chat.situation("And?")))
+        check_marks(self.chat.log, plan)
         assert self.server.rejections == []
 
 
