@@ -26,7 +26,7 @@ _GATHERED: WeakKeyDictionary[Log, Haystack] = WeakKeyDictionary()
 class Findings(NamedTuple):
     end: TurnEnd
     claims: Sequence[Checked] = ()
-    uncited: Sequence[str] = ()  # the statements that cite nothing
+    uncited: Sequence[str] = ()  # the statements that cite nothing, but for headings
     recalled: Sequence[str] = ()  # the claims that rest on an earlier turn's results
 
 
@@ -93,4 +93,5 @@ def _examine(answer: str, haystack: Haystack, dialogue: Dialogue, earlier: Itera
         tuple(references.all),
         (*lists[-1].span,) if lists else None,
     )
-    return Findings(end, claims, [each.text for each in stated if not each.clauses])
+    said = [each.text for each in stated if not (each.clauses or prose.endswith("# ", 0, each.span.start))]
+    return Findings(end, claims, said)

@@ -3,7 +3,7 @@
 Making them always is what lets a late switch to `evidence` work, and lets the sidebar price it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 
 from agent.accounting.limits import Limits
@@ -26,7 +26,9 @@ def unanswered_calls(log: Log) -> dict[str, ToolCall]:
     return dict(zip((each for each in ids if each not in log.result_ids), waiting, strict=False))
 
 
-def closing_entries(log: Log, limits: Limits, partial: str = "") -> list[Entry]:
+def closing_entries(
+    log: Log, limits: Limits, partial: str = "", on_result: Callable[[], None] = lambda: None
+) -> list[Entry]:
     """Ends the open turn, however far it got. `partial` is the answer that was streaming, if one was."""
     turn = log.turns[-1]
     entries: list[Entry] = [*_interrupted(log)]
@@ -35,11 +37,12 @@ def closing_entries(log: Log, limits: Limits, partial: str = "") -> list[Entry]:
     findings = examine_latest(log, partial if partial.strip() else turn.answer)
     for step in turn.steps:
         entries += excerpts(turn, step, limits)
-    for outcome in turn.outcomes:
-        text = receipt(outcome.result, turn.question.text, findings, limits.receipt)
-        # A resumed turn is closed again, and only a receipt that its new answer changes is made anew.
-        if text and not (outcome.receipt and outcome.receipt.text == text):
-            entries.append(Rendition(outcome.result.id, "receipt", text))
+        for outcome in step.outcomes:
+            text = receipt(outcome.result, turn.question.text, findings, limits.receipt)
+            # A resumed turn is closed again, and only a receipt that its new answer changes is made anew.
+            if text and not (outcome.receipt and outcome.receipt.text == text):
+                entries.append(Rendition(outcome.result.id, "receipt", text))
+            on_result()
     return [*entries, findings.end]
 
 

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent.evidence.answer.particulars import Particular, wording
+from agent.evidence.matching.block_index import BlockIndex
 from agent.evidence.matching.exact import occurrences
-from agent.evidence.matching.figure_index import FigureIndex
 from agent.evidence.matching.units import unit_around
 from agent.evidence.matching.words import keys, words
 from agent.evidence.works import Works
@@ -29,7 +29,7 @@ class Place(NamedTuple):
 class Haystack:
     def __init__(self, works: Works) -> None:
         self.works = works
-        self._indexes: dict[str, FigureIndex] = {}  # by the result's id
+        self._indexes: dict[str, BlockIndex] = {}  # by the result's id
 
     def find(self, wanted: Particular, first: Sequence[Result]) -> Place | None:
         """In `first`, and only failing that in the others, newest first."""
@@ -49,11 +49,9 @@ class Haystack:
         return None
 
     def _places(self, wanted: Particular, result: Result) -> Iterator[tuple[Place, str]]:
-        if wanted.amount and result.id not in self._indexes:
-            self._indexes[result.id] = FigureIndex(result.text)
-        blocks = (
-            self._indexes[result.id].blocks(wanted.amount) if wanted.amount else [Span(0, len(result.text))]
-        )
+        if result.id not in self._indexes:
+            self._indexes[result.id] = BlockIndex(result.text)
+        blocks = self._indexes[result.id].blocks(wanted)
         for found in occurrences(wanted, result.text, *blocks) if blocks else ():
             span = unit_around(result.text, found)
             yield Place(result.id, span), span.of(result.text)

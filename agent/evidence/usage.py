@@ -45,9 +45,10 @@ def usage(result: Result, question: str, findings: Findings) -> Usage:
 
 
 def _closest(said: str, text: CitedText) -> tuple[Sentence | None, float]:
+    """With the share of the words that it has. One word in common is chance, and counts as none."""
     search = Search(said, [text])
     sentence = search.closest()
-    return sentence, search.share(sentence) if sentence else 0
+    return sentence, search.share(sentence) if sentence and len(search.shared[sentence]) > 1 else 0
 
 
 def _needed(comparison: Comparison) -> list[Sentence]:

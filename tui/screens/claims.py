@@ -18,6 +18,7 @@ from tui.screens.panel import Panel
 from tui.screens.reader import result_reader
 from tui.widgets.rows import muted
 
+_TITLE = 120  # characters
 _COLOURS: dict[Match, str] = {
     "matched": "$text-success",
     "partial": "$text-warning",
@@ -28,7 +29,7 @@ _COLOURS: dict[Match, str] = {
 class Claims(Panel[None]):
     AUTO_FOCUS = "OptionList"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,o", "open", "Open the source here", priority=True, key_display="enter"),
+        Binding("enter,o", "open", "Open the source here", priority=True),
         Binding("n", "next_doubt", "Next in doubt"),
     ]
     DEFAULT_CSS = """
@@ -124,14 +125,13 @@ class Claims(Panel[None]):
             title = (
                 (reference.source and reference.source.title) or reference.address or description(reference)
             )
-            name = one_line(f"[{reference.label}] {title}" if reference.label else title)
-            parts.append(
-                Content.styled(name, "bold") + muted(f"\n{retrieval(self._log, self._turn, reference)}")
-            )
             passages = [each for each in claim.passages if each.reference == index]
-            for passage in passages:
-                text = printable(passage_text(self._log, passage))
-                parts.append(muted(f"p. {passage.page}  " if passage.page else "") + Content(text))
-            if not passages:
-                parts.append(muted("No passage to show."))
+            texts = [
+                muted(f"p. {each.page}  " if each.page else "")
+                + Content(printable(passage_text(self._log, each)))
+                for each in passages
+            ]
+            name = one_line(f"[{reference.label}] {title}" if reference.label else title, _TITLE)
+            credit = muted(f"— {name}\n{retrieval(self._log, self._turn, reference)}")
+            parts += (*(texts or [muted("No passage to show.")]), credit)  # a small screen shows the first
         return parts

@@ -58,9 +58,12 @@ class ClaimsBlock:
     estimate: int = 1
 
     def lines(self, width: int) -> list[Line]:
-        spans = [Span(self.title, "muted", "open")]
+        """No row ends in the middle of a count."""
+        spans, used = [Span(self.title, "muted", "open")], len(self.title)
         for count, role in self.counts:
-            spans += Span("  ", action="open"), Span(count, role, "open")
+            fits = used + len(count) + 2 <= width
+            used = used * fits + len(count) + 2
+            spans += Span("  " if fits else "\n  ", action="open"), Span(count, role, "open")
         return wrap(spans, width)
 
 

@@ -11,9 +11,11 @@ from agent.text.passages import Span
 
 _CITED = "\0"  # stands in for each character of a mark
 _OPENING = r"[ \t]*(?:[-*+•] +|\d{1,3}[.)] +|#+ +|\| *)"
-# A line, with those that merely continue it.
+# A heading, or a line with those that merely continue it.
 _BLOCK = re.compile(
-    rf"^(?:{_OPENING})?[ \t]*(\S.*(?:(?<![|:：.!?*\0 ])\n(?!{_OPENING}|>|\s*$).*)*)", re.MULTILINE
+    rf"^(?:(?P<heading>#+ +)|{_OPENING})?[ \t]*"
+    rf"(?P<text>\S.*(?(heading)|(?:(?<![|:：.!?*\0 ])\n(?!{_OPENING}|>|\s*$).*)*))",
+    re.MULTILINE,
 )
 _SHORTENED = (
     "al|approx|ca|cf|Co|Corp|Dr|Eq|etc|Fig|Gen|Inc|Jr|Ltd|Mrs?|Ms|Mt|Nos?|Nr|pp|Prof|Rev|Sr|St|vs|Vol"
@@ -66,9 +68,9 @@ def _masked(answer: str, marks: Sequence[Mark]) -> str:
 
 def _sentences(masked: str) -> Iterator[Span]:
     for block in _BLOCK.finditer(masked):
-        start, end = block.start(1), block.start(1) + len(block[1].rstrip())
+        start, end = block.start("text"), block.start("text") + len(block["text"].rstrip())
         if "|" not in block[0][:4]:
-            quotations = [Span(start + each.start, start + each.end) for each in quoted(block[1])]
+            quotations = [Span(start + each.start, start + each.end) for each in quoted(block["text"])]
             for stop in _END.finditer(masked, start, end):
                 before = masked[max(stop.start() - 8, 0) : stop.start() + 1]
                 is_shortened = _CITED not in stop[0] and (

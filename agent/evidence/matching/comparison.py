@@ -56,7 +56,8 @@ def compare(clause: str, cited: Sequence[CitedText], mark: str = "") -> Comparis
         status = "matched"
     elif share >= _CLOSE or any(found and not each.is_slight for each, found in homes.items()):
         status = "partial"
-    lacking = [] if status == "matched" else [*faults, *_phrases(clause, absent)]
+    # Where the words were close enough, those that were put otherwise would only hide the faults.
+    lacking = faults if share >= _MATCHED and chosen else [*faults, *_phrases(clause, absent)]
     missing = dict.fromkeys(span.of(clause).strip() for span in lacking)
     places = {each: next(iter(found), None) for each, found in homes.items()}
     return Comparison(status, chosen, list(missing), places)
@@ -78,7 +79,7 @@ def _faults(
         if not found:
             yield each.span
         elif not each.amount:
-            yield from wrong_speaker(clause, found, byline, search.shared)
+            yield from _phrases(clause, wrong_speaker(clause, found, byline, search.shared))
     if chosen:
         yield from reversals(clause, [sentence.text for sentence in chosen])
         yield from swapped_names(clause, chosen[0].text, held)

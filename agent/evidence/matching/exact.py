@@ -13,7 +13,7 @@ from agent.text.terms import UNSPACED
 
 # One string search holds the interpreter's lock throughout, so a long text is searched a block at a time.
 _BLOCK = 100_000
-_LONGEST_QUOTATION = 4_000
+LONGEST_QUOTATION = 4_000
 _MOST_LOOKS = 600  # at digits that may be the figure
 _MARGIN = 60  # characters, to hold a number's scale, unit and range
 _ROW = 600  # characters, to tell whether it stands in a row
@@ -75,10 +75,15 @@ def _may_be_percentage(found: Amount, text: str, span: Span, above: str) -> bool
     return not is_counting and (not found.number.isdecimal() or "|" in after or "%" in above + after)
 
 
-def quotation_in(quotation: str, text: str, within: Span) -> Iterator[Span]:
+def unbroken_runs(quotation: str) -> list[list[str]]:
+    """Its words, between its ellipses and editorial brackets."""
     runs = [words for piece in _OMISSION.split(quotation) if (words := QUOTED_WORD.findall(piece))]
-    pieces = runs or [QUOTED_WORD.findall(quotation)]  # the runs between ellipses and editorial brackets
-    for start, end in _blocks(within, _LONGEST_QUOTATION):
+    return runs or [QUOTED_WORD.findall(quotation)]
+
+
+def quotation_in(quotation: str, text: str, within: Span) -> Iterator[Span]:
+    pieces = unbroken_runs(quotation)
+    for start, end in _blocks(within, LONGEST_QUOTATION):
         block = text[start:end]
         lowered = block.lower()
         if all(word.lower() in lowered for words in pieces for word in words):
@@ -90,7 +95,7 @@ def _in_order(pieces: list[list[str]], block: str) -> Iterator[Span]:
     for opening in first.finditer(block):
         end = opening.end()
         for pattern in rest:
-            if not (following := pattern.search(block, end, opening.start() + _LONGEST_QUOTATION)):
+            if not (following := pattern.search(block, end, opening.start() + LONGEST_QUOTATION)):
                 break
             end = following.end()
         else:

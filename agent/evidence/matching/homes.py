@@ -71,9 +71,15 @@ class _Fit:
 
 
 def _is_another_row(row: Sentence, search: Search) -> bool:
-    """The row is of something, the claim is of something, and they share nothing but the headings."""
-    if row.heading is None or row in search.shared or not words(row.text):
+    """The row is of one thing and the claim of another: of a row that it names better, or of none."""
+    if row.heading is None or not words(row.text):
         return False
+    if row in search.shared:
+        named = set(search.shared[row])
+        better = (
+            each for each, keys in search.shared.items() if each.heading is row.heading and named < set(keys)
+        )
+        return any(_given(search).isdisjoint(each.plain for each in amounts(other.text)) for other in better)
     return not row.heading.keys.issuperset(search.weights) and not any(
         each.amount and is_year(each.amount) and each.text in row.keys for each in search.particulars
     )
@@ -81,6 +87,10 @@ def _is_another_row(row: Sentence, search: Search) -> bool:
 
 def _has_another(wanted: Amount, sentence: Sentence, search: Search) -> bool:
     """Whether it has a figure of the same kind that the clause does not give."""
-    given = {each.amount.plain for each in search.particulars if each.amount}
+    given = _given(search)
     found = (each for each in amounts(sentence.text) if each.number.lower() != "one")
     return any(kind(each) == kind(wanted) and each.plain not in given for each in found)
+
+
+def _given(search: Search) -> set[str]:
+    return {each.amount.plain for each in search.particulars if each.amount}

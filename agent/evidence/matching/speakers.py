@@ -7,7 +7,6 @@ from agent.evidence.answer.masks import blank
 from agent.evidence.answer.particulars import quoted
 from agent.evidence.matching.cited_text import Sentence
 from agent.evidence.matching.words import Word, keys, words
-from agent.text.passages import Span
 
 _SPEECH = (
     r"sa(?:id|ys)|told|wr(?:ote|ites)|(?:add|argu|call|claim|comment|declar|describ|explain|not|recall|remark"
@@ -24,7 +23,7 @@ _REACH = 4  # sentences back, from a quotation that names nobody
 
 def wrong_speaker(
     claim: str, holders: list[Sentence], byline: frozenset[str], others: Iterable[Sentence]
-) -> list[Span]:
+) -> list[Word]:
     """The name to which the claim gives the words, unless the source does too.
 
     Where the source gives them to nobody by name, they may be its authors', or those of anyone just named.
@@ -35,7 +34,7 @@ def wrong_speaker(
     for _ in range(len(holders) + _REACH):
         nearby.update(keys(sentence.text))
         sentence = sentence.previous or sentence
-    return [] if any(word.key in (own or nearby) for word in named) else [word.span for word in named]
+    return [] if any(word.key in (own or nearby) for word in named) else named
 
 
 def _quoted_elsewhere(claim: str, sentences: Iterable[Sentence]) -> list[Word]:

@@ -28,9 +28,16 @@ def test_a_large_result_is_not_read_again_for_a_figure_that_it_lacks(monkeypatch
     rows = "\n".join(f"{number},{number * 3}.5" for number in range(20_000))
     log = add_turn(Log(), "Well?", [page(rows)], "They are 59,997.5 and 123,456,789.")
     assert strays(log) == ["123,456,789"]
-    monkeypatch.setattr(uncited, "FigureIndex", None)
+    monkeypatch.setattr(uncited, "BlockIndex", None)
     monkeypatch.setattr(uncited, "occurrences", None)
     assert strays(add_turn(log, "And the mean?", answer="It is 29,998.77.")) == ["29,998.77"]
+
+
+def test_nor_for_a_quotation_whose_words_it_lacks(monkeypatch):
+    log = add_turn(Log(), "Well?", [page(buried(WEIR))], 'It says "the weir is 14 metres wide".')
+    assert strays(log) == []
+    monkeypatch.setattr(uncited, "occurrences", None)
+    assert strays(add_turn(log, "And?", answer='It says "the weir is haunted".')) == ["the weir is haunted"]
 
 
 def test_a_withdrawn_turns_results_are_no_evidence():

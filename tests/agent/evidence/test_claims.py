@@ -8,6 +8,7 @@ TABLE = """| Programme | Staff | Flights |
 |---|---|---|
 | Apollo | 36,180 | 17 |
 | Gemini | 12,400 | 19 |"""
+CARE = "| Item | Yes (%) |\n|---|---|\n| Treatment explained | 79.4 |\n| Treated with respect | 97.9 |"
 YEARS = "region,2019,2020\nNorth,4120,5310\nSouth,2875,3045"
 WEIR = "The weir is 14 metres wide and 30 metres long."
 SPEECH = '"We will never sell the harbour," said Maria Lopez. Tom Reed, her deputy, declined to comment.'
@@ -40,6 +41,7 @@ def claim(said, written):
         ("The trial had 12 sites", "The trial had twelve sites."),
         ("Die Dosis betrug 2,125 mg und ist sicher", "Die Dosis betrug 2,125 mg, und das ist sicher."),
         ("Apollo had a staff of 36,180", TABLE),
+        ("Treatment was explained to 79.4%, and 97.9% were treated with respect", CARE),
         ("Gemini made 19 flights", TABLE),
         ("The North had 5,310 in 2020", YEARS),
         ("Leeds has 310 beds", "city,doctors,beds\nLeeds,120,310"),
@@ -100,10 +102,11 @@ def test_what_the_source_says_is_matched(said, written):
         ("GPT-5 scored 86%", "GPT-4 scored 86%.", "GPT-5"),
         ("It came third in the league", "It came fifth in the league.", "third"),
         ("The dish is in northern China", "The dish is in southern China.", "northern"),
-        ('Ann Moss: "we will never sell the harbour"', VOICES, "Moss"),
+        ('Ann Moss: "we will never sell the harbour"', VOICES, "Ann Moss"),
         ("Turnout was 70% in 2019", "Turnout was 60% in 2019 and 70% in 2020.", "70%"),
         ("Gemini had a staff of 36,180", TABLE, "36,180"),
         ("Mercury had a staff of 36,180", TABLE, "36,180"),
+        ("Treated with respect: 79.4%", CARE, "79.4%"),
         ("Apollo had a staff of 17", TABLE, "17"),
         ("The North had 4,120 in 2020", YEARS, "4,120"),
         ("The South had 5,310 in 2020", YEARS, "5,310"),
@@ -112,7 +115,7 @@ def test_what_the_source_says_is_matched(said, written):
         ("Exports fell by 4% in May", "Exports rose by 4% in May.", "fell"),
         ("The drug did not reduce mortality", "The drug reduced mortality.", "not"),
         ("The drug reduced mortality", "The drug did not reduce mortality.", "reduced"),
-        ('Tom Reed said "we will never sell the harbour"', SPEECH, "Reed"),
+        ('Tom Reed said "we will never sell the harbour"', SPEECH, "Tom Reed"),
         ('Lopez said "we will soon sell the harbour"', SPEECH, "we will soon sell the harbour"),
         ("The weir is 14 metres wide and was blown up by Danish saboteurs", WEIR, "Danish saboteurs"),
         ("The weir is 14 metres wide and is haunted by a drowned miller", WEIR, "haunted"),
@@ -185,6 +188,7 @@ def test_a_row_is_found_deep_in_a_large_file():
         "The weir is 14 metres wide¹.\n\n¹ URL",
         "The weir is 14 metres wide<sup>1</sup>.\n\nReferences\n1. URL",
         "The weir is 14 metres wide [r1].",
+        "## Danish saboteurs strike\nThe weir is 14 metres wide [r1].",
         "The weir is 14 metres wide［１］。\n\n出典：\n［１］URL（2024年閲覧）",
         "The weir is 14 metres wide (1).\n\nSources:\n(1) URL",
         "The weir is 14 metres wide [Source 1].\n\nSource 1: URL",

@@ -109,3 +109,9 @@ def test_a_recall_keeps_what_a_claim_took_from_an_earlier_turns_page():
         "[Receipt for r2: recall]",
         f"@{recalled.text.index(QUOTE)}: {QUOTE}",
     ]
+
+
+def test_a_heading_or_one_word_in_common_keeps_nothing():
+    source = page(buried("The town hall is old.", "Patience is rare.", FIGURE, paragraphs=3))
+    text = receipt(source, "Q", "## The town hall\nExports rose to 1,250 tonnes [r1]. Patience!")
+    assert [line.partition(": ")[2] for line in text.splitlines()[1:]] == [FIGURE]
