@@ -38,11 +38,12 @@ WRITE_REPORT = (
 WRITE_NOTES = (
     "Write your notes now, from what you have read: you can call no more tools. Say what is still open."
 )
+YOUR_TASK = "\n\nYour task: "
 OBJECTION = "These sentences were not found in the sources that they cite:"
 
 
 def assignment(question: str, task: str) -> str:
-    return f"The run's question: {clip(question, _LONGEST_QUESTION)}\n\nYour task: {task}"
+    return f"The run's question: {clip(question, _LONGEST_QUESTION)}{YOUR_TASK}{task}"
 
 
 def objection(claims: Sequence[Claim]) -> str:

@@ -3,12 +3,14 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from itertools import accumulate, pairwise
 
 from agent.history.messages import AssistantMessage, Message, ToolCall, ToolOutput, UserMessage
 from agent.history.request import Request
+from agent.history.runs import DELEGATE
 from agent.providers.base import Completion, ServerFacts, StreamEvent, TextDelta
+from agent.research.briefs import YOUR_TASK
 from agent.text.passages import Span
 from agent.text.ranking import best_first
 from tui.demo.library import SITE
@@ -16,6 +18,8 @@ from tui.demo.script import SCENES
 
 _ADDRESS = re.compile(re.escape(SITE) + r"[\w-]+")
 _SENTENCE = re.compile(r"[A-Z](?:[^.\n]|\.(?=\S)){30,300}\.")
+_QUOTE = re.compile(r"^> (.+) \[(\d+)\]$", re.MULTILINE)
+_REFERENCE = re.compile(r"^\[(\d+)\] (\S+)$", re.MULTILINE)
 _CHUNK = 6
 _DATE = "\n\n(Today"  # which follows each question
 
@@ -50,13 +54,33 @@ def _reply(request: Request) -> AssistantMessage:
     question, turn = messages[start].text.rpartition(_DATE)[0], messages[start + 1 :]
     taken = sum(isinstance(message, AssistantMessage) for message in turn)
     unscripted = ((("web_search", {"query": question[:300]}),),)
-    steps = next((scene.steps for scene in SCENES if scene.question == question), unscripted)
+    question = question.rpartition(YOUR_TASK)[2]
+    if any(tool.name == DELEGATE for tool in request.tools):
+        return _lead(question, turn, may_delegate=request.tools_allowed and not taken)
+    scenes = (each for scene in SCENES for each in (scene, *scene.tasks) if not each.tasks)
+    steps = next((scene.steps for scene in scenes if scene.question == question), unscripted)
     if taken < len(steps) and request.tools_allowed:
         calls = (
             ToolCall(f"call{at}", name, json.dumps(given)) for at, (name, given) in enumerate(steps[taken])
         )
         return AssistantMessage("", tuple(calls))
     return AssistantMessage(_answer(question, turn) if steps else _sources(messages))
+
+
+def _lead(question: str, turn: Sequence[Message], *, may_delegate: bool) -> AssistantMessage:
+    if may_delegate:
+        tasks = [task.question for scene in SCENES if scene.question == question for task in scene.tasks]
+        arguments = (json.dumps({"task": task}) for task in tasks or [question])
+        return AssistantMessage(
+            "", tuple(ToolCall(f"call{at}", DELEGATE, each) for at, each in enumerate(arguments))
+        )
+    quoted = {
+        quote: dict(_REFERENCE.findall(notes.text))[number]
+        for notes in turn
+        if isinstance(notes, ToolOutput)
+        for quote, number in _QUOTE.findall(notes.text)
+    }
+    return AssistantMessage(f"# {question}\n\n{_quoting(quoted)}")
 
 
 def _answer(question: str, turn: Sequence[Message]) -> str:
@@ -73,10 +97,15 @@ def _answer(question: str, turn: Sequence[Message]) -> str:
     edges = [0, *accumulate(len(sentence) + 1 for sentence in quotable)]
     text, spans = " ".join(quotable), [Span(start, end - 1) for start, end in pairwise(edges)]
     best = [span.of(text) for span in best_first(text, spans, question)[:2]]
-    if not best:
+    return _quoting({_escaped(sentence): quotable[sentence] for sentence in best})
+
+
+def _quoting(addresses: Mapping[str, str]) -> str:
+    """`addresses` says where each sentence is from."""
+    if not addresses:
         return "I am only a script, and this request holds nothing that I can quote."
-    cited = list(dict.fromkeys(quotable[sentence] for sentence in best))
-    quotes = (f"> {_escaped(sentence)} [{cited.index(quotable[sentence]) + 1}]" for sentence in best)
+    cited = list(dict.fromkeys(addresses.values()))
+    quotes = (f"> {sentence} [{cited.index(url) + 1}]" for sentence, url in addresses.items())
     references = "\n".join(f"[{number}] {url}" for number, url in enumerate(cited, 1))
     return "\n\n".join(["The reference says:", *quotes, references])
 

@@ -1,4 +1,4 @@
-"""The tour's ten turns: what is asked, what the scripted model calls, and what to look at meanwhile."""
+"""The tour's turns: what is asked, what the scripted model calls, and what to look at meanwhile."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,8 @@ from tui.demo.library import SITE
 class Scene:
     question: str
     steps: tuple[tuple[tuple[str, Json], ...], ...]  # the calls of each step
-    caption: str
+    caption: str = ""
+    tasks: tuple["Scene", ...] = ()  # makes it a research run
 
 
 def _fetch(*topics: str) -> tuple[tuple[str, Json], ...]:
@@ -68,5 +69,15 @@ SCENES = (
         "Nothing is forgotten: recall searches all that was read, with no new fetch.",
     ),
     Scene("List the sources that we have used.", (), "No tool call: the sources are still in the request."),
+    Scene(
+        "How does a Python program leave a loop or a function early?",
+        (),
+        "/research shows its plan and its price first. Then workers read, and the lead writes a report.",
+        (
+            Scene("What does the break statement terminate?", (_fetch("break"),)),
+            Scene("How does continue go on with the next cycle of a loop?", (_fetch("continue"),)),
+            Scene("What does return leave, and with which value?", (_search("return"), _fetch("return"))),
+        ),
+    ),
 )
 ENDING = "That was the tour. Ctrl+G compares all five policies on it; Ctrl+Q leaves."

@@ -23,6 +23,7 @@ from tui.demo.model import ScriptedModel
 from tui.demo.script import ENDING, SCENES
 from tui.launch import Launch
 from tui.output import tell
+from tui.screens.research_plan import ResearchPlan
 from tui.widgets.rows import MUTED
 from tui.workspace import open_workspace
 
@@ -46,9 +47,22 @@ class Tour(Chat):
             while self._is_paused or self.runner.is_busy or not self.is_active:
                 await asyncio.sleep(0.2)
             self._tell(scene.caption)
-            self.controller.send(scene.question)
+            if scene.tasks:
+                await self.perform(f"/research {scene.question}")
+                await self._start_the_plan()
+            else:
+                self.controller.send(scene.question)
             await self.runner.finished()
         self._tell(ENDING)
+
+    async def _start_the_plan(self) -> None:
+        """For a user who only watches."""
+        while self.runner.is_busy and not isinstance(self.app.screen, ResearchPlan):
+            await asyncio.sleep(0.1)
+        plan = self.app.screen
+        await asyncio.sleep(2 * self.READING_TIME)
+        if isinstance(plan, ResearchPlan) and plan.is_active:
+            plan.action_start()
 
     def _tell(self, text: str) -> None:
         self._said = text

@@ -120,7 +120,7 @@ async def test_a_theme_is_remembered_and_keys_can_be_rebound(server):
         assert chat.app.theme == "satchel-light"
 
 
-async def test_the_tour_plays_ten_turns_can_pause_and_leaves_nothing_behind(own_home, monkeypatch):
+async def test_the_tour_plays_ten_turns_and_a_run_can_pause_and_leaves_nothing_behind(own_home, monkeypatch):
     monkeypatch.setattr(Tour, "READING_TIME", 0.01)
     monkeypatch.setattr(Tour, "CHUNK_TIME", 0)
     monkeypatch.setattr("tui.demo.library._LATENCY", 0)
@@ -131,7 +131,9 @@ async def test_the_tour_plays_ten_turns_can_pause_and_leaves_nothing_behind(own_
         await chat.see("That was the tour")
         results = [outcome.result for outcome in chat.log.outcomes.values()]
         citations = [each for turn in chat.log.turns for each in turn.end.citations]
-        assert len(chat.log.turns) == 10
+        assert len(chat.log.turns) == 11
+        assert (len(chat.log.workers), len(chat.log.turns[-1].end.references)) == (3, 3)
+        assert {claim.status for claim in chat.log.turns[-1].end.claims} == {"matched"}
         assert chat.log.summary
         assert max(result.tokens for result in results) > 80_000
         assert not any(result.is_error for result in results)
