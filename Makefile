@@ -29,7 +29,7 @@ lint: .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-BENCHMARKS ?= policies estimates retrieval extraction claims mcp_schemas speed
+BENCHMARKS ?= policies estimates retrieval qasper claims research extraction mcp_schemas speed
 bench: .venv/.has-test .venv/.has-bench $(if $(filter mcp_schemas,$(BENCHMARKS)),$(MCP)/.for-bench)
 	@for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit 1; echo; done
 
