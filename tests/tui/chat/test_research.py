@@ -1,0 +1,45 @@
+from agent.history.runs import Cap
+from agent.research.standing import standing
+from tests.scripted_run import CountedPages, crew, is_worker
+from tests.support import CLAUDE
+from tests.tui.driving import chatting
+
+
+async def planning(chat, question):
+    chat.chat.workspace.tools = [CountedPages()]
+    await chat.enter(f"/research {question}")
+    await chat.see("Research plan", "The run costs at most $1.00.")
+
+
+async def test_the_plan_is_changed_and_the_run_is_watched_steered_and_written_up(server):
+    server.script = crew
+    async with chatting(server, model=CLAUDE) as chat:
+        await planning(chat, "toad 5; moth 5; wasp 5 hang")
+        assert not any(map(is_worker, server.received))
+        await chat.press("r", "c")
+        await chat.see("The most that the whole run may take")
+        await chat.press("ctrl+u", *"0.5", "enter")
+        await chat.see("at most $0.50", "2 workers")
+        await chat.press("enter")
+        await chat.see("of $0.50", "done", "working")
+        await chat.press("f7", "f7")
+        await chat.see("Worker w2", "example.org/wasp/5")
+        await chat.enter("/stop w2")
+        await chat.press("escape")
+        await chat.see("Surveys", "Left open", "2 matched")
+        lead = chat.chat.controller.lead.log
+    assert [standing(log) for log in lead.workers.values()] == ["done", "stopped"]
+    assert lead.turns[0].cap == Cap(0.5)
+
+
+async def test_a_plan_that_is_put_off_is_offered_again_without_a_new_request(server):
+    server.script = crew
+    async with chatting(server, model=CLAUDE, size=(80, 24)) as chat:
+        await planning(chat, "moth 5")
+        await chat.press("escape")
+        await chat.until(lambda: not chat.chat.runner.is_busy)
+        await chat.press("ctrl+b")
+        await chat.see("Research plan")
+        assert len(server.received) == 1
+        await chat.press("enter")
+        await chat.see("1 matched")
