@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from agent.accounting.limits import Limits
-from agent.evidence.checking import examine_latest
-from agent.evidence.receipt import receipt
 from agent.evidence.step_excerpts import excerpts
 from agent.history.entries import INTERRUPTED, Entry, Rendition, Reply, Result
 from agent.history.log import Log
@@ -30,6 +28,9 @@ def closing_entries(
     log: Log, limits: Limits, partial: str = "", on_result: Callable[[], None] = lambda: None
 ) -> list[Entry]:
     """Ends the open turn, however far it got. `partial` is the answer that was streaming, if one was."""
+    from agent.evidence.checking import examine_latest  # its patterns would slow every launch
+    from agent.evidence.receipt import receipt
+
     turn = log.turns[-1]
     entries: list[Entry] = [*_interrupted(log)]
     if partial.strip():

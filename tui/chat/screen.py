@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, Vertical, VerticalGroup
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.widgets import Static, TextArea
@@ -85,8 +85,10 @@ class Chat(Screen[None]):
         yield self._header
         with Horizontal(id="body"):
             with Vertical(id="talk"):
-                yield from (self._welcome, self.transcript, self._hints, self._queued, self._attached)
-                yield from (self.status, self.sidebar.gauge, self.composer)
+                yield from (self._welcome, self.transcript)
+                with VerticalGroup():  # or else each frame of a stream would render these too
+                    yield from (self._hints, self._queued, self._attached)
+                    yield from (self.status, self.sidebar.gauge, self.composer)
             yield self.sidebar
         yield KeyBar()
 

@@ -22,7 +22,8 @@ from tui.transcript.inline import Link
 from tui.transcript.layout import Forms, Layout
 from tui.transcript.splitter import Splitter
 
-_FRAME = 1 / 15  # seconds
+_FRAME, _LONG_FRAME = 1 / 15, 1 / 8  # seconds
+_TOO_FAST_TO_READ = 400  # characters a second; such a stream gets the long frames
 
 
 class Transcript(CursorView):
@@ -103,6 +104,7 @@ class Transcript(CursorView):
         self._arrived: list[str] = []
         self._streamed = Splitter()
         self._thought = ""
+        self._frame_length = _FRAME
         self._next_frame: asyncio.TimerHandle | None = None
 
     def show(self, log: Log) -> None:
@@ -182,11 +184,14 @@ class Transcript(CursorView):
 
     def _ask_for_frame(self) -> None:
         if self._next_frame is None:
-            self._next_frame = asyncio.get_running_loop().call_later(_FRAME, self.call_next, self._frame)
+            loop = asyncio.get_running_loop()
+            self._next_frame = loop.call_later(self._frame_length, self.call_next, self._frame)
 
     def _frame(self) -> None:
         self._next_frame = None
-        self._streamed.feed("".join(self._arrived))
+        text = "".join(self._arrived)
+        self._frame_length = _LONG_FRAME if len(text) / self._frame_length > _TOO_FAST_TO_READ else _FRAME
+        self._streamed.feed(text)
         self._arrived.clear()
         if len(self._thought) > 2_000:
             self._thought = self._thought[-500:]

@@ -105,3 +105,13 @@ async def test_a_view_that_grows_or_shrinks_goes_on_following_the_stream(view):
             await pilot.resize_terminal(60, height)
             view.stream(f"At {height} rows.\n\n")
             await until(pilot, view, f"At {height} rows.")
+
+
+async def test_a_stream_too_fast_to_read_gets_fewer_frames_until_it_slows(view):
+    async with Stage(view).run_test():
+        lengths = []
+        for text in ("a few words ", "many words " * 20, "few again"):
+            view.stream(text)
+            view._frame()
+            lengths.append(view._frame_length)
+    assert lengths[0] == lengths[2] < lengths[1]
