@@ -8,6 +8,7 @@ from agent.errors import SatchelError, ToolError
 from agent.history.messages import Json, ToolSchema
 from agent.tools.base import Findings
 from agent.tools.reading.database import MOST_ROWS, describe, query
+from agent.tools.reading.kinds import Kind, announced
 from agent.tools.reading.pool import run_in_child
 
 _DEADLINE_SECONDS = 10
@@ -23,8 +24,7 @@ class SqlQuery:
             tables = describe(self._path)
         except (sqlite3.Error, OSError) as error:
             raise SatchelError(
-                f"{path} cannot be read as a SQLite database: {error}.",
-                "Give --sql a SQLite file that you can read and that no other program has locked.",
+                f"{path} cannot be read as a SQLite database: {error}.", _remedy(path)
             ) from error
         self.schema = ToolSchema(
             "sql_query",
@@ -38,3 +38,11 @@ class SqlQuery:
             return Findings(await run_in_child(work, seconds=_DEADLINE_SECONDS, reuse=False))
         except TimeoutError:
             raise ToolError(f"The query was stopped after {_DEADLINE_SECONDS} seconds.") from None
+
+
+def _remedy(path: Path) -> str:
+    if (kind := announced(name=path.name)) in (Kind.CSV, Kind.EXCEL):
+        return f"Give this {kind} file to --attach, or import it into a SQLite database first."
+    if path.suffix.lower() == ".sql":
+        return "This looks like a script of SQL statements. Load it first: sqlite3 NEW.db < FILE.sql"
+    return "Give --sql a SQLite file that you can read and that no other program has locked."

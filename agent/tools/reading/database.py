@@ -1,8 +1,10 @@
 """Reads the user's SQLite file. SQLite itself, not a look at the statement, refuses whatever would write."""
 
+import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 from agent.errors import ToolError
@@ -13,17 +15,12 @@ _LONGEST_RESULT = 60_000
 _LONGEST_SCHEMA = 4_000
 _HEAP_BYTES = 256_000_000
 _DESCRIBING_PRAGMAS = {
-    *(
-        "table_info",
-        "table_xinfo",
-        "table_list",
-        "foreign_key_list",
-        "index_list",
-        "index_info",
-        "index_xinfo",
-    ),
+    *("table_info", "table_xinfo", "table_list", "foreign_key_list"),
+    *("index_list", "index_info", "index_xinfo"),
     "data_version",  # full-text tables ask for it
 }
+_SAMPLE_ROWS = 20
+_FIGURE = re.compile(r"[-+$€£ ]*\d[\d.,/:% -]*")
 _INDEX_PARTS = ("data", "idx", "content", "docsize", "config")
 _REFUSALS = ("not authorized", "authorization denied", "readonly database")
 _READ_ONLY = "The database is read-only: use SELECT."
@@ -135,14 +132,45 @@ def _table_line(connection: sqlite3.Connection, name: str) -> str:
         )
         keys = connection.execute('SELECT "from", "table" FROM pragma_foreign_key_list(?)', (name,))
         links = {column: f" REFERENCES {_quoted(table)}" for column, table in keys}
-        parts = [f"{_quoted(column)} {kind}".strip() + links.get(column, "") for column, kind in columns]
+        parts = [
+            f"{_quoted(column)} {kind}".strip()
+            + links.get(column, "")
+            + _remark(connection, name, column, kind)
+            for column, kind in columns.fetchall()
+        ]
     except sqlite3.OperationalError:  # a broken view, or a virtual table whose extension is absent
         return _quoted(name)
     return f"{_quoted(name)}({', '.join(parts)})"
 
 
+def _remark(connection: sqlite3.Connection, table: str, column: str, kind: str) -> str:
+    """An imported CSV file has its numbers and dates as text, and then max() takes 9 for more than 10."""
+    is_stored = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (table,)).fetchone()[
+        0
+    ]
+    if not is_stored or kind.upper() == "BLOB":  # a view may take any time to give its first row
+        return ""
+    first = f"SELECT {_quoted(column)} AS value FROM {_quoted(table)} LIMIT {_SAMPLE_ROWS}"
+    texts = f"SELECT substr(value, 1, 30) FROM ({first}) WHERE typeof(value) = 'text' AND value != ''"
+    values = [value for (value,) in connection.execute(texts)]
+    figures = [value for value in values if _FIGURE.fullmatch(value)]
+    return f" /* text, such as '{max(figures, key=len)}' */" if len(figures) > len(values) / 2 else ""
+
+
 def _quoted(name: str) -> str:
-    return name if name.isidentifier() else '"' + name.replace('"', '""') + '"'
+    return name if _needs_no_quotes(name) else '"' + name.replace('"', '""') + '"'
+
+
+@cache
+def _needs_no_quotes(name: str) -> bool:
+    """A spreadsheet's headers, such as Order and Group, are often keywords. SQLite knows which."""
+    if not name.isidentifier():
+        return False
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        try:
+            return bool(scratch.execute(f"SELECT {name} FROM (SELECT 7 AS [{name}])").fetchone() == (7,))
+        except sqlite3.OperationalError:
+            return False
 
 
 def _tabulated(cursor: sqlite3.Cursor) -> str:

@@ -60,6 +60,29 @@ def test_a_file_that_is_not_a_database_is_reported(tmp_path, content, cause):
     assert files(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("name", "remedy"), [("a.CSV", "--attach"), ("a.xlsx", "--attach"), ("a.sql", "sqlite3")]
+)
+def test_a_spreadsheet_or_a_dump_is_given_its_remedy(tmp_path, name, remedy):
+    (tmp_path / name).write_text("id;name\n1;a\n")
+    with pytest.raises(SatchelError) as raised:
+        SqlQuery(tmp_path / name)
+    assert remedy in str(raised.value)
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16"])
+async def test_a_table_imported_from_a_spreadsheet_is_described_as_it_must_be_queried(tmp_path, encoding):
+    script = f"""PRAGMA encoding = '{encoding}';
+    CREATE TABLE "Order"(Site TEXT, "Group" TEXT, "Depth (m)" REAL, Day TEXT, Year INTEGER);
+    INSERT INTO "Order" VALUES ('Café', 'a', '1.234,5', '31/01/2024', '2024'), ('', '', '', '', '');"""
+    path = create(tmp_path / "a.sqlite3", script)
+    assert SqlQuery(path).schema.description.endswith(
+        """"Order"(Site TEXT, "Group" TEXT, "Depth (m)" REAL /* text, such as '1.234,5' */, """
+        "Day TEXT /* text, such as '31/01/2024' */, Year INTEGER)"
+    )
+    assert "| Café | a |" in await ask(path, 'SELECT Site, "Group" FROM "Order"')
+
+
 async def test_an_ordinary_with_gives_a_table(database):
     assert await ask(
         database, "WITH p AS (SELECT * FROM posts) SELECT title, author, x'0001' AS b FROM p;"
