@@ -17,6 +17,7 @@ from agent.errors import ToolError
 
 _Result = TypeVar("_Result")
 _Request = tuple[Callable[[], object], float]
+_MOST_GIGABYTES = 3
 
 
 class Child:
@@ -44,7 +45,9 @@ class Child:
             status = self._process.wait()
             if time.monotonic() - started >= seconds:
                 raise TimeoutError from None
-            raise ToolError(f"The reader crashed on it (exit status {status}).") from None
+            raise ToolError(
+                f"The reader crashed on it (exit status {status}). It may be damaged or too large."
+            ) from None
         if isinstance(outcome, ToolError):
             raise outcome
         return outcome
@@ -63,6 +66,7 @@ class Child:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl+C stops is for the parent to decide
+    _limit_memory()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that what a library prints is not taken for a reply
     requests: SimpleQueue[_Request] = SimpleQueue()
@@ -70,6 +74,15 @@ def _serve() -> None:
     while True:
         replies.write(pickle.dumps(_outcome(*requests.get())))
         replies.flush()
+
+
+def _limit_memory() -> None:
+    """A small PDF can inflate without end. Only Linux enforces such a limit."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # the user's own limit is lower
+            resource.setrlimit(resource.RLIMIT_DATA, (_MOST_GIGABYTES * 10**9,) * 2)
 
 
 def _listen(requests: SimpleQueue[_Request]) -> None:
@@ -87,6 +100,8 @@ def _outcome(work: Callable[[], object], seconds: float) -> object:
         return work()
     except ToolError as error:
         return error
+    except MemoryError:
+        return ToolError(f"It needs more than {_MOST_GIGABYTES} GB of memory to read.")
     except Exception as error:
         return ToolError(f"The reader failed on it ({type(error).__name__}: {str(error)[:200]}).")
     finally:

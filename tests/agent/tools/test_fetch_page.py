@@ -11,6 +11,8 @@ from agent.errors import SatchelError, ToolError
 from agent.history.sources import Source
 from agent.tools import fetch_page
 from agent.tools.fetch_page import FetchPage
+from agent.tools.reading import pool
+from agent.tools.reading.child import Child
 from agent.tools.reading.pool import POOL_SIZE, run_in_child
 from agent.tools.search_setup import build_scraper
 from tests.fakes.search import KEY, SCRAPE, FakeSearch
@@ -95,6 +97,15 @@ async def test_the_model_and_the_source_get_a_papers_metadata(web):
 async def test_a_table_at_a_url_is_read_by_its_name(web):
     web.routes["/a.csv"] = Reply(b"Year;Depth\r\n1998;1,4\r\n", "application/octet-stream")
     assert (await fetch("https://a.example/a.csv?raw=1")).text.endswith("| 1998 | 1,4 |")
+
+
+async def test_fifty_pdfs_at_once_share_a_few_processes(web, monkeypatch):
+    started = []
+    monkeypatch.setattr(pool, "Child", lambda: started.append(1) or Child())
+    web.routes |= {f"/{n}": Reply(pdf(f"Paper {n}.")) for n in range(50)}
+    papers = await asyncio.gather(*(fetch(f"https://a.example/{n}") for n in range(50)))
+    assert [each.text.splitlines()[-1] for each in papers] == [f"Paper {n}." for n in range(50)]
+    assert len(started) <= POOL_SIZE
 
 
 async def test_waiting_for_a_reader_is_no_part_of_the_deadline(web, monkeypatch):

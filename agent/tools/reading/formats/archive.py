@@ -17,7 +17,7 @@ _MEDIA = re.compile(
 )
 
 
-def unpack(archive: zipfile.ZipFile, what: str) -> Parts:
+def unpack(archive: zipfile.ZipFile, what: str, most_tags: int) -> Parts:
     """Pictures and the like are never inflated: they come back empty, and count for nothing."""
     members = archive.infolist()
     wanted = [each for each in members if not _MEDIA.search(each.filename)]
@@ -36,6 +36,8 @@ def unpack(archive: zipfile.ZipFile, what: str) -> Parts:
             raise zipfile.BadZipFile("a compression method that the format does not allow")
         with archive.open(member) as stream:
             parts[member.filename] = stream.read(member.file_size + 1)
+    if (tags := sum(content.count(b"<") for content in parts.values())) > most_tags:  # they take the time
+        raise ToolError(f"This {what} has {tags:,} XML tags. The limit is {most_tags:,}.")
     return parts
 
 

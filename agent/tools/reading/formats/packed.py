@@ -10,6 +10,7 @@ from agent.tools.reading.formats.archive import Parts, unpack
 from agent.tools.reading.kinds import READABLE, Kind
 
 _MARKS = {"word/document": Kind.WORD, "xl/workbook.xml": Kind.EXCEL, "META-INF/container.xml": Kind.EPUB}
+_MOST_TAGS = {Kind.WORD: 1_500_000, Kind.EPUB: 1_500_000, Kind.EXCEL: 6_000_000}
 
 
 def read_packed(data: bytes, announced: Kind | None) -> Document:
@@ -19,7 +20,7 @@ def read_packed(data: bytes, announced: Kind | None) -> Document:
             kind = _kind_inside(archive.namelist()) or kind
             if kind is None:
                 raise ToolError(f"It is binary data (a zip archive), not {READABLE}.")
-            return _read(unpack(archive, f"{kind} file"), kind)
+            return _read(unpack(archive, f"{kind} file", _MOST_TAGS[kind]), kind)
     except ToolError:
         raise
     except Exception as error:  # zipfile and the parsers raise whatever the damage leads them to

@@ -43,7 +43,7 @@ def grid(table: Element, read: Callable[[Element], str]) -> list[list[str]]:
             repeat = text if len(text) <= _LONGEST_REPEAT else "(as above)"
             width = _span(cell, "colspan", max(_WIDEST - left, 1))
             is_shared = cell.tag == "th" and len(cells) > 1
-            for below in placed[top : top + _span(cell, "rowspan", len(rows))]:
+            for below in placed[top : top + _span(cell, "rowspan", len(rows) if left < _WIDEST else 1)]:
                 below.update(dict.fromkeys(range(left, left + width), repeat if is_shared else ""))
                 below[left] = repeat
             placed[top][left] = text

@@ -23,6 +23,7 @@ from agent.tools.reading.pdf.wrapping import mended
 _PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
 # In a file that says its pages turn leftwards, pdfium reverses the words of every script.
 _BOUND_ON_THE_RIGHT = re.compile(rb"(/Direction\s*)/R2L")
+_MOST_PAGES = 5000
 _MOST_BOOKMARKS = 5000
 
 
@@ -53,6 +54,8 @@ def _opened(data: bytes) -> tuple[list[Page], dict[str, str], set[str]]:
     """The pages, what the file states about itself, and the titles of its bookmarks."""
     try:
         with _PDFIUM, closing(pdfium.PdfDocument(_BOUND_ON_THE_RIGHT.sub(rb"\1/L2R", data))) as pdf:
+            if len(pdf) > _MOST_PAGES:
+                raise ToolError(f"This PDF has {len(pdf):,} pages. The limit is {_MOST_PAGES:,}.")
             pages = [read_page(pdf, index) for index in range(len(pdf))]
             bookmarks = {each.get_title() for each in islice(pdf.get_toc(), _MOST_BOOKMARKS)}
             return pages, pdf.get_metadata_dict(), bookmarks

@@ -40,6 +40,12 @@ async def test_a_fault_in_the_work_is_named():
         await run(partial(int, "x"))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+async def test_work_that_needs_too_much_memory_is_refused():
+    with pytest.raises(ToolError, match="more than 3 GB"):
+        await run(partial(bytes, 4 * 10**9))
+
+
 async def test_what_the_work_prints_is_not_its_reply():
     assert await run(partial(os.write, 1, b"noise")) == 5
 

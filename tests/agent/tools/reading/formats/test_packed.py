@@ -47,6 +47,11 @@ def test_a_zip_bomb_is_refused_before_it_is_unpacked(kind):
         extract(claiming(4 * 10**9, kind))
 
 
+def test_a_small_file_of_countless_tags_is_refused_before_it_is_parsed():
+    with pytest.raises(ToolError, match=r"This Word file has 2,000,\d+ XML tags"):
+        extract(word("<w:p/>" * 2_000_000))
+
+
 def test_a_part_that_understates_its_size_is_not_unpacked():
     with pytest.raises(ToolError, match="damaged"):
         extract(claiming(10, "Word"))

@@ -2,6 +2,7 @@ from functools import cache
 
 import pytest
 
+from agent.errors import ToolError
 from agent.tools.reading.pdf import read_pdf
 from tests.fakes.printed import glyphs, lines, picture, printed, row, rule, text, width
 from tests.shared_data import DATA, needs_shared_data
@@ -131,6 +132,11 @@ def test_a_manuscripts_line_numbers_go():
 
 def test_a_scanned_page_among_others_is_named():
     assert read(prose(100), picture()).text.startswith("[Note: Text is missing from page 2: a scan")
+
+
+def test_too_many_pages_are_refused_before_any_is_read():
+    with pytest.raises(ToolError, match="This PDF has 5,001 pages"):
+        read(*[""] * 5001)
 
 
 def test_the_first_page_outranks_what_the_file_states():
