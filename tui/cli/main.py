@@ -1,5 +1,6 @@
 """The `satchel` command. Each command imports what it needs when it runs, so that all start quickly."""
 
+import atexit
 import gc
 import os
 import sys
@@ -158,6 +159,7 @@ def _need_terminal() -> None:
 
 def main() -> None:
     gc.set_threshold(50_000, 20, 100)  # starting up makes many objects and almost no garbage
+    atexit.register(gc.freeze)  # spares the last collection, which would visit every module's objects
     # Halves a key's wait behind a streamed frame. The price is 10 ms at Enter, which draws first.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     try:
