@@ -12,7 +12,6 @@ from agent.providers.base import Completion, ProviderError, ServerFacts, TextDel
 from agent.providers.connect import connect
 from agent.providers.local.server import LocalServer
 from agent.providers.local.weights import obtain
-from agent.providers.openai_api import ResponsesProvider
 from tests.agent.providers.local.orphan import outlives_its_parent
 
 pytestmark = [pytest.mark.real_model, pytest.mark.asyncio(loop_scope="module")]
@@ -68,9 +67,10 @@ async def test_a_repeated_prompt_is_cached_and_still_counted_whole(provider):
 
 
 async def test_a_reply_that_is_cut_off_says_so(provider):
-    if isinstance(provider, ResponsesProvider):
-        pytest.xfail("against llama.cpp, the Responses adapter calls a cut-off reply complete")
-    assert (await complete(provider, replace(QUESTION, max_output=2))).stop == "max_tokens"
+    """The Responses API allows no fewer than 16 tokens, so the answer must be longer than that."""
+    story = (UserMessage("Write a long story about a lighthouse keeper."),)
+    completion = await complete(provider, Request("", (), story, max_output=16))
+    assert (completion.stop, completion.usage.output) == ("max_tokens", 16)
 
 
 async def test_a_tool_call_and_its_result_reach_the_model(provider):
