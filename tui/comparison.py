@@ -1,9 +1,12 @@
 """A replay as lines of text, for `satchel replay` and the chat alike."""
 
+from collections.abc import Sequence
+
 from agent.analysis.best_policy import Comparison
 from tui.figures import dollars
 
 HEADER = ("Policy", "First req.", "All input", "No cache", "Warm", "Expired", "Sources", "Folds")
+_AGREEING = 0.05
 
 
 def totals(comparison: Comparison) -> list[list[str]]:
@@ -18,6 +21,19 @@ def totals(comparison: Comparison) -> list[list[str]]:
         ]
         for run in comparison.runs
     ]
+
+
+def beside_header(comparison: Comparison, under_all: float | None, causes: Sequence[str]) -> str:
+    """How the header's "all would be" stands to this table."""
+    warm = next(run.warm for run in comparison.runs if run.policy == "all")
+    if not (under_all and warm):
+        return ""
+    figure = f"The header's figure for all, ~{dollars(under_all)},"
+    if abs(under_all - warm) <= warm * _AGREEING:
+        return f"{figure} matches Warm."
+    if causes:
+        return f"{figure} differs from Warm because it counts {', and '.join(causes)}."
+    return f"{figure} differs from Warm because it models the cache and the ceiling more roughly."
 
 
 def by_turn(comparison: Comparison, most: int = 60) -> list[tuple[int, tuple[int, ...]]]:

@@ -1,8 +1,9 @@
 """Names the best policy for a replayed conversation, and says why."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from agent.analysis.recording import Recording
 from agent.analysis.replay import Run, read_sources
 from agent.planning.plan import Situation
 
@@ -16,8 +17,9 @@ class Comparison:
     reason: str
 
 
-def compare(whole: Situation, runs: Sequence[Run]) -> Comparison:
+def compare(recording: Recording, runs: Sequence[Run]) -> Comparison:
     """The best is the cheapest of those that forget least."""
+    whole = recording.whole
     is_priced = all(run.warm for run in runs)  # the summariser's price may be unknown
 
     def expense(run: Run) -> float:
@@ -29,16 +31,18 @@ def compare(whole: Situation, runs: Sequence[Run]) -> Comparison:
     if expense(dearest) <= expense(best) * 1.01 and all(expense(run) >= expense(best) for run in runs):
         reasons = ["Every policy sends about the same, because there is little that one would shorten."]
     else:
-        saving = (
-            "" if best is dearest else f", {1 - expense(best) / expense(dearest):.0%} below {dearest.policy}"
-        )
-        reasons = [f"Of those that keep the most sources and turns, it is the cheapest {measure}{saving}."]
+        dearer = [run for run in runs if run is not best and expense(run) >= expense(best)]
+        margin = _margin(best, min(dearer, key=expense), expense) if dearer else ""
+        reasons = [f"Of those that keep the most sources and turns, it is the cheapest {measure}{margin}."]
         reasons += [
             f"{run.policy} is cheaper, but {_loss(run, best)}."
             for run in runs
             if expense(run) < expense(best)
         ]
         reasons.append(_cause(whole, best))
+    if spared := next((run.spared for run in runs if run.policy == "all"), 0):
+        calls = "1 call" if spared == 1 else f"{spared:,} calls"
+        reasons.append(f"all is not charged for {calls} that only fetched back what had been left out.")
     if len(whole.turns) == 1 and not whole.choices.trim_steps:
         reasons.append(
             "This is a single turn, which window, stub and summary send whole unless --trim-steps is given."
@@ -46,6 +50,11 @@ def compare(whole: Situation, runs: Sequence[Run]) -> Comparison:
     return Comparison(
         whole.choices.model, runs, len(read_sources(whole.turns)), best.policy, " ".join(reasons)
     )
+
+
+def _margin(best: Run, runner_up: Run, expense: Callable[[Run], float]) -> str:
+    saving = 1 - expense(best) / expense(runner_up)
+    return f", {f'{saving:.0%} below' if saving >= 0.01 else 'level with'} the runner-up, {runner_up.policy}"
 
 
 def _loss(run: Run, best: Run) -> str:

@@ -4,32 +4,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from agent.accounting.cache import PromptCache
-from agent.accounting.calibration import Calibration, is_credible
-from agent.accounting.framing import framing_for
 from agent.accounting.ledger import total
-from agent.accounting.prices import price
+from agent.accounting.prices import listed, price
 from agent.analysis.forecast import modelled_fold
-from agent.errors import SatchelError
+from agent.analysis.recording import Asked, Recording
+from agent.analysis.rereading import carries
 from agent.evidence.audit import carry
 from agent.evidence.origin import sources
-from agent.history.entries import Choices, RequestRecord, Setup, Summary
-from agent.history.log import Log
+from agent.history.entries import Summary
 from agent.history.manifests import spelled_out
 from agent.history.messages import AssistantMessage
 from agent.history.request import Usage
-from agent.history.turns import Turn
-from agent.model_pool import ModelPool
+from agent.history.turns import Step, Turn
 from agent.planning.plan import Plan, Situation
 from agent.planning.planner import plan_request
 from agent.planning.summary_sizes import appendix_limit, modelled_prose_tokens
 from agent.policies.base import Fold
-from agent.providers.names import DEFAULT_MODEL, cheapest_model
+from agent.providers.names import cheapest_model
+from agent.research.worker import LARGEST_HISTORY
 from agent.text.tokens import count
 
 MODELLED = (
-    "Token counts are estimates. Modelled: each summary's size, and the cache (warm: it never expires; "
-    "expired: it expires between turns). Every policy makes the calls that were recorded, so a recall or a "
-    "second fetch that a shorter history might have needed is not counted."
+    "Token counts are estimates, and each summary's size is modelled. Warm supposes that the cache never "
+    "expires, and Expired that it expires between turns. A policy is not charged for a recall or a second "
+    "fetch of what it would have sent whole. Nor is it charged for any that it would have needed, beyond "
+    "those that were made."
 )
 _A_DAY = 86_400.0
 
@@ -46,6 +45,7 @@ class Run:
     expired: float | None = 0.0
     folds: int = 0
     sources: int = 0  # still named in the last request
+    spared: int = 0  # recalls and second fetches that it had no need of
     forgotten_turns: int = 0  # neither in the last request nor in its summary
 
     def add(self, tokens: int, uncached: float | None, warm: float | None, expired: float | None) -> None:
@@ -55,75 +55,106 @@ class Run:
         self.expired = total([self.expired, expired])
 
 
-def recorded(log: Log, choices: Choices, models: ModelPool) -> Situation:
-    """What a replay starts from. A model with no price borrows one, so that there are dollars to compare."""
-    if not log.turns:
-        raise SatchelError("There is nothing to replay yet.", "Ask a question first.")
-    limits = models.limits(choices.model or DEFAULT_MODEL)
-    if not price(models.listed(choices.model), Usage(1_000, 0)):
-        choices = replace(choices, model=DEFAULT_MODEL)
-        limits = limits if limits.known_window else models.limits(DEFAULT_MODEL)
-    turns, steered = tuple(log.turns), frozenset(log.steered)
-    scale, cache = _billed_scale(log, choices.model), models.settings.cache
-    return Situation(log.setup, turns, choices, limits, steered=steered, scale=scale, cache=cache)
-
-
-def _billed_scale(log: Log, model: str) -> float:
-    """The model's billed tokens over the estimate's, from this conversation's own requests."""
-    framing, estimated, billed, prefix = framing_for(model), 0.0, 0, 0
-    for entry in log.entries:
-        match entry:
-            case Setup(instructions, tools):
-                prefix = framing.instructions(instructions) + framing.schemas(tools)
-            case RequestRecord(purpose="answer", usage=Usage(tokens), estimate=shown) if entry.model == model:
-                if (fixed := shown.instructions + shown.schemas) and is_credible(shown.total, tokens):
-                    # The fixed part tells what calibration was in the figure that was shown.
-                    estimated, billed = estimated + shown.total * prefix / fixed, billed + tokens
-    return Calibration(estimated, billed).scale
-
-
 def read_sources(turns: Sequence[Turn]) -> set[str]:
     results = (outcome.result for turn in turns for outcome in turn.outcomes)
     return {source.url for result in results for source in sources(result) if source.read}
 
 
-def replay(whole: Situation, policy: str, summary_model: str | None) -> Iterator[Run]:
-    """`whole` holds the finished turns. Yields the totals after each, so that a reader can stop early."""
-    run, warm, expiring = Run(policy), PromptCache(), PromptCache()
-    summariser = summary_model or cheapest_model(whole.choices.model)
-    lifetime = "5m" if whole.cache == "off" else whole.cache
-    base = replace(whole, choices=replace(whole.choices, policy=policy), cache=lifetime)
-    for turn in whole.turns:
-        for steps, output in _requests(turn):
-            so_far = (*whole.turns[: turn.number - 1], replace(turn, steps=turn.steps[:steps], end=None))
-            base = replace(base, turns=so_far, steered=frozenset(n for n in whole.steered if n < turn.number))
-            plan = plan_request(base)
-            if plan.fold:
-                usage = modelled_fold(plan)
-                run.add(usage.input, *[price(summariser, usage)] * 3)
-                run.folds += 1
-                # A position of its own for each version tells the cache model that the text changed.
-                base = replace(base, summary=_folded(base, plan.fold), summary_position=10**9 + run.folds)
-                plan = plan_request(base)
-            if not steps:
-                run.first_requests.append(plan.estimate.total)
-            run.add(
-                plan.estimate.total,
-                price(base.choices.model, Usage(plan.estimate.total, output)),
-                _cached_cost(plan, warm, 0, output),
-                _cached_cost(plan, expiring, turn.number * _A_DAY, output),
-            )
-        if turn is whole.turns[-1]:
-            _note_what_remains(run, plan, read_sources(whole.turns))
+def replay(recording: Recording, policy: str, summary_model: str | None) -> Iterator[Run]:
+    """Yields the totals after each turn and each worker, so that a reader can stop early."""
+    run, turns = Run(policy), recording.whole.turns
+    for worker in recording.workers:
+        player = _Player(worker, run, summary_model, is_worker=True)
+        for turn in worker.whole.turns:
+            player.play(turn)
+        yield run
+    player = _Player(recording, run, summary_model)
+    for turn in turns:
+        plans = player.play(turn)
+        run.first_requests.append(plans[0].estimate.total)
+        if turn is turns[-1]:
+            _note_what_remains(run, plans[-1], read_sources(turns))
         yield run
 
 
-def _requests(turn: Turn) -> Iterator[tuple[int, int]]:
-    """For each request: how many steps came before it, and the tokens of its reply."""
-    for number, step in enumerate(turn.steps):
-        yield number, step.reply.message.tokens
-    if not turn.steps or turn.steps[-1].reply.message.calls:  # the log ends before the answer
-        yield len(turn.steps), 0
+class _Player:
+    """Makes one log's requests under one policy, and adds them to `run`."""
+
+    def __init__(
+        self, recording: Recording, run: Run, summary_model: str | None, *, is_worker: bool = False
+    ) -> None:
+        whole = recording.whole
+        self._recording, self._run, self._is_worker = recording, run, is_worker
+        self._model = listed(whole.choices.model, whole.base_url)
+        self._summariser = listed(summary_model or cheapest_model(whole.choices.model), whole.base_url)
+        lifetime = "5m" if whole.cache == "off" else whole.cache
+        self._now = replace(whole, choices=replace(whole.choices, policy=run.policy), cache=lifetime)
+        self._played: list[Turn] = []  # without the calls that this policy had no need of
+        self._warm, self._expiring = PromptCache(), PromptCache()
+
+    def play(self, turn: Turn) -> list[Plan]:
+        recording, plans = self._recording, []
+        steps = list(turn.steps[: bool(turn.attached)])  # attaching takes no request
+        for step in turn.steps[len(steps) :]:
+            asked = recording.asked[step.position]
+            said = tuple(each for each in turn.interjections if each[0] < step.position)
+            plans.append(self._plan(replace(turn, steps=tuple(steps), interjections=said, end=None), asked))
+            if needed := self._needed(step, plans[-1]):
+                steps.append(needed)
+                self._charge(plans[-1], asked.output)
+        turn = replace(turn, steps=tuple(steps))
+        # An imported log may end before its last answer. A turn that was stopped here made no such request.
+        is_imported = not recording.has_bills
+        if not plans or (is_imported and steps[-1].reply.message.calls):
+            plans.append(self._plan(replace(turn, end=None), Asked(recording.whole.setup, 0)))
+            if is_imported:
+                self._charge(plans[-1], 0)
+        self._played.append(turn)
+        return plans
+
+    def _plan(self, turn: Turn, asked: Asked) -> Plan:
+        self._now = replace(
+            self._now,
+            setup=asked.setup,
+            turns=(*self._played, turn),
+            steered=frozenset(number for number in self._recording.whole.steered if number < turn.number),
+            tools_allowed=asked.tools_allowed,
+            history_cap=LARGEST_HISTORY if self._is_worker or turn.research else None,
+        )
+        plan = plan_request(self._now)
+        if not plan.fold:
+            return plan
+        usage, run = modelled_fold(plan), self._run
+        run.add(usage.input, *[price(self._summariser, usage)] * 3)
+        run.folds += 1
+        # A position of its own for each version tells the cache model that the text changed.
+        summary = _folded(self._now, plan.fold)
+        self._now = replace(self._now, summary=summary, summary_position=10**9 + run.folds)
+        return plan_request(self._now)
+
+    def _needed(self, step: Step, plan: Plan) -> Step | None:
+        """The step without its calls for what the request held whole; None if it made no others."""
+        rereads, start = self._recording.rereads, self._recording.whole.turns[0].position
+        needed = tuple(
+            each
+            for each in step.outcomes
+            if each.position not in rereads or not carries(plan.items, rereads[each.position], start)
+        )
+        self._run.spared += len(step.outcomes) - len(needed)
+        return replace(step, outcomes=needed) if needed or not step.outcomes else None
+
+    def _charge(self, plan: Plan, output: int) -> None:
+        def cached_cost(cache: PromptCache, now: float) -> float | None:
+            usage = cache.usage(plan.trace, now, output)
+            cache.remember(plan.trace, now)
+            return price(self._model, usage, plan.situation.cache)
+
+        self._run.add(
+            plan.estimate.total,
+            price(self._model, Usage(plan.estimate.total, output)),
+            cached_cost(self._warm, 0),
+            cached_cost(self._expiring, plan.turn * _A_DAY),
+        )
 
 
 def _folded(situation: Situation, fold: Fold) -> Summary:
@@ -131,12 +162,6 @@ def _folded(situation: Situation, fold: Fold) -> Summary:
     budget, through = situation.limits.budget(situation.choices.budget), fold.turns[-1].number
     text, audit = carry("", fold.turns, situation.summary, appendix_limit(budget))
     return Summary(text, through, audit=audit, tokens=count(text) + modelled_prose_tokens(through, budget))
-
-
-def _cached_cost(plan: Plan, cache: PromptCache, now: float, output: int) -> float | None:
-    usage = cache.usage(plan.trace, now, output)
-    cache.remember(plan.trace, now)
-    return price(plan.situation.choices.model, usage, plan.situation.cache)
 
 
 def _note_what_remains(run: Run, last: Plan, urls: set[str]) -> None:

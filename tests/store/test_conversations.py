@@ -3,6 +3,7 @@ import json
 import pytest
 
 from agent.accounting.ledger import Ledger
+from agent.analysis.under_all import UnderAll
 from agent.errors import SatchelError
 from agent.history.entries import Choices, Summary
 from agent.history.manifests import traces
@@ -72,9 +73,10 @@ async def test_a_fork_goes_its_own_way_and_has_cost_nothing_yet(server, stored):
     listing = await stored.fork("Title", original.log, 2)
     assert (listing.turns, listing.cost) == (2, 0)
     async with researching(server, resume=listing.id) as fork:
-        ledger = Ledger()
-        ledger.catch_up(fork.log.entries)
-        assert (ledger.spent, ledger.under_all) == (0, 0)
+        ledger, under_all = Ledger(), UnderAll()
+        ledger.catch_up(fork.log)
+        under_all.catch_up(fork.log)
+        assert (ledger.spent, under_all.cost) == (0, 0)
         assert [summary.through for summary in entries(fork, Summary)] == [1]
         await ask(fork, "toad: 1")
     check_log(fork.log)

@@ -8,6 +8,7 @@ from agent.accounting.framing import framing_for
 from agent.accounting.ledger import Ledger
 from agent.accounting.prices import cache_seconds, price_tier
 from agent.analysis.forecast import Forecast, forecast
+from agent.analysis.under_all import UnderAll
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.history.entries import Result
@@ -23,7 +24,7 @@ _SETTLE = 0.05  # seconds for a burst of changes to end, and for a request that 
 class Forecaster:
     def __init__(self, conversation: Conversation, show: Callable[[], None]) -> None:
         self.figures = Figures(conversation.log, conversation.choices)
-        self.ledger = Ledger()
+        self.ledger, self.under_all = Ledger(), UnderAll()
         self._conversation = conversation
         self._show = show
         self._draft = ""
@@ -97,7 +98,8 @@ class Forecaster:
 
     def _prepare(self) -> Situation:
         conversation = self._conversation
-        self.ledger.catch_up(conversation.log.entries)
+        self.ledger.catch_up(conversation.log)
+        self.under_all.catch_up(conversation.log)
         self.figures.price_tier = price_tier(conversation.models.listed(conversation.choices.model))
         situation = conversation.situation(attached=self._attached)
         self.figures.schemas = schema_rows(situation.setup, situation.choices.model, situation.scale)

@@ -10,8 +10,8 @@ from tui.widgets.rows import Row, muted, spread
 _ROOM_FOR_TITLE = 20
 
 
-def header_row(title: str, model: str, ledger: Ledger, width: int) -> Row:
-    spent, under_all = ledger.spent, ledger.under_all
+def header_row(title: str, model: str, ledger: Ledger, under_all: float | None, width: int) -> Row:
+    spent = ledger.spent
     cost = "cost unknown" if spent is None else "~" * ledger.is_estimated + dollars(spent)
     differs = spent and under_all and abs(under_all - spent) > spent / 50
     comparison = f"all would be ~{dollars(under_all)}" if differs else ""

@@ -212,7 +212,9 @@ class Chat(Screen[None]):
         title, width = self.conversation.journal.title, self._header.size.width or self.app.size.width - 2
         if self.conversation is not self.controller.lead:
             title = f"Worker {title} · Esc returns to the lead · /stop {title} stops it"
-        self._header.show([header_row(title, model, self.forecaster.ledger, width)])
+        self._header.show(
+            [header_row(title, model, self.forecaster.ledger, self.forecaster.under_all.cost, width)]
+        )
 
     def toggle_sidebar(self) -> None:
         self.wants_sidebar = not self.sidebar.display

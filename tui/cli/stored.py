@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from agent.analysis.best_policy import Comparison, compare
-from agent.analysis.replay import MODELLED, recorded, replay
+from agent.analysis.recording import recorded
+from agent.analysis.replay import MODELLED, replay
 from agent.errors import SatchelError
 from agent.history.entries import Entry
 from agent.history.log import Log

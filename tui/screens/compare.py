@@ -10,7 +10,10 @@ from textual.content import Content
 from textual.widgets import Static
 
 from agent.analysis.best_policy import Comparison, compare
-from agent.analysis.replay import MODELLED, recorded, replay
+from agent.analysis.reconciling import differences
+from agent.analysis.recording import recorded
+from agent.analysis.replay import MODELLED, replay
+from agent.analysis.under_all import UnderAll
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.policies import POLICIES
@@ -31,6 +34,7 @@ class Compare(Panel[str]):
         super().__init__("Every policy, replayed on this conversation")
         self._conversation = conversation
         self._text = Static(muted("Replaying…"))
+        self._header_note = ""
         self._result: Comparison | None = None
 
     def body(self) -> ComposeResult:
@@ -56,23 +60,26 @@ class Compare(Panel[str]):
             self._text.update(muted(str(error)))
             return
         self._result = compare(whole, runs)
+        await asyncio.to_thread((under_all := UnderAll()).catch_up, conversation.log)
+        causes = differences(conversation.log, whole)
+        self._header_note = lines.beside_header(self._result, under_all.cost, causes)
         self.on_resize()
 
     def on_resize(self) -> None:
         if self._result:
-            self._text.update(_report(self._result, self.size.width - 12))
+            self._text.update(_report(self._result, self._header_note, self.size.width - 12))
 
     def action_take_best(self) -> None:
         if self._result:
             self.dismiss(self._result.best)
 
 
-def _report(result: Comparison, width: int) -> Content:
+def _report(result: Comparison, header_note: str, width: int) -> Content:
     return Content("\n").join(
         [
             Content.assemble((f"Best here: {result.best}. ", "bold $text-primary"), result.reason, "\n"),
             *_totals(result, width),
-            muted(f"Priced as {one_line(result.model)}.\n"),
+            muted(f"Priced as {one_line(result.model)}. {header_note}\n"),
             Content.styled("Each turn's first request, in tokens", "bold"),
             *_bars(result, max(min((width - 5) // len(POLICIES), 34) - 7, 4)),
             muted(f"\n{MODELLED}"),

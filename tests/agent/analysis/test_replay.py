@@ -3,7 +3,8 @@ from collections import deque
 import pytest
 
 from agent.analysis.best_policy import compare
-from agent.analysis.replay import recorded, replay
+from agent.analysis.recording import recorded
+from agent.analysis.replay import replay
 from agent.errors import SatchelError
 from agent.history.entries import Choices
 from agent.history.log import Log
@@ -54,8 +55,8 @@ def test_a_warm_cache_costs_less_than_an_expired_one_or_none():
 
 
 def test_evidence_keeps_the_past_within_half_of_the_budget_and_names_every_source():
-    run = compared(research(*[30] * 40), budget=16_000)[1]["evidence"]
-    assert max(run.first_requests) < 8_100
+    run = compared(research(*[30] * 40), budget=10_000)[1]["evidence"]
+    assert max(run.first_requests) < 5_100
     assert 0 < run.folds < 5
     assert (run.sources, run.forgotten_turns) == (40, 0)
 

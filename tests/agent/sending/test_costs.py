@@ -4,6 +4,7 @@ from agent.accounting.ledger import Ledger
 from agent.accounting.prices import listed
 from agent.analysis.forecast import forecast
 from agent.analysis.inspection import cache_story, changes, expenses, next_trace
+from agent.analysis.under_all import UnderAll
 from agent.errors import SatchelError
 from agent.history.entries import RequestRecord
 from agent.history.manifests import sent_text, traces
@@ -18,8 +19,14 @@ def predicted(chat, question):
 
 def ledger_of(log):
     ledger = Ledger()
-    ledger.catch_up(log.entries)
+    ledger.catch_up(log)
     return ledger
+
+
+def under_all(log):
+    model = UnderAll()
+    model.catch_up(log)
+    return model.cost
 
 
 @pytest.mark.parametrize("model", [CLAUDE, GPT])
@@ -72,7 +79,7 @@ async def test_a_model_on_a_private_server_is_not_its_hosted_namesake(server):
         assert chat.limits.known_window is None
         assert predicted(chat, "And?").cost() is None
     assert {record.cost for record in entries(chat, RequestRecord)} == {None}
-    assert (ledger_of(chat.log).spent, ledger_of(chat.log).under_all) == (None, None)
+    assert (ledger_of(chat.log).spent, under_all(chat.log)) == (None, None)
     assert expenses(chat.log, list(traces(chat.log.requests)))[0].cost is None
     async with researching(server, model="compat:gpt-4o", max_cost=1) as chat:
         with pytest.raises(SatchelError, match="price of compat:gpt-4o is unknown"):
@@ -88,16 +95,16 @@ def test_which_servers_are_private():
 
 @pytest.mark.parametrize("model", [GPT, CLAUDE])
 async def test_keep_all_is_modelled_close_to_what_it_really_costs(server, model):
-    ledgers = {}
+    spent, modelled = {}, {}
     for policy in ("all", "evidence"):
         server.advance(10**6)
         server.thirst = 1.6 if model == CLAUDE else 1  # as its tokeniser is on prose
         async with researching(server, model=model, policy=policy) as chat:
             for number in range(3):
                 await ask(chat, f"topic{number}: 500")
-        ledgers[policy] = ledger_of(chat.log)
-    assert ledgers["evidence"].spent < ledgers["all"].spent == ledgers["all"].under_all
-    assert ledgers["evidence"].under_all == pytest.approx(ledgers["all"].spent, rel=0.2)
+        spent[policy], modelled[policy] = ledger_of(chat.log).spent, under_all(chat.log)
+    assert spent["evidence"] < spent["all"] == modelled["all"]
+    assert modelled["evidence"] == pytest.approx(spent["all"], rel=0.1)
 
 
 async def test_the_inspector_names_the_edit_that_missed_the_cache_and_the_dearest_result(server):

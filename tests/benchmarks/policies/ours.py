@@ -2,7 +2,8 @@
 
 from collections import deque
 
-from agent.analysis.replay import recorded, replay
+from agent.analysis.recording import recorded
+from agent.analysis.replay import replay
 from agent.events import Logged
 from agent.history.entries import Result
 from tests.benchmarks.policies.measure import measure
