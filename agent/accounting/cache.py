@@ -1,7 +1,5 @@
 """A model of the provider's prompt cache, to price a request before it is sent."""
 
-from collections.abc import Iterator
-
 from agent.accounting.prices import cache_minimum, cache_seconds
 from agent.history.manifests import Trace
 from agent.history.request import Usage
@@ -17,8 +15,8 @@ class PromptCache:
         record, total = trace.record, trace.record.estimate.total
         if record.cache == "off" or total < cache_minimum(record.model):
             return Usage(total, output)
-        hits = (tokens for key, tokens in _prefixes(trace) if self._expiry.get(key, -1) > now)
-        cached = max(hits, default=0)
+        longest_first = reversed(trace.prefixes)
+        cached = next((tokens for key, tokens in longest_first if self._expiry.get(key, -1) > now), 0)
         return Usage(total, output, cached, total - cached)
 
     def remember(self, trace: Trace, now: float) -> None:
@@ -27,18 +25,6 @@ class PromptCache:
             return
         marked = {0, len(trace.sent), *(at + 1 for at in record.breakpoints)}
         minimum, expiry = cache_minimum(record.model), now + cache_seconds(record.model, record.cache)
-        for length, (key, tokens) in enumerate(_prefixes(trace)):
+        for length, (key, tokens) in enumerate(trace.prefixes):
             if tokens >= minimum and (length in marked or self._expiry.get(key, -1) > now):
                 self._expiry[key] = expiry
-
-
-def _prefixes(trace: Trace) -> Iterator[tuple[int, int]]:
-    """A key and a size for the instructions and tools alone, then for each longer run of messages."""
-    record, estimate = trace.record, trace.record.estimate
-    fixed = estimate.instructions + estimate.schemas
-    key, tokens, content = hash(record.model), 0, sum(sent.tokens for sent in trace.sent) or 1
-    yield key, fixed
-    key = hash((key, record.tools_allowed))
-    for sent in trace.sent:
-        key, tokens = hash((key, sent.position, sent.form, sent.tokens)), tokens + sent.tokens
-        yield key, fixed + (estimate.total - fixed) * tokens // content

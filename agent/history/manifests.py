@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from agent.history.entries import (
     Interjection,
@@ -19,13 +20,25 @@ from agent.history.messages import AssistantMessage
 Manifest = tuple[Sent | tuple[int, int], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Trace:
     """A request's record, with its manifest spelled out."""
 
     record: RequestRecord
     sent: Sequence[Sent]
     position: int | None = None  # of the record in the log; None for a request that is yet to be sent
+
+    @cached_property
+    def prefixes(self) -> list[tuple[int, int]]:
+        """A key and a size for the instructions and tools alone, then for each longer run of messages."""
+        record, estimate = self.record, self.record.estimate
+        fixed, tokens = estimate.instructions + estimate.schemas, 0
+        rest, content = estimate.total - fixed, sum(sent.tokens for sent in self.sent) or 1
+        prefixes, key = [(hash(record.model), fixed)], hash((record.model, record.tools_allowed))
+        for sent in self.sent:
+            key, tokens = hash((key, sent.position, sent.form, sent.tokens)), tokens + sent.tokens
+            prefixes.append((key, fixed + rest * tokens // content))
+        return prefixes
 
 
 def compress(sent: Sequence[Sent], previous: Sequence[Sent]) -> Manifest:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from agent.history.checks import TurnEnd, Verification
 from agent.history.entries import (
@@ -12,6 +13,7 @@ from agent.history.entries import (
     Rendition,
     Reply,
     Result,
+    Sent,
     Steering,
     Summary,
 )
@@ -20,7 +22,7 @@ from agent.history.packing import held_text
 from agent.history.runs import Cap, Research, Task
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Item:
     """A message on its way into a request, and the log entry that it stands for."""
 
@@ -29,6 +31,14 @@ class Item:
     form: Form
     message: Message
     head: int = 0  # for a cut: how many characters of the original it starts with
+    # By model. A turn keeps its items, so a long history is not measured again for each request.
+    sizes: dict[str, int] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @cached_property
+    def reference(self) -> Sent:
+        is_logged = self.form in ("whole", "excerpt", "receipt", "summary") and self.position >= 0
+        note = "" if is_logged else self.message.text[self.head :]
+        return Sent(self.position, self.form, self.head, note, self.message.tokens)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent.accounting.limits import Limits
-from agent.history.entries import Choices, Form, RequestRecord, Sent, Setup, Summary
+from agent.history.entries import Choices, Form, RequestRecord, Setup, Summary
 from agent.history.manifests import Trace
 from agent.history.request import CacheLifetime, Composition, Request
 from agent.history.turns import Item, Turn
@@ -72,7 +72,7 @@ class Plan:
             tools_allowed=request.tools_allowed,
             breakpoints=request.breakpoints,
         )
-        return Trace(record, tuple(map(_reference, self.items)))
+        return Trace(record, tuple([item.reference for item in self.items]))
 
     def form_of(self, position: int) -> tuple[Form, int] | None:
         """What the model sees of the message logged at `position`, and in how many tokens."""
@@ -93,9 +93,3 @@ class Plan:
     @cached_property
     def _by_position(self) -> dict[int, Item]:
         return {item.position: item for item in reversed(self.items)}
-
-
-def _reference(item: Item) -> Sent:
-    is_logged = item.form in ("whole", "excerpt", "receipt", "summary") and item.position >= 0
-    note = "" if is_logged else item.message.text[item.head :]
-    return Sent(item.position, item.form, item.head, note, item.message.tokens)

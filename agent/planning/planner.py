@@ -26,11 +26,14 @@ class QuestionTooLarge(SatchelError):
 def plan_request(situation: Situation) -> Plan:
     """Pure, but it counts tokens: call it off the UI loop."""
     setup, current, limits = situation.setup, situation.turns[-1], situation.limits
-    framing = framing_for(situation.choices.model)
+    framing = framing_for(model := situation.choices.model)
     instructions, schemas = framing.instructions(setup.instructions), framing.schemas(setup.tools)
 
+    def measure(item: Item) -> int:
+        return item.sizes.setdefault(model, framing.message(item.message))
+
     def size(items: Iterable[Item]) -> int:
-        return sum([framing.message(item.message) for item in items])
+        return sum([item.sizes.get(model) or measure(item) for item in items])
 
     # Budgets ignore the calibration, so that learning from a bill never moves a policy's cut.
     history = _history(situation, size)
