@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from agent.errors import SatchelError
@@ -25,6 +25,7 @@ class Imported:
     entries: list[Entry]
     created: float | None
     sealed: bool  # True for an export, whose entries are complete; a foreign log's turns are still open
+    workers: dict[str, list[Entry]] = field(default_factory=dict)  # of its research runs, by name
 
 
 def read_conversation(path: Path) -> Imported:
@@ -34,7 +35,9 @@ def read_conversation(path: Path) -> Imported:
     with _naming(path):
         if root["format"].value == archive.FORMAT:
             title, created, entries = archive.load(root)
-            return Imported(as_title(title), entries, created, sealed=True)
+            return Imported(
+                as_title(title), entries, created, sealed=True, workers=archive.load_workers(root)
+            )
         entries = entries_from(document)
     return Imported(_title(root["title"].value, entries), entries, None, sealed=False)
 

@@ -57,7 +57,7 @@ def indexed(refreshed: "Refreshed") -> str:
 
 
 def summary_facts(summary: Summary) -> str:
-    sizes = f"{summary.replaced_tokens:,} → {summary.tokens:,} tokens"
+    sizes = f"{summary.replaced_tokens:,} tokens shortened to {summary.tokens:,}"
     return joined(
         [summary.coverage.capitalize(), sizes, f"cost {dollars(summary.cost)}", ORIGINS[summary.origin]]
     )

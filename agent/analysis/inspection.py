@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from agent.accounting.ledger import total
 from agent.accounting.prices import cache_minimum, cache_seconds, price
 from agent.conversation import Conversation
-from agent.history.entries import Entry, Question, Reply, Result, Sent, Setup
+from agent.evidence.attachments import attached_name
+from agent.history.entries import ATTACH, Entry, Interjection, Question, Reply, Result, Sent, Setup
 from agent.history.log import Log
 from agent.history.manifests import Trace
 from agent.history.request import Usage
@@ -15,6 +16,15 @@ from agent.planning.planner import plan_request
 from agent.providers.services import service_of
 
 DRAFT = -2  # in place of a position
+FORMS = {
+    "whole": "whole",
+    "excerpt": "as an excerpt",
+    "receipt": "as a receipt",
+    "stub": "as a stub",
+    "cut": "cut short",
+    "summary": "whole",
+    "dropped": "as a note that you dropped it",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,13 +58,19 @@ def name_of(entries: Sequence[Entry], sent: Sent) -> str:
     if sent.form == "summary":
         return "summary"
     match entries[sent.position] if 0 <= sent.position < len(entries) else None:
+        case Result(call=call, is_error=False) as result if call.name == ATTACH:
+            return f"{result.id} {attached_name(result)}"
         case Result(id=result_id, call=call):
             return f"{result_id} {call.name}"
-        case Reply(message=message):
-            return "tool call" if message.calls else "answer"
+        case Reply(message=message) if message.calls:
+            return "attaching" if message.calls[0].name == ATTACH else "tool call"
+        case Reply():
+            return "answer"
         case Question():
             return "question"
-    return "your question" if sent.position == DRAFT else "turns to fold"
+        case Interjection(speaker=speaker):
+            return "your message" if speaker == "user" else "note from Satchel"
+    return "your question" if sent.position == DRAFT else "text"
 
 
 def setup_at(log: Log, position: int) -> Setup:
@@ -76,8 +92,8 @@ def changes(before: Trace, after: Trace) -> Changes:
 def cache_story(log: Log, before: Trace | None, after: Trace, sent_at: float) -> str:
     """Why the request did, or would, miss the cache: the first cause, in the provider's order."""
     record, minimum = after.record, cache_minimum(after.record.model)
-    if record.purpose == "summary":
-        return "The summariser's requests stand alone, and are not cached."
+    if record.purpose != "answer":
+        return "This request stands apart from the dialogue, and is not cached."
     if record.cache == "off":
         return "Caching is off (--cache)."
     if before is None:
@@ -88,16 +104,14 @@ def cache_story(log: Log, before: Trace | None, after: Trace, sent_at: float) ->
         return f"The cache expired: the request before was {idle / 60:,.0f} minutes earlier."
     if before.record.estimate.total < minimum:
         return f"The request before was under this model's minimum for caching, {minimum:,} tokens."
-    if after.position and setup_at(log, before.position or 0) != setup_at(log, after.position):
-        return "The tools changed, and they come first, so nothing after them could be read from the cache."
+    if setup_at(log, before.position or 0) != setup_at(log, after.position or len(log.entries)):
+        return "The instructions or tools changed. They come first, so nothing can be read from the cache."
     shared = changes(before, after).shared
     if shared < len(before.sent):
-        old = before.sent[shared]
-        new = next((sent.form for sent in after.sent if sent.position == old.position), "left out")
         lost = sum(sent.tokens for sent in before.sent[shared:])
         return (
-            f"Message {shared + 1} ({name_of(log.entries, old)}) went from {old.form} to {new}, so the "
-            f"{lost:,} tokens from there on could not be read from the cache."
+            f"{_first_change(log, before.sent[shared], after)} The cache holds only an unchanged start, "
+            f"so the {lost:,} tokens that were sent from message {shared + 1} on cannot be read from it."
         )
     if not record.tools_allowed and service_of(record.model).api == "messages":
         return "Tools were turned off for the last step, which on this API misses the message cache."
@@ -106,6 +120,22 @@ def cache_story(log: Log, before: Trace | None, after: Trace, sent_at: float) ->
             "Nothing earlier changed, yet the server reports no cached tokens: it may not cache, or not say."
         )
     return "Nothing earlier changed, so only the new messages miss the cache."
+
+
+def _first_change(log: Log, old: Sent, after: Trace) -> str:
+    new = next((sent for sent in after.sent if sent.position == old.position), None)
+    if old.form == "summary":
+        is_replaced = after.sent[0].form == "summary"
+        return "The summary has been rewritten." if is_replaced else "The summary is no longer sent."
+    turn = log.turn_at(old.position)
+    name = f"{f'Turn {turn.number}' if turn else 'A withdrawn turn'}'s {name_of(log.entries, old)}"
+    if new is None:
+        return f"{name} is no longer sent."
+    if new == old:
+        return f"{name} now has another message before it."
+    if new.form == old.form:
+        return f"{name} now takes {new.tokens:,} tokens instead of {old.tokens:,}."
+    return f"{name} was sent {FORMS[old.form]}, and now goes {FORMS[new.form]}."
 
 
 def expenses(log: Log, traces: Sequence[Trace]) -> list[Expense]:

@@ -128,10 +128,14 @@ def demo(context: click.Context) -> None:
 
 
 @satchel.command(params=[*TURN_OPTIONS, JSON_OPTION])
-@click.option("--live", is_flag=True, help="Also hold one small real conversation. A hosted model bills it.")
+@click.option(
+    "--live",
+    is_flag=True,
+    help="Also try one search, one fetch and one small conversation. A hosted model bills it.",
+)
 @click.pass_context
 def doctor(context: click.Context, /, live: bool, as_json: bool, **_: Any) -> None:
-    """Check the model, search, store and terminal, and say how to fix each problem."""
+    """Check the model, network, search, MCP servers, store and terminal, and say how to fix each problem."""
     from tui.cli.doctor import examine
 
     _run(examine(lambda: launch_from(context), live, as_json))

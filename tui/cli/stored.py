@@ -15,6 +15,7 @@ from agent.importing.request import inspect_body
 from agent.importing.sealing import sealed
 from agent.model_pool import ModelPool
 from agent.policies import POLICIES
+from agent.progress import Progress
 from store.conversations import Conversations, Listing
 from store.database import open_database
 from store.importing import Imported, read_conversation, read_json
@@ -22,9 +23,11 @@ from tui import comparison as lines
 from tui.cli.turn_json import estimate_json
 from tui.figures import compact, share
 from tui.launch import Launch
-from tui.output import out, out_json, table, tell
+from tui.output import ProgressLine, out, out_json, table, tell
 from tui.safe_text import one_line
 from tui.wording import audit_totals, no_summary, summary_facts
+
+_WORTH_A_BAR = 25  # results, which take about a second
 
 
 async def read_stored(conversation_id: str | None) -> tuple[Listing, Log]:
@@ -55,14 +58,24 @@ async def show_summary(conversation_id: str | None, as_json: bool) -> None:
 
 
 def _entries(imported: Imported) -> list[Entry]:
-    return imported.entries if imported.sealed else sealed(imported.entries)
+    if imported.sealed:
+        return imported.entries
+    show = ProgressLine()
+
+    def advance(done: int, total: int) -> None:
+        if total >= _WORTH_A_BAR:
+            show(Progress(f"Making excerpts and receipts of {total:,} results", done, total))
+
+    return sealed(imported.entries, advance)
 
 
 async def import_conversation(path: Path, as_json: bool) -> None:
     imported = read_conversation(path)
     entries = _entries(imported)
     async with open_database(tell) as database:
-        listing = await Conversations(database).add(imported.title, entries, imported.created)
+        listing = await Conversations(database).add(
+            imported.title, entries, imported.created, imported.workers
+        )
     if as_json:
         out_json({"conversation": listing.id, "title": listing.title, "turns": listing.turns})
     else:
@@ -86,7 +99,9 @@ def inspect(path: Path, as_json: bool) -> None:
 
 def replay_conversation(launch: Launch, source: str | None, as_json: bool) -> None:
     if source and (Path(source).is_file() or not source.isalnum()):
-        log = Log(_entries(read_conversation(Path(source))))
+        imported = read_conversation(Path(source))
+        log = Log(_entries(imported))
+        log.workers = {name: Log(entries) for name, entries in imported.workers.items()}
     else:
         log = asyncio.run(read_stored(source))[1]
     choices = (
@@ -112,6 +127,7 @@ def _comparison_json(result: Comparison) -> dict[str, object]:
             "cost": {"no_cache": run.uncached, "warm_cache": run.warm, "expired_cache": run.expired},
             "sources": run.sources,
             "folds": run.folds,
+            "spared_calls": run.spared,
         }
         for run in result.runs
     }

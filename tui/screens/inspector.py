@@ -13,9 +13,10 @@ from textual.widgets import Static, Tree
 from agent.analysis.inspection import Expense, expenses, next_trace, setup_at
 from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.folding.prompt import INSTRUCTIONS
+from agent.folding import prompt as folding
 from agent.history.entries import Result, Setup, Steering
 from agent.history.manifests import Trace, traces
+from agent.verifying import prompt as verifying
 from tui.safe_text import one_line, printable
 from tui.screens.panel import Panel
 from tui.screens.request_overview import bill, overview
@@ -26,6 +27,10 @@ from tui.widgets.rows import MUTED
 from tui.wording import request_name
 
 Steer = Callable[[Steering, int, str | None], Awaitable[None]]
+_ASIDES = {
+    "summary": ("A request to the summariser", Setup(folding.INSTRUCTIONS)),
+    "verify": ("A request to the judge of claims", Setup(verifying.INSTRUCTIONS)),
+}
 
 
 class Inspector(Panel[None]):
@@ -53,7 +58,7 @@ class Inspector(Panel[None]):
 
     @classmethod
     async def prepare(cls, conversation: Conversation, draft: str, name: str, steer: Steer) -> Self:
-        """`name` is a request's, such as 3.2, or a turn's number; empty for the next request."""
+        """`name` is a request's, such as 3.2 or #7, or a turn's number; empty for the next request."""
         past = await asyncio.to_thread(lambda: list(traces(conversation.log.requests)))
         ranking = await asyncio.to_thread(expenses, conversation.log, past)
         inspector = cls(
@@ -65,6 +70,7 @@ class Inspector(Panel[None]):
         )
         if name:
             names = {request_name(trace.record): at for at, trace in enumerate(past)}
+            names |= {f"#{at + 1}": at for at in range(len(past))}  # every fold has the same name
             if (at := names.get(name, names.get(f"{name}.1"))) is None:
                 raise SatchelError(f"There is no request {name}.", "The sidebar names them, like 3.2.")
             inspector._at = at
@@ -82,8 +88,8 @@ class Inspector(Panel[None]):
         answers = (each for each in reversed(self._traces[: self._at]) if each.record.purpose == "answer")
         if trace.position is None:
             name, setup = "The next request", self._conversation.setup
-        elif trace.record.purpose == "summary":
-            name, setup = "A request to the summariser", Setup(INSTRUCTIONS)
+        elif trace.record.purpose in _ASIDES:
+            name, setup = _ASIDES[trace.record.purpose]
         else:
             name, setup = f"Request {request_name(trace.record)}", setup_at(log, trace.position)
         place = f"  {self._at + 1} of {len(self._traces)}\n{one_line(bill(trace))}"

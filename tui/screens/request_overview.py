@@ -3,16 +3,16 @@
 import time
 from collections.abc import Iterable
 
-from agent.analysis.inspection import cache_story, changes, name_of
+from agent.analysis.inspection import FORMS, cache_story, changes, name_of
 from agent.history.entries import Sent
 from agent.history.log import Log
 from agent.history.manifests import Trace
-from tui.figures import dollars, joined, share
+from tui.figures import counted, dollars, joined, share
 
 _LISTED = 40
 _COUNTING = (
-    "An item's tokens are those of its text, in o200k_base. The figures with ~ add this model's own "
-    "tokeniser and framing, so they are often larger."
+    "A message's tokens are those of its text alone, by OpenAI's tokeniser. Figures with ~ allow for this "
+    "model's own tokeniser and for what its API adds, so they are often larger."
 )
 
 
@@ -31,12 +31,12 @@ def bill(trace: Trace) -> str:
 def overview(log: Log, before: Trace | None, trace: Trace) -> str:
     """Lines start with + and - so that a pager colours them."""
     story = cache_story(log, before, trace, trace.record.sent_at or time.time())
-    if before is None or trace.record.purpose == "summary":
+    if before is None or trace.record.purpose != "answer":
         return f"Cache\n{story}\n\n{_COUNTING}"
     changed = changes(before, trace)
 
     def line(sign: str, sent: Sent) -> str:
-        return f"{sign} {name_of(log.entries, sent)}, {sent.form}: {sent.tokens:,} tokens"
+        return f"{sign} {name_of(log.entries, sent)}, {FORMS[sent.form]}: {counted(sent.tokens, 'token')}"
 
     rewritten = (f"{line('-', old)}\n{line('+', new)}" for old, new in changed.rewritten)
     sections = [

@@ -49,6 +49,14 @@ def test_a_result_above_the_budget_is_named_as_the_reason():
     assert runs["window"].sources < runs["evidence"].sources == comparison.sources == 4
 
 
+def test_the_margin_is_over_the_runner_up():
+    comparison, runs = compared(research(300, 300, 300, 300), budget=8_000)
+    best, runner_up = sorted(runs.values(), key=lambda run: run.warm)[:2]
+    assert (
+        f"{1 - best.warm / runner_up.warm:.0%} below the runner-up, {runner_up.policy}." in comparison.reason
+    )
+
+
 def test_a_warm_cache_costs_less_than_an_expired_one_or_none():
     run = compared(research(200, 200, 200, 200))[1]["all"]
     assert run.warm < min(run.expired, run.uncached)

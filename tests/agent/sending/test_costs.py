@@ -116,6 +116,8 @@ async def test_the_inspector_names_the_edit_that_missed_the_cache_and_the_deares
     assert sent_text(chat.log, after.sent[-1]).startswith("And?")
     assert [new.form for _, new in changes(before, after).rewritten] == ["stub", "stub"]
     sent_at = before.record.sent_at
-    assert "(r1 fetch_page) went from whole to stub" in cache_story(chat.log, before, after, sent_at)
+    assert "r1 fetch_page was sent whole, and now goes as a stub." in cache_story(
+        chat.log, before, after, sent_at
+    )
     assert "expired" in cache_story(chat.log, before, after, sent_at + 7_200)
     assert [each.result.id for each in expenses(chat.log, recorded)] == ["r2", "r1"]

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from tests.scripted_run import crew
 
 from agent.policies import POLICIES
 from tests.fakes.server import KEYS, Call, Reply
@@ -121,3 +122,20 @@ def test_starting_imports_nothing_heavy(start):
     loaded = ran.stdout.splitlines()[-1].split()
     assert "click" in loaded
     assert not set(heavy.split()) & set(loaded)
+
+
+def test_a_long_import_shows_its_progress(satchel, foreign_log, monkeypatch):
+    assert not satchel("import", foreign_log).err
+    monkeypatch.setattr("tui.cli.stored._WORTH_A_BAR", 3)
+    assert re.findall(r"3 results \S+ (\d+)%", satchel("import", foreign_log).err) == ["33", "67", "100"]
+
+
+def test_an_export_of_a_run_reads_back_with_its_workers(satchel, server, tmp_path):
+    server.script = crew
+    satchel("research", "moth; wasp", "--search", "off")
+    satchel("export", "-o", file := tmp_path / "run.json")
+    copy = satchel("import", file).out.strip()
+    assert list(json.loads(file.read_text())["workers"]) == ["w1", "w2"]
+    assert satchel("export", copy, "--format", "json").json == json.loads(file.read_text())
+    assert len({round(each["cost"], 9) for each in satchel("list", "--json").json}) == 1
+    assert satchel("replay", file, "--json").json == satchel("replay", copy, "--json").json
