@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 
 from agent.analysis.best_policy import Comparison
-from tui.figures import dollars
+from tui.figures import dollars, places_for
 
 HEADER = ("Policy", "First req.", "All input", "No cache", "Warm", "Expired", "Sources", "Folds")
 _AGREEING = 0.05
 
 
 def totals(comparison: Comparison) -> list[list[str]]:
+    places = places_for(cost for run in comparison.runs for cost in (run.uncached, run.warm, run.expired))
     return [
         [
             run.policy,
             f"~{sum(run.first_requests):,}",
             f"~{run.input:,}",
-            *map(dollars, (run.uncached, run.warm, run.expired)),
+            *(dollars(cost, places) for cost in (run.uncached, run.warm, run.expired)),
             f"{run.sources} of {comparison.sources}",
             str(run.folds),
         ]

@@ -25,10 +25,11 @@ from agent.research.worker import LARGEST_HISTORY
 from agent.text.tokens import count
 
 MODELLED = (
-    "Token counts are estimates, and each summary's size is modelled. Warm supposes that the cache never "
-    "expires, and Expired that it expires between turns. A policy is not charged for a recall or a second "
-    "fetch of what it would have sent whole. Nor is it charged for any that it would have needed, beyond "
-    "those that were made."
+    "First req. adds up each turn's first request, and All input every request. Warm is the cost if the "
+    "cache never expires, and Expired if it expires between turns. Sources counts those that the last "
+    "request still names. Tokens are estimated, and so is each summary's size. No policy pays for fetching "
+    "back what it would have sent whole. One that would have needed more recalls than were made does not "
+    "pay for those."
 )
 _A_DAY = 86_400.0
 

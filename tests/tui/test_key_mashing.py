@@ -28,7 +28,8 @@ SCREENS = {
     "ModelPicker": "/model",
     "Edit": "/edit",
     "Ask": "/budget",
-    "CommandPalette": "/theme",
+    "Palette": "/theme",
+    "Claims": "/claims",
 }
 SEEDS = range(int(os.environ.get("MASHING_SEEDS", "1")))
 

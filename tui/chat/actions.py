@@ -34,7 +34,7 @@ async def perform(chat: Controller, text: str) -> None:
 async def _help(chat: Controller, _: str) -> None:
     from tui.screens.help import Help
 
-    chat.view.app.push_screen(Help(chat.workspace.launch.keys))
+    Help(chat.workspace.launch.keys).open(chat.view.transcript)
 
 
 async def _stop(chat: Controller, worker: str) -> None:

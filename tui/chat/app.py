@@ -9,7 +9,7 @@ from typing import Any, Literal
 from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
-from textual.theme import Theme
+from textual.theme import Theme, ThemeProvider
 
 import themes
 from agent.errors import SatchelError
@@ -19,6 +19,7 @@ from themes.user import load_themes
 from tui.chat.keys import checked_keys
 from tui.chat.screen import Chat
 from tui.commands import COMMANDS
+from tui.screens.palette import Palette
 
 Afterwards = Literal["tour"] | None
 _REPEATS_WITHIN = 0.7  # seconds: the longest usual wait before a held key repeats
@@ -80,7 +81,15 @@ class Satchel(App[Afterwards]):
             with suppress(SatchelError):  # the theme is on screen all the same
                 await workspace.preferences.set("theme", theme.name)
 
+    def action_command_palette(self) -> None:
+        if self.screen is self.chat:
+            self.push_screen(Palette())
+
+    def search_themes(self) -> None:
+        if self.screen is self.chat:
+            self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
+
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for command in COMMANDS if screen is self.chat else ():
+        for command in COMMANDS:
             run = partial(self.chat.action_run, f"/{command.name}")
             yield SystemCommand(command.name.capitalize(), command.meaning, run)

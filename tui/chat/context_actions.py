@@ -82,7 +82,7 @@ async def _request(chat: Controller, name: str) -> None:
 
     await chat.startup.libraries()
     inspector = await Inspector.prepare(chat.conversation, chat.view.draft(), name, partial(steer, chat))
-    chat.view.app.push_screen(inspector)
+    inspector.open(chat.view.transcript)
 
 
 async def _compare(chat: Controller, _: str) -> None:

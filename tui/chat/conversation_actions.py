@@ -120,13 +120,13 @@ async def _claims(chat: Controller, number: str) -> None:
     turn = _turn(chat, number)
     if not (turn.end and turn.end.claims):
         raise SatchelError(f"The answer of turn {turn.number} cites nothing.", "F8 lists what was read.")
-    chat.view.app.push_screen(Claims(chat.conversation.log, turn.number))
+    Claims(chat.conversation.log, turn.number).open(chat.view.transcript)
 
 
 async def _sources(chat: Controller, _: str) -> None:
     from tui.screens.sources import Sources
 
-    chat.view.app.push_screen(Sources(chat.conversation.log, chat.startup.indexing_report))
+    Sources(chat.conversation.log, chat.startup.indexing_report).open(chat.view.transcript)
 
 
 ACTIONS = {

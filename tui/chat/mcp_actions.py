@@ -22,7 +22,7 @@ async def _mcp(chat: Controller, text: str) -> None:
     await chat.startup.libraries()
     match text.lower().split():
         case []:
-            chat.view.app.push_screen(ServersScreen(chat.lead, partial(_switch, chat)))
+            ServersScreen(chat.lead, partial(_switch, chat)).open(chat.view.transcript)
         case [name] if name in servers:
             await _switch(chat, servers[name].name)
         case [name, ("on" | "off") as state] | [("on" | "off") as state, name] if name in servers:

@@ -301,12 +301,12 @@ class Chat(Screen[None]):
         from tui.screens.reader import result_reader
 
         if result := self.conversation.log.result(event.result_id):
-            self.app.push_screen(result_reader(result, (event.start, event.end)))
+            result_reader(result, (event.start, event.end)).open(self)
 
     def on_transcript_claim_chosen(self, event: Transcript.ClaimChosen) -> None:
         from tui.screens.claims import Claims
 
-        self.app.push_screen(Claims(self.conversation.log, event.turn, event.claim))
+        Claims(self.conversation.log, event.turn, event.claim).open(self)
 
     def on_transcript_worker_chosen(self, event: Transcript.WorkerChosen) -> None:
         self.action_run(f"/worker {event.name}")

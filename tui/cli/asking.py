@@ -21,7 +21,7 @@ from agent.sending.role import Role
 from agent.tools.attachment import read_attachment
 from tui.cli.progress_lines import progress_lines
 from tui.cli.turn_json import report_json
-from tui.figures import dollars
+from tui.figures import dollars, places_for
 from tui.launch import Launch
 from tui.output import ProgressLine, out, out_json, table, tell
 from tui.safe_text import one_line
@@ -137,8 +137,9 @@ def _table(records: Sequence[RequestRecord]) -> str:
             [f"{sum(each):,}" for each in zip(*bills, strict=True)] if len(bills) == len(some) else ["?"] * 3
         )
         estimates = [f"~{part:,}" for part in (*parts, sum(parts))]
-        return [name, policy, *estimates, *billed, dollars(total(record.cost for record in some))]
+        return [name, policy, *estimates, *billed, dollars(total(record.cost for record in some), places)]
 
+    places = places_for(record.cost for record in records)
     estimated = ("Instructions", "Schemas", "History", "Results", "Estimate")
     header = ("Request", "Policy", *estimated, "Billed", "Cached", "Output", "Cost")
     rows = [row(request_name(record), record.policy, [record]) for record in records]

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from store.conversations import Conversations
 from store.database import open_database
-from tui.figures import dollars, moment
+from tui.figures import dollars, moment, places_for
 from tui.output import out, out_json, table, tell
 
 
@@ -26,8 +26,9 @@ async def list_conversations(text: str, as_json: bool) -> None:
             ]
         )
     elif listings:
+        places = places_for(each.cost for each in listings)
         rows = [
-            [each.id, moment(each.updated), str(each.turns), dollars(each.cost), each.title]
+            [each.id, moment(each.updated), str(each.turns), dollars(each.cost, places), each.title]
             for each in listings
         ]
         out(table(["ID", "Updated", "Turns", "Cost", "Title"], rows, left=(0, 1, 4)))

@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from store.conversations import Listing
-from tui.figures import counted, dollars, moment
+from tui.figures import counted, dollars, moment, places_for
 from tui.safe_text import one_line
 from tui.screens.dialogs import Ask, Confirm
 from tui.screens.searchable import Searchable
@@ -25,12 +25,15 @@ class Chats(Searchable[Listing, Listing]):
     def __init__(self, workspace: Workspace, before_deleting: Callable[[Listing], Awaitable[None]]) -> None:
         super().__init__("Conversations", "Search titles and full text", "No conversation is stored yet.")
         self._workspace, self._before_deleting = workspace, before_deleting
+        self._places = 0
 
     async def search(self, text: str) -> Sequence[Listing]:
-        return (await self._workspace.conversations.search(text))[:_SHOWN]
+        found = (await self._workspace.conversations.search(text))[:_SHOWN]
+        self._places = places_for(each.cost for each in found)
+        return found
 
     def describe(self, found: Listing) -> Content:
-        facts = f"{moment(found.updated)}{counted(found.turns, 'turn'):>11}{dollars(found.cost):>9}  "
+        facts = f"{moment(found.updated)}{counted(found.turns, 'turn'):>11}{dollars(found.cost, self._places):>9}  "
         is_open = self._workspace.is_open(found)
         return Content.assemble((facts, "dim"), (one_line(found.title), "bold" * is_open))
 

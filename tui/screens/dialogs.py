@@ -45,6 +45,10 @@ class Confirm(Panel[bool]):
         self.dismiss(True)
 
 
+class Menu(OptionList):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "Choose")]
+
+
 class Pick(Panel[str]):
     DEFAULT_CLASSES = "dialog"
 
@@ -53,7 +57,7 @@ class Pick(Panel[str]):
         self._options = options
 
     def body(self) -> ComposeResult:
-        yield OptionList(*(Content(one_line(option)) for option in self._options))
+        yield Menu(*(Content(one_line(option)) for option in self._options))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(self._options[event.option_index])

@@ -8,11 +8,12 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from agent.evidence.legend import MEANINGS, SYMBOLS
 from tui.commands import COMMANDS, key_for
 from tui.screens.panel import Panel
 from tui.widgets.rows import MUTED
 
-_KEY_WIDTH = 11
+_ROOMY = 90  # columns; with fewer, a long command has its meaning on the next line
 _TYPING = (
     ("Enter", "Send"),
     ("Ctrl+J", "Add a line"),
@@ -26,10 +27,13 @@ _TYPING = (
 _READING = (
     ("~9,120", "An estimate. A figure without ~ was billed by the provider"),
     ("5.2", "Turn 5, request 2: each round of tool calls adds a request"),
-    ("cost", "Beside a policy: the next request's input, lost cache included"),
+    ("next, cost", "Beside a policy: the next request's tokens and their price, with any cache that is lost"),
+    ("r3", "The third result of a tool call in this conversation"),
     ("excerpt", "The passages of a new result that best match the question"),
     ("receipt", "The sentences of an old result that the answer used"),
-    ("stub", "One line that names the call"),
+    ("stub", "One line in place of a result, which names the call"),
+    ("fold", "A request that writes older turns into the summary"),
+    *((f"{SYMBOLS[status]} {status}", meaning.removesuffix(".")) for status, meaning in MEANINGS.items()),
 )
 
 
@@ -44,19 +48,23 @@ class Help(Panel[None]):
 
     def on_resize(self) -> None:
         width = min(self.size.width, 112) - 9
-        keyed = ((key_for(each.name, self._rebound), each) for each in COMMANDS)
+        commands = ((key_for(each.name, self._rebound), each.usage, each.meaning) for each in COMMANDS)
         sections = (
-            _section("Commands", ((key, f"{each.usage:<28}", each.meaning) for key, each in keyed), width),
+            _section("Commands", commands, width, key_width=8, name_width=30 if width >= _ROOMY else 18),
             _section("Typing and moving", ((key, "", meaning) for key, meaning in _TYPING), width),
             _section("Reading the figures", ((sign, "", meaning) for sign, meaning in _READING), width),
         )
         self._text.update(Content("\n\n").join(sections))
 
 
-def _section(title: str, rows: Iterable[tuple[str, str, str]], width: int) -> Content:
-    lines = [Content.styled(title, "bold")]
+def _section(
+    title: str, rows: Iterable[tuple[str, str, str]], width: int, key_width: int = 12, name_width: int = 0
+) -> Content:
+    lines, indent = [Content.styled(title, "bold")], key_width + name_width
     for key, name, text in rows:
-        indent = _KEY_WIDTH + len(name)
-        meaning = f"\n{'':{indent}}".join(textwrap.wrap(text, max(width - indent, 10)))
-        lines.append(Content.assemble((f"{key:<{_KEY_WIDTH}}", "$text-primary"), name, (meaning, MUTED)))
+        head = Content.assemble((f"{key} ".ljust(key_width), "$text-primary"), name)
+        below = f"\n{'':{indent}}"
+        gap = " " * (indent - head.cell_length) if head.cell_length + bool(name) <= indent else below
+        meaning = below.join(textwrap.wrap(text, max(width - indent, 10)))
+        lines.append(Content.assemble(head, gap, (meaning, MUTED)))
     return Content("\n").join(lines)

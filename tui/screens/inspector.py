@@ -36,8 +36,8 @@ _ASIDES = {
 class Inspector(Panel[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "step(-1)", "Earlier"),
-        Binding("right", "step(1)", "Later"),
+        Binding("left", "step(-1)", "Earlier", priority=True),
+        Binding("right", "step(1)", "Later", priority=True),
         Binding("slash", "find", "Search"),
         Binding("p", "steer('pin')", "Pin"),
         Binding("d", "steer('drop')", "Drop"),
@@ -112,6 +112,9 @@ class Inspector(Panel[None]):
             self._stored.display = leaf.original is not None
             if self._finder.field.value:
                 self._finder.search()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "step" or not self._finder.field.has_focus
 
     def action_step(self, steps: int) -> None:
         if 0 <= self._at + steps < len(self._traces):

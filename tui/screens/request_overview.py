@@ -41,14 +41,19 @@ def overview(log: Log, before: Trace | None, trace: Trace) -> str:
     rewritten = (f"{line('-', old)}\n{line('+', new)}" for old, new in changed.rewritten)
     sections = [
         f"Cache\n{story}",
-        f"Since request {before.record.turn}.{before.record.step}\n"
-        f"The first {changed.shared:,} of its {len(before.sent):,} messages are the same.",
+        f"Since request {before.record.turn}.{before.record.step}\n{_unchanged(changed.shared, len(before.sent))}",
         _listed("Rewritten", rewritten),
         _listed("Left out", (line("-", sent) for sent in changed.removed)),
         _listed("New", (line("+", sent) for sent in changed.added)),
         _COUNTING,
     ]
     return "\n\n".join(filter(None, sections))
+
+
+def _unchanged(shared: int, messages: int) -> str:
+    if shared == messages:
+        return "All that it sent is sent again, unchanged."
+    return f"Its message {shared + 1:,} of {messages:,} is the first that has changed."
 
 
 def _listed(title: str, each: Iterable[str]) -> str:

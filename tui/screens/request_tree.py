@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, astuple, dataclass
 from functools import partial
 
+from rich.style import Style
 from rich.text import Text
+from textual.color import Color
 from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
@@ -17,11 +19,12 @@ from agent.history.manifests import Trace, original_text, sent_text
 from agent.history.messages import ToolSchema
 from agent.tools.mcp.costs import SchemaRow, schema_rows
 from agent.tools.mcp.names import SEPARATOR
-from tui.figures import compact, counted, dollars, share
+from tui.figures import compact, counted, dollars, places_for, share
 from tui.safe_text import one_line
-from tui.sidebar.bars import PARTS
+from tui.sidebar.bars import PARTS, Part
 
 _SHOWN_AT_ONCE = 30  # messages
+_GUIDE = 2  # columns for each level
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,7 @@ class Leaf:
 class RequestTree(Tree[Leaf]):
     def __init__(self) -> None:
         super().__init__("")
-        self.show_root, self.guide_depth = False, 2
+        self.show_root, self.guide_depth = False, _GUIDE
 
     def show(self, log: Log, trace: Trace, setup: Setup, overview: str, ranking: Sequence[Expense]) -> None:
         self.clear()
@@ -44,7 +47,8 @@ class RequestTree(Tree[Leaf]):
         estimate = trace.record.estimate
         instructions, schemas, history, results = (
             self.root.add(
-                _label(f"{part.texture} {part.name}", f"~{compact(tokens)} {share(tokens, estimate.total)}")
+                self._swatch(part)
+                + _label(part.name, f"{share(tokens, estimate.total)} {f'~{compact(tokens)}':>6}")
             )
             for part, tokens in zip(PARTS, astuple(estimate), strict=True)
         )
@@ -60,9 +64,29 @@ class RequestTree(Tree[Leaf]):
         costs = self.root.add(
             "Results by cost", Leaf("Over the whole conversation", lambda: _ranked(ranking))
         )
+        places = places_for(each.cost for each in ranking)
         for each in ranking:
             leaf = Leaf("Stored", each.result.text.__str__, position=each.position)
-            costs.add_leaf(_label(f"{each.result.id} {dollars(each.cost)}", _burden(each)), leaf)
+            costs.add_leaf(_label(f"{each.result.id}, sent {_times(each)}", dollars(each.cost, places)), leaf)
+
+    def _swatch(self, part: Part) -> Text:
+        return Text.assemble(
+            ("█ ", Style(color=Color.parse(self.app.theme_variables[part.colour]).rich_color))
+        )
+
+    def render_label(self, node: TreeNode[Leaf], base_style: Style, style: Style) -> Text:
+        """What follows a tab stands at the right edge, so that the figures line up."""
+        name, *figures = super().render_label(node, base_style, style).split("\t")
+        if not figures:
+            return name
+        name.truncate(
+            self.size.width - _indent(node) - figures[0].cell_len - 2, overflow="ellipsis", pad=True
+        )
+        return Text(" ", style).join([name, *figures])
+
+
+def _indent(node: TreeNode[Leaf]) -> int:
+    return 0 if node.parent is None or node.parent.is_root else _GUIDE + _indent(node.parent)
 
 
 def _add_schemas(parent: TreeNode[Leaf], setup: Setup, record: RequestRecord) -> None:
@@ -105,22 +129,22 @@ def _add_message(parent: TreeNode[Leaf], log: Log, sent: Sent) -> None:
     name = name_of(log.entries, sent)
     if turn := log.turn_at(sent.position) if sent.form != "summary" else None:
         name = f"{turn.number} · {name}"
-    parent.add_leaf(_label(name, f"{compact(sent.tokens)} {'' if is_whole else sent.form}"), leaf)
+    parent.add_leaf(_label(name, f"{'' if is_whole else sent.form} {compact(sent.tokens)}"), leaf)
 
 
 def _label(name: str, aside: str) -> Text:
-    return Text.assemble(one_line(name, 40), (f"  {aside}", "dim"))
+    return Text.assemble(one_line(name, 40), "\t", (aside.strip(), "dim"))
 
 
-def _burden(expense: Expense) -> str:
-    times = "once" if expense.times == 1 else f"{expense.times} times"
-    return f"{expense.result.tokens:,} tokens, sent {times}"
+def _times(expense: Expense) -> str:
+    return "once" if expense.times == 1 else f"{expense.times} times"
 
 
 def _ranked(ranking: Sequence[Expense]) -> str:
     entries = (
         f"{each.result.id}  {one_line(f'{each.result.call.name} {each.result.call.arguments}', 100)}\n"
-        f"{_burden(each)}: {each.tokens:,} tokens in all, as the policies shaped it; {dollars(each.cost)}"
+        f"It has {each.result.tokens:,} tokens, and was sent {_times(each)}, whole or shortened. "
+        f"That took {each.tokens:,} tokens. Cost: {dollars(each.cost)}."
         for each in ranking
     )
     return "\n\n".join(entries) or "No result has been sent yet."

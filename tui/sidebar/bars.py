@@ -1,5 +1,6 @@
 """The four parts of a request as a stacked bar. Each has its own texture, so none depends on colour."""
 
+import os
 from dataclasses import astuple
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -14,14 +15,19 @@ _WIDE = 20
 class Part(NamedTuple):
     name: str
     texture: str
-    style: str
+    colour: str  # a theme's variable
+
+    @property
+    def style(self) -> str:
+        """Its own colour shows through the texture, or a light one would look like a gap in the bar."""
+        return "" if "NO_COLOR" in os.environ else f"${self.colour} on ${self.colour} 75%"
 
 
 PARTS = (
-    Part("Instructions", "█", "$part-instructions"),
-    Part("Schemas", "░", "$part-schemas"),
-    Part("History", "▓", "$part-history"),
-    Part("Tool results", "▒", "$part-results"),
+    Part("Instructions", "█", "part-instructions"),
+    Part("Schemas", "░", "part-schemas"),
+    Part("History", "▓", "part-history"),
+    Part("Tool results", "▒", "part-results"),
 )
 
 

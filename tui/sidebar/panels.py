@@ -9,7 +9,7 @@ from agent.accounting.limits import Limits
 from agent.analysis.forecast import Forecast
 from agent.history.entries import RequestRecord, Summary
 from agent.history.request import Composition
-from tui.figures import compact, counted, dollars, joined, share
+from tui.figures import compact, counted, dollars, joined, places_for, share
 from tui.sidebar.bars import PARTS, stacked_bar
 from tui.widgets.rows import MUTED, Row, muted, spread
 from tui.wording import request_name
@@ -55,22 +55,23 @@ def wrapped(text: str, style: str) -> list[Row]:
     return [Row(line) for line in Content.styled(text, style).wrap(WIDTH)]
 
 
-def requests(records: Sequence[RequestRecord], sending: RequestRecord | None) -> list[Row]:
-    """One bar a request, its length in proportion to the largest in view."""
+def requests(records: Sequence[RequestRecord], sending: RequestRecord | None, before: int) -> list[Row]:
+    """One bar a request, its length in proportion to the largest in view. `before` are out of view."""
     shown = [*records, sending] if sending else records
     rows = [heading("Requests", muted(f"{'billed':>8}{'cached':>7}{'cost':>9}"))]
     largest = max((record.estimate.total for record in shown), default=0)
-    for record in shown:
+    places = places_for(record.cost for record in records)
+    for number, record in enumerate(shown, before + 1):
         usage, name = record.usage, request_name(record)
         bar = stacked_bar(record.estimate, max(record.estimate.total * _REQUEST_BAR // (largest or 1), 1))
         if usage:
             figures = Content(
-                f"{usage.input:>8,}{share(usage.cached, usage.input):>7}{dollars(record.cost):>9}"
+                f"{usage.input:>8,}{share(usage.cached, usage.input):>7}{dollars(record.cost, places):>9}"
             )
         else:
-            cost = "sending" if record is sending else _about(record.cost)
+            cost = "sending" if record is sending else _about(record.cost, places)
             figures = muted(f"{f'~{record.estimate.total:,}':>8}{'':7}{cost:>9}")
-        command = "/summary" if record.purpose == "summary" else f"/request {name * (record is not sending)}"
+        command = "/request" if record is sending else f"/request #{number}"
         rows.append(Row(spread(muted(f"{name:<5} ") + bar, figures, WIDTH), command))
     return rows if shown else [*rows, Row(muted("None yet. Each tool call adds one."))]
 
@@ -78,11 +79,13 @@ def requests(records: Sequence[RequestRecord], sending: RequestRecord | None) ->
 def policies(
     current: str, forecasts: Mapping[str, Forecast], draft: int, keys: Mapping[str, str]
 ) -> list[Row]:
-    rows = [Row(Content.assemble(("Policy", "bold"), (f"{'next':>14}{'cost':>9}  leaves out", MUTED)))]
+    rows = [Row(Content.assemble(("Policy", "bold"), (f"{'next':>14}{'cost':>9}  history", MUTED)))]
+    places = places_for(each.cost(draft) for each in forecasts.values())
     for name, key in keys.items():
         is_current, figures, loss = name == current, "", Content()
         if forecast := forecasts.get(name):
-            figures = f"{f'~{compact(forecast.estimate(draft).total)}':>7}{_about(forecast.cost(draft)):>9}"
+            tokens, cost = f"~{compact(forecast.estimate(draft).total)}", _about(forecast.cost(draft), places)
+            figures = f"{tokens:>7}{cost:>9}"
             loss = _loss(forecast)
         style = "bold $text-primary" if is_current else ""
         line = Content.assemble(
@@ -97,14 +100,18 @@ def policies(
 
 def _loss(forecast: Forecast) -> Content:
     dropped, shortened = forecast.dropped, forecast.shortened
-    if dropped or forecast.dropped_turns:
-        what = " ".join(dropped) if len(dropped) < 4 else counted(len(dropped), "result")
-        return Content.styled(f"⚠ {what or counted(forecast.dropped_turns, 'turn')}", "$text-warning")
+    if dropped:
+        what = " ".join(dropped)
+        return Content.styled(
+            f"⚠ {what} lost" if len(what) < 8 else f"⚠ {len(dropped):,} left out", "$text-warning"
+        )
+    if forecast.dropped_turns:
+        return Content.styled(f"⚠ {counted(forecast.dropped_turns, 'turn')} lost", "$text-warning")
     if forecast.plan.fold:
         return muted("folds first")
     if forecast.plan.summarised:
-        return muted(f"{forecast.plan.summarised} folded")
-    return muted(next((counted(number, form) for form, number in shortened.most_common(1)), "nothing"))
+        return muted("summarised")
+    return muted(next((counted(number, form) for form, number in shortened.most_common(1)), "whole"))
 
 
 def summary(stored: Summary | None) -> list[Row]:
@@ -127,5 +134,5 @@ def gauge(estimate: Composition, limits: Limits, policy: str, warning: bool) -> 
     return Row(line, "/sidebar")
 
 
-def _about(cost: float | None) -> str:
-    return f"~{dollars(cost)}" if cost else dollars(cost)
+def _about(cost: float | None, places: int) -> str:
+    return f"~{dollars(cost, places)}" if cost else dollars(cost, places)

@@ -90,9 +90,9 @@ class Sidebar(VerticalScroll, can_focus=False):
         if figures := self._figures:
             sending = figures.sending.trace.record if figures.sending else None
             room = max(self._requests.size.height - 1 - bool(sending), 1)
-            self._requests.show(
-                panels.requests([record for _, record in figures.log.requests[-room:]], sending)
-            )
+            before = max(len(figures.log.requests) - room, 0)
+            records = [record for _, record in figures.log.requests[before:]]
+            self._requests.show(panels.requests(records, sending, before))
 
     def on_rows_resized(self) -> None:
         self._show_requests()

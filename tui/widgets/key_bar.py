@@ -23,10 +23,14 @@ class KeyBar(Widget):
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+        self.app.screen_change_signal.subscribe(self, lambda _: self.refresh())
 
     def render(self) -> Content:
+        if self.screen is not self.app.screen:  # its keys do nothing while it is covered
+            return Content()
         first_keys: dict[str, Binding] = {}  # an action can have several
-        for binding in (each.binding for each in self.screen.active_bindings.values()):
+        bindings = [each.binding for each in self.screen.active_bindings.values()]
+        for binding in sorted(bindings, key=lambda binding: binding.key != "enter"):
             if binding.show or binding.action == self._last:
                 first_keys.setdefault(binding.action, binding)
         labels = {action: self._label(binding) for action, binding in first_keys.items()}
@@ -39,9 +43,13 @@ class KeyBar(Widget):
             self.app.simulate_key(key)
 
     def _label(self, binding: Binding) -> Content:
+        key = "enter" if binding.key == "enter" else self.app.get_key_display(binding)
         return Content.assemble(
-            (self.app.get_key_display(binding), "bold $footer-key-foreground"),
-            (f" {binding.description}", "$footer-description-foreground"),
+            (key, "bold $footer-key-foreground"),
+            (
+                f" {binding.description[:1].upper()}{binding.description[1:]}",
+                "$footer-description-foreground",
+            ),
         ).stylize(Style.from_meta({"key": binding.key}))
 
 

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.accounting.limits import Limits
+from agent.history.entries import RequestRecord, Sent
 from agent.history.request import Composition
 from tests.fakes import web as pages
 from tests.fakes.server import Call, Reply
@@ -96,3 +99,14 @@ async def test_a_result_pinned_from_the_transcript_is_sent_whole(server):
         await chat.press("escape")
         await chat.ask("And?")
     assert ("tool", prose("number 1", 400)) in server.received[0].messages
+
+
+async def test_a_judges_request_opens_in_the_inspector_with_its_own_instructions(server):
+    asked = (Sent(-1, note="Claim 1", tokens=3),)
+    judged = RequestRecord(1, 1, "evidence", CLAUDE, Composition(9, 0, 3), purpose="verify", manifest=asked)
+    async with chatting(server, [*research(5), judged, replace(judged, purpose="summary")]) as chat:
+        await chat.click("judge")
+        await chat.see("A request to the judge of claims", "1 of 3", "← Earlier", "esc Close")
+        assert "f1 Help" not in chat.text
+        await chat.press("down")
+        await chat.see("You check claims")
