@@ -88,7 +88,10 @@ async def _answer(role: Role, opening: Sequence[Entry]) -> None:
         await _run_tools(role)
         if queued := conversation.take_queued():
             await conversation.record(await asyncio.to_thread(Interjection, queued))
-        reply = await stepper.take(is_last=number >= conversation.settings.max_steps or role.is_hurried)
+        is_last = number >= conversation.settings.max_steps or role.is_hurried
+        if not is_last and (reminder := await role.reminder()):
+            await conversation.record(reminder)
+        reply = await stepper.take(is_last)
         if reply.message.calls:
             continue
         if not reply.message.text.strip():

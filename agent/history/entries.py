@@ -74,6 +74,7 @@ class Interjection:
     text: str
     speaker: Literal["user", "satchel"] = "user"
     tokens: int = UNCOUNTED
+    makes_room: bool = False  # it asks for notes, which from then on stand for the results before it
 
     def __post_init__(self) -> None:
         count_once(self, self.text)

@@ -130,6 +130,13 @@ class Turn:
         return not last.reply.message.calls and all(at < last.position for at, _ in self.interjections)
 
     @property
+    def noted_until(self) -> int:
+        """The results before this position have given way to notes. A reply with no words holds none."""
+        asked = (at for at, each in self.interjections if each.makes_room)
+        replies = (next((step for step in self.steps if step.position > at), None) for at in asked)
+        return max((step.position for step in replies if step and step.reply.message.text.strip()), default=0)
+
+    @property
     def tasks(self) -> list[Task]:
         return [task for step in self.steps for task in step.tasks or ()]
 

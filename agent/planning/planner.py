@@ -41,6 +41,9 @@ def plan_request(situation: Situation) -> Plan:
     turns = dict(view.turns)
     if situation.choices.trim_steps:
         turns[current.number] = _with_read_results_stubbed(current, turns[current.number])
+    if noted := current.noted_until:
+        pairs = zip(turns[current.number], current.items(Outcome.stub), strict=True)
+        turns[current.number] = [stub if item.position < noted else item for item, stub in pairs]
 
     stand_ins = size(paired(current.items())) - size(current.items())  # for calls that are still running
     room = _room(situation, instructions + schemas, size) - stand_ins

@@ -21,9 +21,9 @@ DELEGATE_SCHEMA = ToolSchema(
     },
 )
 LEAD = """\
-You lead a research run, and leave the reading to workers. First split the question into two to five tasks \
-that do not overlap, and call delegate for all of them at once. A worker sees only the question and its \
-task. If their notes leave a gap that matters, you may delegate one more round.
+You lead a research run, so workers do that searching and reading for you. First split the question into two \
+to five tasks that do not overlap, and call delegate for all of them at once. A worker sees only the \
+question and its task. If their notes leave a gap that matters, you may delegate one more round.
 Then write the report: a # title, the answer first, the findings by theme, and what is still open. Keep each \
 finding close to its source's words. Cite the sources that the notes cite, never the notes, and number them \
 afresh in one list. recall reaches all that the workers read."""
@@ -37,6 +37,10 @@ WRITE_REPORT = (
 )
 WRITE_NOTES = (
     "Write your notes now, from what you have read: you can call no more tools. Say what is still open."
+)
+MAKE_ROOM = (
+    "The results above will be taken out after your next reply. If you need to read more, first write down "
+    "their findings with citations, and make your next calls in that same reply. If not, write your notes."
 )
 YOUR_TASK = "\n\nYour task: "
 OBJECTION = "These sentences were not found in the sources that they cite:"

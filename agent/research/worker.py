@@ -1,12 +1,14 @@
 """One worker: a turn in a conversation of its own, under its share of the cap."""
 
+import asyncio
 from dataclasses import replace
 
 from agent.conversation import Conversation
-from agent.history.entries import Result, Setup
-from agent.history.messages import ToolCall
+from agent.history.entries import Interjection, Result, Setup
+from agent.history.messages import ToolCall, ToolOutput
 from agent.history.runs import Cap
 from agent.loop import resume_turn, take_turn
+from agent.planning.planner import plan_request
 from agent.research import briefs
 from agent.research.funding import NOTES
 from agent.research.sharing import Sharing
@@ -14,6 +16,7 @@ from agent.research.standing import is_written
 from agent.sending.role import Role
 
 LARGEST_HISTORY = 32_000  # tokens: past this, a long request costs more than a recall would
+_FULL = 0.55  # of the room: with more results than this, the next step's might be cut
 
 
 class Worker(Role):
@@ -32,6 +35,18 @@ class Worker(Role):
 
     async def run(self, call: ToolCall, result_id: str) -> Result:
         return await self._sharing.run(self.conversation, call, result_id)
+
+    async def reminder(self) -> Interjection | None:
+        return await asyncio.to_thread(self._make_room)
+
+    def _make_room(self) -> Interjection | None:
+        """The ceiling would cut all results alike, and lose evidence, and the cache at each step."""
+        situation = self.conversation.situation()
+        turn, room = situation.turns[-1], min(LARGEST_HISTORY, situation.limits.ceiling)
+        if not isinstance(turn.items()[-1].message, ToolOutput):
+            return None
+        is_full = plan_request(situation).estimate.tool_results > _FULL * room
+        return Interjection(briefs.MAKE_ROOM, "satchel", makes_room=True) if is_full else None
 
     async def work(self, assignment: str, cap: Cap) -> None:
         """Starts, or goes on from where it was interrupted."""

@@ -1,7 +1,7 @@
 """What a turn is for. An ordinary turn has this role; a research run's lead and workers extend it."""
 
 from agent.conversation import Conversation
-from agent.history.entries import Result, Setup
+from agent.history.entries import Interjection, Result, Setup
 from agent.history.messages import ToolCall
 
 
@@ -23,6 +23,10 @@ class Role:
 
     async def run(self, call: ToolCall, result_id: str) -> Result:
         return await self.conversation.toolbox.run(call, result_id)
+
+    async def reminder(self) -> Interjection | None:
+        """What to tell the model before its next step."""
+        return None
 
     async def objection(self) -> str:
         """What to tell the model about its answer, if it should have another go."""

@@ -43,7 +43,11 @@ def resuming_entries(log: Log) -> list[Entry]:
     if not log.turns or not is_unfinished(turn := log.turns[-1]):
         raise SatchelError("There is nothing to go on with.", "The last turn was not stopped or cut short.")
     last = turn.items()[-1].position
-    if isinstance(said := log.entries[last], Interjection) and said.speaker == "satchel":
+    if (
+        isinstance(said := log.entries[last], Interjection)
+        and said.speaker == "satchel"
+        and not said.makes_room
+    ):
         return [Resumption(), Interjection(_GO_ON, "satchel")]  # it may have been told to call no tools
     if not turn.steps or isinstance(said, Interjection):
         return [Resumption()]

@@ -6,11 +6,12 @@ python -m tests.benchmarks.research
 import asyncio
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unittest.mock import patch
 
 from agent.accounting.ledger import total
 from agent.model_pool import ModelPool
+from agent.research.briefs import MAKE_ROOM
 from agent.research.lead import Lead
 from tests.benchmarks.embedder import scratch_home
 from tests.benchmarks.papers import PAPERS, long_papers
@@ -45,7 +46,9 @@ class Model:
         calls = [
             Call("fetch_page", {"url": url, "query": self.papers[url].questions[0].question}) for url in due
         ]
-        return Reply(calls=calls) if calls else self._findings(own[:results])
+        if calls and received.messages[-1][1] != MAKE_ROOM:
+            return Reply(calls=calls)
+        return replace(self._findings(own[:results]), calls=calls)
 
     def _findings(self, addresses):
         sentences = (

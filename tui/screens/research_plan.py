@@ -61,12 +61,12 @@ class ResearchPlan(Panel[Proposal]):
             f"The run {'costs' if unit == 'dollars' else 'uses'} at most {shown(proposal.cap.amount, unit)}."
         )
         why = " The price is unknown, so the cap counts tokens." * (unit == "tokens")
-        parts = [f"{shown(funding.funds.spent, unit)} is spent."]
+        parts = [f"Spent so far: {shown(funding.funds.spent, unit)}."]
         if workers:
             share = shown(funding.share(workers), unit)
             on = f"{counted(workers, 'worker')} on {one_line(self._label(funding.worker_model), 50)}"
             parts.append(f"{on}: up to {share}{' each' * (workers > 1)}.")
-            parts.append(f"{shown(funding.kept_back(workers), unit)} is kept for the report.")
+            parts.append(f"Kept for the report: {shown(funding.kept_back(workers), unit)}.")
         else:
             parts.append("No worker starts, so the lead writes from what it has.")
         return Content.assemble((most, "bold"), why, "\n", ("\n".join(parts), MUTED))

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -147,6 +148,21 @@ async def test_a_resumed_run_keeps_finished_workers_and_finished_steps(server):
     assert [is_worker(each) and task_of(each) for each in server.received[paid:]] == ["wasp 5 hang", False]
     assert (standings(run), left_open(run.log, run.turn), server.rejections) == (["done", "done"], [], [])
     check_log(run.log)
+
+
+@pytest.mark.parametrize("notes", ["The first pages say 1001.", ""])
+async def test_a_full_workers_results_give_way_to_its_notes_if_it_writes_any(server, notes):
+    def script(received):
+        reply = crew(received)
+        is_asked = received.messages[-1][1] == briefs.MAKE_ROOM and isinstance(reply, Reply)
+        return replace(reply, text=notes) if is_asked else reply
+
+    server.script = script
+    async with running(server, policy="all") as run:
+        await run.research("moth 620 621 30")
+    *_, asked, last = (tool_texts(each) for each in server.received if is_worker(each))
+    assert all("station 499" in text for text in asked)
+    assert ["left out" in text for text in last] == [bool(notes), bool(notes), False]
 
 
 async def test_workers_run_at_once_and_share_a_page(server):
