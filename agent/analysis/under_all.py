@@ -57,7 +57,8 @@ class UnderAll:
             self._read += 1
         for name, worker in list(log.workers.items()):
             self._workers[name].catch_up(worker)
-        self.cost = total([self._judging, *(each.cost for each in (*self._charges, *self._workers.values()))])
+        workers = (each.cost for each in self._workers.values())
+        self.cost = total([self._judging, *(each.cost for each in self._charges), *workers])
 
     def _note(self, position: int, entry: Entry) -> None:
         self._scale.note(entry)

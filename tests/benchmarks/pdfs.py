@@ -60,8 +60,8 @@ async def main():
         await asyncio.gather(*(tool.run({"url": web.url(path)}) for path in web.routes))
     peaks = dict(await asyncio.gather(*(run_in_child(pdfs.peak, seconds=9) for _ in range(AT_ONCE))))
     print(
-        f"\n{AT_ONCE} papers fetched at once were read by {len(peaks)} processes (the pool holds {POOL_SIZE}), "
-        f"whose peaks add up to {sum(peaks.values()):.0f} MB."
+        f"\n{AT_ONCE} papers fetched at once were read by {len(peaks)} processes "
+        f"(the pool holds {POOL_SIZE}), whose peaks add up to {sum(peaks.values()):.0f} MB."
     )
 
 

@@ -19,6 +19,7 @@ KEYS = (
     *("ctrl+r", "ctrl+d", "ctrl+s", *"bcdefnprtwy"),
 )
 SCREENS = {
+    "Claims": "/claims",  # first, while the last answer still cites
     "Help": "/help",
     "SummaryScreen": "/summary",
     "Inspector": "/request",
@@ -29,7 +30,6 @@ SCREENS = {
     "Edit": "/edit",
     "Ask": "/budget",
     "Palette": "/theme",
-    "Claims": "/claims",
 }
 SEEDS = range(int(os.environ.get("MASHING_SEEDS", "1")))
 

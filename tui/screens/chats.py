@@ -33,7 +33,8 @@ class Chats(Searchable[Listing, Listing]):
         return found
 
     def describe(self, found: Listing) -> Content:
-        facts = f"{moment(found.updated)}{counted(found.turns, 'turn'):>11}{dollars(found.cost, self._places):>9}  "
+        cost = dollars(found.cost, self._places)
+        facts = f"{moment(found.updated)}{counted(found.turns, 'turn'):>11}{cost:>9}  "
         is_open = self._workspace.is_open(found)
         return Content.assemble((facts, "dim"), (one_line(found.title), "bold" * is_open))
 

@@ -119,7 +119,7 @@ class Claims(Panel[None]):
         ]
 
     def _passages(self, claim: Claim) -> list[Content]:
-        parts = []
+        parts: list[Content] = []
         for index in claim.references:
             reference = self._end.references[index]
             title = (

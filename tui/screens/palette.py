@@ -19,4 +19,4 @@ class Palette(CommandPalette):
 
     def dismiss(self, result: None = None) -> AwaitComplete:
         """A held key asks again, and Textual would then close the screen below."""
-        return super().dismiss(result) if self is self.app.screen else AwaitComplete.nothing()
+        return super().dismiss(result) if self is self.app.screen else AwaitComplete()

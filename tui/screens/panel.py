@@ -64,10 +64,10 @@ class Panel(ModalScreen[Answer | None]):
     def dismiss(self, result: Answer | None = None) -> AwaitComplete:
         """Textual's own closes whichever screen is on top. One that is covered goes when it is uncovered."""
         if self._is_closed:
-            return AwaitComplete.nothing()
+            return AwaitComplete()
         self._is_closed = True
         self._on_close(result)
-        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
+        return super().dismiss(result) if self.is_active else AwaitComplete()
 
     def on_screen_resume(self) -> None:
         if self._is_closed and self.is_active:

@@ -41,7 +41,8 @@ def overview(log: Log, before: Trace | None, trace: Trace) -> str:
     rewritten = (f"{line('-', old)}\n{line('+', new)}" for old, new in changed.rewritten)
     sections = [
         f"Cache\n{story}",
-        f"Since request {before.record.turn}.{before.record.step}\n{_unchanged(changed.shared, len(before.sent))}",
+        f"Since request {before.record.turn}.{before.record.step}\n"
+        + _unchanged(changed.shared, len(before.sent)),
         _listed("Rewritten", rewritten),
         _listed("Left out", (line("-", sent) for sent in changed.removed)),
         _listed("New", (line("+", sent) for sent in changed.added)),

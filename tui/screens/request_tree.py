@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, astuple, dataclass
 from functools import partial
+from itertools import chain
 
 from rich.style import Style
 from rich.text import Text
@@ -93,7 +94,7 @@ def _add_schemas(parent: TreeNode[Leaf], setup: Setup, record: RequestRecord) ->
     """By tool, and with MCP servers by server first. A tool that was deferred is there too."""
     scale = record.estimate.schemas / (framing_for(record.model).schemas(setup.tools) or 1)
     rows = schema_rows(setup, record.model, scale)
-    tools = {tool.name: tool for each in (setup, *setup.servers) for tool in each.tools}
+    tools = {tool.name: tool for tool in chain(setup.tools, *(each.tools for each in setup.servers))}
     for row in rows:
         node = parent
         if len(rows) > 1:

@@ -3,7 +3,6 @@
 from collections import deque
 
 import pytest
-from tests.scripted_run import running
 
 from agent.accounting.ledger import Ledger
 from agent.analysis.best_policy import compare
@@ -20,6 +19,7 @@ from agent.policies import POLICIES
 from agent.sending.role import Role
 from tests.fakes.server import Call, Reply
 from tests.scripted import fetch, researching
+from tests.scripted_run import running
 from tests.support import CLAUDE, GPT, ask, prose
 from tui.comparison import beside_header
 

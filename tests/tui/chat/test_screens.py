@@ -27,7 +27,7 @@ async def test_the_key_bar_follows_focus_and_rebinding_and_takes_clicks(server):
     config = replace(launch(server), keys={"help": "f12"})
     async with chatting(server, config=config) as chat:
         await chat.ask("Anything?")
-        await chat.see("f12 Help", "^p palette")
+        await chat.see("f12 Help", "^p Palette")
         assert "Pin" not in chat.lines[-1]
         chat.chat.transcript.focus()
         await chat.until(lambda: "p Pin" in chat.lines[-1])
@@ -61,13 +61,13 @@ async def test_the_inspector_explains_a_cache_miss_ranks_results_and_drops_one(s
         await chat.ask("One")
         await chat.ask("Two")
         await chat.press("f4", "ctrl+r")
-        await chat.see("The next request", "(r1 fetch_page) went from whole to stub", "+ r1 fetch_page, stub")
+        await chat.see("r1 fetch_page was sent whole, and now goes as a stub", "+ r1 fetch_page, as a stub")
         await chat.click("r2 fetch_page  ")
         await chat.press("d")
         await chat.until(lambda: chat.log.outcomes["r2"].steering == "drop")
         await chat.see("dropped")
         await chat.click("Results by cost")
-        await chat.see(f"{chat.log.outcomes['r1'].result.tokens:,} tokens, sent 2 times")
+        await chat.see(f"It has {chat.log.outcomes['r1'].result.tokens:,} tokens, and was sent 2 times")
         await chat.press("left")
         await chat.see("Request 4.1", "Nothing earlier changed")
 
@@ -103,7 +103,7 @@ async def test_the_summary_can_be_folded_audited_edited_and_taken_back(server):
 async def test_compare_names_the_best_policy_and_can_switch_to_it(server):
     async with chatting(server, research(2_000, 100, 100), policy="all") as chat:
         await chat.press("ctrl+g")
-        await chat.see("Best here: evidence", "larger than the budget", "Modelled")
+        await chat.see("Best here: evidence", "larger than the budget", "Tokens are estimated")
         await chat.press("b")
         await chat.see("▶ F6 evidence")
     assert not server.received

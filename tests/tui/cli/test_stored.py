@@ -4,10 +4,10 @@ import subprocess
 import sys
 
 import pytest
-from tests.scripted_run import crew
 
 from agent.policies import POLICIES
 from tests.fakes.server import KEYS, Call, Reply
+from tests.scripted_run import crew
 from tests.support import CLAUDE, GPT, prose
 
 
