@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 
+from msgspec import ValidationError
+
 from agent.errors import SatchelError
 from agent.history.checks import Verification
 from agent.history.entries import Entry, Interjection, Resumption
@@ -79,15 +81,12 @@ def _entries(nodes: Node) -> list[Entry]:
 
 
 def _decode(node: Node) -> Entry:
-    from pydantic import ValidationError
-
     kind, data = node["kind"].required_text(), node["data"]
     try:
         entry = decode(kind, json.dumps(data.fields()))
     except ValidationError as error:
-        first = error.errors()[0]
-        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"])
-        raise Node(None, data.place + path).fault(f"is not valid: {first['msg']}") from None
+        problem, _, path = str(error).partition(" - at `$")
+        raise Node(None, data.place + path.removesuffix("`")).fault(f"is not valid: {problem}") from None
     except ValueError:
         raise node["kind"].fault(f"is {kind[:80]!r}, which is not a kind of entry") from None
     _check_figures(entry, data.place)

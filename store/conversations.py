@@ -90,7 +90,8 @@ class Conversations:
 
     async def workers(self, key: int) -> list[Listing]:
         """A worker's title is its name."""
-        return [Listing(*row) for row in await self._database.rows(f"{_LISTINGS} WHERE lead = ?", (key,))]
+        in_order = f"{_LISTINGS} WHERE lead = ? ORDER BY length(title), title"
+        return [Listing(*row) for row in await self._database.rows(in_order, (key,))]
 
     async def add(
         self,

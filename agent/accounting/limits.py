@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 ASSUMED_WINDOW = 128_000
 MAX_QUESTION_CHARACTERS = 2_000_000
+WORKER_HISTORY = 32_000  # the most that a research worker carries: more costs more than a recall would
 
 
 @dataclass(frozen=True, slots=True)

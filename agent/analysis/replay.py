@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from agent.accounting.cache import PromptCache
 from agent.accounting.ledger import total
+from agent.accounting.limits import WORKER_HISTORY
 from agent.accounting.prices import listed, price
 from agent.analysis.forecast import modelled_fold
 from agent.analysis.recording import Asked, Recording
@@ -21,7 +22,6 @@ from agent.planning.planner import plan_request
 from agent.planning.summary_sizes import appendix_limit, modelled_prose_tokens
 from agent.policies.base import Fold
 from agent.providers.names import cheapest_model
-from agent.research.worker import LARGEST_HISTORY
 from agent.text.tokens import count
 
 MODELLED = (
@@ -120,7 +120,7 @@ class _Player:
             turns=(*self._played, turn),
             steered=frozenset(number for number in self._recording.whole.steered if number < turn.number),
             tools_allowed=asked.tools_allowed,
-            history_cap=LARGEST_HISTORY if self._is_worker or turn.research else None,
+            history_cap=WORKER_HISTORY if self._is_worker or turn.research else None,
         )
         plan = plan_request(self._now)
         if not plan.fold:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agent.accounting.framing import Framing, framing_for
 from agent.accounting.ledger import total
-from agent.accounting.limits import Limits
+from agent.accounting.limits import WORKER_HISTORY, Limits
 from agent.accounting.prices import cache_minimum, cache_seconds, known_window, price
 from agent.analysis.billed_scale import BilledScale
 from agent.analysis.rereading import Rereads
@@ -25,7 +25,6 @@ from agent.history.entries import (
 from agent.history.log import Log
 from agent.history.request import Usage
 from agent.history.runs import Research
-from agent.research.worker import LARGEST_HISTORY
 
 
 class _Charge(NamedTuple):
@@ -123,7 +122,7 @@ class UnderAll:
 
     def _most(self, model: str) -> int:
         ceiling = Limits(known_window(model)).ceiling
-        in_a_run = int((self._scale.fixed_part(model) + LARGEST_HISTORY) * self._scale.of(model))
+        in_a_run = int((self._scale.fixed_part(model) + WORKER_HISTORY) * self._scale.of(model))
         return min(ceiling, in_a_run) if self._is_research else ceiling
 
     def _still_cached(self, record: RequestRecord) -> int:

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
-from urllib.request import getproxies
 
 from agent.errors import SatchelError
 
@@ -20,6 +19,8 @@ class Proxy:
 
 def proxy_for(url: str) -> Proxy | None:
     """None for a direct connection, which is always right for this machine."""
+    from urllib.request import getproxies
+
     target, settings = urlsplit(url), getproxies()
     kind = next((each for each in (target.scheme, "all") if settings.get(each, "").strip()), None)
     host, port = (target.hostname or "").rstrip("."), target.port or (443 if target.scheme == "https" else 80)

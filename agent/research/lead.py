@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 
+from agent.accounting.limits import WORKER_HISTORY
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Changed, Event
@@ -18,7 +19,7 @@ from agent.research.crew import Crew, OpenWorker
 from agent.research.funding import REPORT, Funding, default_cap
 from agent.research.proposal import Review, as_proposed
 from agent.research.rounds import Rounds
-from agent.research.worker import LARGEST_HISTORY, worker_setup
+from agent.research.worker import worker_setup
 from agent.sending.caps import allowance, overall_allowance, spent_in_turn, under
 from agent.sending.role import Role
 
@@ -27,7 +28,7 @@ _MOST_OBJECTIONS = 20
 
 class Lead(Role):
     answer_tokens = REPORT
-    largest_history = LARGEST_HISTORY
+    largest_history = WORKER_HISTORY
     answer_now = briefs.WRITE_REPORT
 
     def __init__(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.accounting.allowance import spent_in
+from agent.accounting.limits import WORKER_HISTORY
 from agent.conversation import Conversation
 from agent.history.entries import Result
 from agent.history.messages import ToolCall
@@ -16,7 +17,7 @@ from agent.research.funding import Funding
 from agent.research.notes import notes, shortfall
 from agent.research.proposal import Proposal, Review, proposed, task_of
 from agent.research.standing import left_open_notice, standing
-from agent.research.worker import LARGEST_HISTORY, worker_setup
+from agent.research.worker import worker_setup
 from agent.sending.caps import allowance, overall_allowance
 
 
@@ -58,7 +59,7 @@ class Rounds:
     def _funding(self) -> Funding:
         lead, funds = self._lead, allowance(self._lead)
         assert funds, "a run always has a cap"
-        plan = plan_request(replace(lead.situation(), may_fold=False, history_cap=LARGEST_HISTORY))
+        plan = plan_request(replace(lead.situation(), may_fold=False, history_cap=WORKER_HISTORY))
         return Funding.of(funds, plan, self._crew.model, worker_setup(lead.fresh_setup))
 
     async def _approve(self, number: int, tasks: Sequence[Task], funding: Funding) -> Funding:

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from agent.accounting.limits import WORKER_HISTORY
 from agent.conversation import Conversation
 from agent.history.entries import Interjection, Result, Setup
 from agent.history.messages import ToolCall, ToolOutput
@@ -15,7 +16,6 @@ from agent.research.sharing import Sharing
 from agent.research.standing import is_written
 from agent.sending.role import Role
 
-LARGEST_HISTORY = 32_000  # tokens: past this, a long request costs more than a recall would
 _FULL = 0.55  # of the room: with more results than this, the next step's might be cut
 
 
@@ -23,7 +23,7 @@ class Worker(Role):
     answers_the_user = False
     answer_tokens = NOTES
     longest_reply = 6_000  # with room to think
-    largest_history = LARGEST_HISTORY
+    largest_history = WORKER_HISTORY
     answer_now = briefs.WRITE_NOTES
 
     def __init__(self, conversation: Conversation, sharing: Sharing) -> None:
@@ -42,7 +42,7 @@ class Worker(Role):
     def _make_room(self) -> Interjection | None:
         """The ceiling would cut all results alike, and lose evidence, and the cache at each step."""
         situation = self.conversation.situation()
-        turn, room = situation.turns[-1], min(LARGEST_HISTORY, situation.limits.ceiling)
+        turn, room = situation.turns[-1], min(WORKER_HISTORY, situation.limits.ceiling)
         if not isinstance(turn.items()[-1].message, ToolOutput):
             return None
         is_full = plan_request(situation).estimate.tool_results > _FULL * room

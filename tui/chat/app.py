@@ -41,6 +41,8 @@ class Satchel(App[Afterwards]):
         if wanted not in self.available_themes:
             self._complaints.append(f"There is no theme named {wanted!r}. /theme lists them.")
         self.theme = self._first_theme = wanted if wanted in self.available_themes else THEMES[0].name
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._styled_for = self.theme
         self.keys = checked_keys(launch.keys, self._complaints)
         self._enter_over_chat: tuple[float, str] | None = None  # when, and what the prompt held
 
@@ -58,6 +60,12 @@ class Satchel(App[Afterwards]):
             (key.time, draft) if is_held or (key.key == "enter" and not is_on_chat) else None
         )
         return is_held and is_on_chat and bool(draft)
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse and apply every style a second time at launch, for the same theme."""
+        if self._styled_for != self.theme:
+            self._styled_for = self.theme
+            super().refresh_css(animate)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return variable_defaults()

@@ -6,8 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from agent.conversation import Conversation
-from agent.loop import take_turn
-from agent.sending.role import Role
 from tui.chat.attachments import Attachments
 from tui.chat.consent import ask_consent
 from tui.chat.runner import Runner
@@ -54,6 +52,9 @@ class Controller:
 
     def send(self, text: str, *, replace_last: bool = False) -> None:
         async def turn() -> None:
+            from agent.loop import take_turn
+            from agent.sending.role import Role
+
             attached = await self.attachments.of(text, self.lead.log.turns[-1] if replace_last else None)
             await take_turn(Role(self.lead), text, replace_last=replace_last, attached=attached)
 

@@ -43,7 +43,8 @@ class Forecaster:
 
     def follow_draft(self, text: str) -> None:
         self._draft = text
-        self._changed.set()
+        if not self.figures.sending:  # the sidebar shows that request, whose end brings a refresh
+            self._changed.set()
 
     def follow_attachments(self, attached: Sequence[Result]) -> None:
         if list(map(id, attached)) != list(map(id, self._attached)):

@@ -3,13 +3,12 @@
 import asyncio
 import gc
 from collections.abc import Callable, Coroutine
+from importlib import import_module
 from typing import Any
 
 from agent.conversation import Conversation
 from agent.events import Changed
-from agent.history.entries import Notice
 from agent.progress import Progress
-from store.codec import encode
 from tui.chat.view import Voice
 from tui.wording import indexed
 from tui.workspace import Workspace
@@ -28,7 +27,7 @@ class Startup:
 
     async def load(self) -> None:
         # One after another, because two threads that import the same package can see it half made.
-        await asyncio.to_thread(encode, Notice(""))
+        await asyncio.to_thread(import_module, "agent.loop")
         if model := self._shown().choices.model:
             await asyncio.to_thread(self._workspace.models.limits, model)
         self._has_libraries.set()

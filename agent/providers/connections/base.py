@@ -11,6 +11,7 @@ from agent.errors import SatchelError
 from agent.history.messages import Json
 from agent.providers import failures
 from agent.providers.base import ProviderError, StreamEvent
+from agent.providers.connections.batching import Batching
 from agent.providers.connections.patience import Patience
 from agent.providers.endpoint import Endpoint
 from agent.providers.readers.base import Delta, Reader, ReportedError
@@ -46,11 +47,14 @@ class Connection(ABC):
         # Encoded here because the SDKs raise on a lone surrogate, and servers refuse its escape.
         content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         headers = {"Content-Type": "application/json", **(headers or {})}
+        batching = Batching()
         try:
             async with aclosing(self._events(path, content, headers)) as events:
                 while (event := await self._next(events, reader)) is not _ENDED:
                     for delta in _read(event, reader):
                         yield delta
+                    if reader.stop is None:
+                        await batching.let_more_arrive()
             for delta in reader.end(is_announced=False):
                 yield delta
             if reader.stop is None:

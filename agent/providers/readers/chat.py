@@ -44,13 +44,15 @@ class ChatReader(Reader):
     def read(self, event: Json) -> Iterator[Delta]:
         choice = (event.get("choices") or [{}])[0] or {}
         for holder in (choice, event.get("x_groq") or {}, event):
-            if counts := counts_in(holder.get("usage")):
+            if holder.get("usage") and (counts := counts_in(holder["usage"])):
                 self._counts |= counts
                 self._usage = usage_from(self._counts)
         self._ends_in_usage = bool(self._usage) and not choice
         # A server that does not stream sends `message`. One that does may repeat there what it has sent.
         self._has_deltas = self._has_deltas or bool(choice.get("delta"))
-        yield from self._read_delta(choice.get("delta" if self._has_deltas else "message") or {})
+        delta = choice.get("delta" if self._has_deltas else "message") or {}
+        is_plain = len(delta) == 1 and isinstance(delta.get("content"), str)  # as nearly all are
+        yield from self._split(delta["content"]) if is_plain else self._read_delta(delta)
         reason = str(choice.get("finish_reason") or "").lower()
         if reason not in ("", "null", "none") and self.stop in (None, "complete"):
             self.stop = self._stop_for(reason, choice)
