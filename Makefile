@@ -4,6 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 MCP := .venv/mcp-servers
+PEERS := .venv/peers
 MCP_PIP := $(MCP)/py/bin/python -m pip install --quiet --disable-pip-version-check
 MCP_NPM := npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(MCP)
 
@@ -29,8 +30,10 @@ lint: .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-BENCHMARKS ?= policies estimates retrieval qasper claims research extraction mcp_schemas speed
-bench: .venv/.has-test .venv/.has-bench $(if $(filter mcp_schemas,$(BENCHMARKS)),$(MCP)/.for-bench)
+BENCHMARKS ?= policies qasper retrieval claims research mcp_schemas extraction pdfs estimates speed stopping peers
+bench: .venv/.has-test .venv/.has-bench $(if $(filter mcp_schemas,$(BENCHMARKS)),$(MCP)/.for-bench) \
+		$(if $(filter peers,$(BENCHMARKS)),$(PEERS)/.made)
+	@$(BIN)/python -m compileall -q agent store themes tui
 	@for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit 1; echo; done
 
 # Rewrites the generated tables in docs/, and the screenshot.
@@ -47,6 +50,13 @@ $(MCP)/.for-bench: $(MCP)/.for-tests
 	$(MCP_PIP) mcp-server-git==2026.10.19
 	$(MCP_NPM) @modelcontextprotocol/server-memory@2026.8.31 @modelcontextprotocol/server-everything@2026.8.31 \
 		@modelcontextprotocol/server-github@2025.4.8 @notionhq/notion-mcp-server@2.5.2
+	@touch $@
+
+$(PEERS)/.made: .venv/.made
+	@node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' || { echo "pi needs Node.js 22 or later."; exit 1; }
+	$(BIN)/python -m venv $(PEERS)/py
+	$(PEERS)/py/bin/python -m pip install --quiet --disable-pip-version-check llm==0.36
+	npm install --silent --no-audit --no-fund --ignore-scripts --omit=optional --prefix $(PEERS) @earendil-works/pi-coding-agent@1.10.0
 	@touch $@
 
 .venv/.made:

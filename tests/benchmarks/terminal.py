@@ -1,4 +1,4 @@
-"""The installed `satchel` on a pseudo-terminal, timed from outside. It reads /proc, so it needs Linux."""
+"""A program on a pseudo-terminal, timed from outside. It reads /proc, so it needs Linux."""
 
 import fcntl
 import os
@@ -12,23 +12,26 @@ import termios
 import time
 from pathlib import Path
 
+SATCHEL = Path(sys.executable).with_name("satchel")
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=]*[ -/]*[@-~]")
 
 
 class Terminal:
-    def __init__(self, arguments, environment):
+    def __init__(self, arguments, environment, program=SATCHEL):
         self._screen, own_end = pty.openpty()
         fcntl.ioctl(own_end, termios.TIOCSWINSZ, struct.pack("HHHH", 45, 140, 0, 0))
         self.started = time.perf_counter()
         self._process = subprocess.Popen(
-            [Path(sys.executable).with_name("satchel"), *arguments],
+            [program, *arguments],
             env=os.environ | environment | {"TERM": "xterm-256color", "COLORTERM": "truecolor"},
             stdin=own_end,
             stdout=own_end,
             stderr=own_end,
+            cwd=environment.get("HOME"),
             start_new_session=True,
         )
         os.close(own_end)
+        self.drawn = b""  # by the last wait
 
     def __enter__(self):
         return self
@@ -46,18 +49,21 @@ class Terminal:
 
     def wait_for(self, text):
         """Returns when it was drawn."""
-        drawn = b""
-        while text.encode() not in _ESCAPES.sub(b"", drawn):
+        self.drawn = b""
+        while text.encode() not in self.drawn:
             if not select.select([self._screen], [], [], 60)[0]:
                 raise TimeoutError(f"{text!r} was never drawn")
-            drawn += os.read(self._screen, 1 << 20)
+            self._read()
         return time.perf_counter()
+
+    def _read(self):
+        self.drawn += _ESCAPES.sub(b"", os.read(self._screen, 1 << 20))
 
     def rest(self, seconds):
         until = time.perf_counter() + seconds
         while (left := until - time.perf_counter()) > 0:
             if select.select([self._screen], [], [], left)[0]:
-                os.read(self._screen, 1 << 20)
+                self._read()
 
     def wait_until_idle(self):
         before = -1.0
