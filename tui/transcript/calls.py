@@ -20,6 +20,7 @@ Command = Literal["toggle", "open", "pin", "drop"]
 
 _PREVIEW_ROWS = 10
 _TASK_ROWS = 3
+_PROPOSED = "proposed task"
 _MAIN_ARGUMENTS = ("url", "sql", "query", "id", "file", "task")
 
 
@@ -53,7 +54,8 @@ class CallBlock:
     def _state(self) -> list[Span]:
         result = self.result
         if result is None:
-            return [Span("running…", "code") if self.running else Span("no result", "muted")]
+            doing = "not started yet" if self.title[0] == _PROPOSED else "running…"
+            return [Span(doing, "code") if self.running else Span("no result", "muted")]
         status = status_spans(self.steering, result.id, counted(result.tokens, "token"), self.sent)
         return [Span("failed", "bad"), Span(" · ", "muted"), *status] if result.is_error else status
 
@@ -94,7 +96,7 @@ def call_title(call: ToolCall, step: Step) -> tuple[str, str]:
     if call.name != DELEGATE:
         return one_line(call.name, 40), _subject(call)
     if step.tasks is None:
-        return "proposed task", _subject(call)
+        return _PROPOSED, _subject(call)
     workers = [task.worker for task in step.tasks if task.call_id == call.id]
     return ("notes", f"of {one_line(', '.join(workers))}") if workers else ("removed task", _subject(call))
 
