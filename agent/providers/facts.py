@@ -56,12 +56,16 @@ async def _ollama(connection: Connection) -> ServerFacts:
     """A cloud model has the window that it was trained for. Any other gets one when it is loaded."""
     root, name = connection.endpoint.root, connection.endpoint.name
 
-    async def window_if_loaded() -> int | None:
-        running = entries(await connection.look_up(f"{root}/api/ps"), "models")
-        own = (each for each in running if _tagged(str(dig(each, "name"))) == _tagged(name))
+    def window_among(running: Any) -> int | None:
+        own = (
+            each for each in entries(running, "models") if _tagged(str(dig(each, "name"))) == _tagged(name)
+        )
         return size(next(own, None), "context_length")
 
-    if window := await window_if_loaded():
+    running = await connection.look_up(f"{root}/api/ps")
+    if dig(running, "models") is None and connection.endpoint.run_by is not OLLAMA:
+        return ServerFacts()  # some other server, to which nothing is posted unasked
+    if window := window_among(running):
         return ServerFacts(window)
     shown = await connection.look_up(f"{root}/api/show", {"model": name})
     if not isinstance(details := dig(shown, "model_info") or dig(shown, "details"), dict):
@@ -71,7 +75,8 @@ async def _ollama(connection: Connection) -> ServerFacts:
         return ServerFacts(trained)
     await connection.look_up(f"{root}/api/generate", {"model": name, "stream": False}, _LOADING_SECONDS)
     chosen = re.search(r"\bnum_ctx\s+(\d{1,9})", str(dig(shown, "parameters")))
-    return ServerFacts(await window_if_loaded() or (int(chosen[1]) if chosen else None))
+    running = await connection.look_up(f"{root}/api/ps")
+    return ServerFacts(window_among(running) or (int(chosen[1]) if chosen else None))
 
 
 def _tagged(name: str) -> str:

@@ -211,3 +211,11 @@ def test_connecting_imports_one_sdk_and_leaves_nothing_for_the_first_request(ser
     command = [sys.executable, "-c", FIRST_REQUEST, model]
     printed = subprocess.run(command, env=os.environ, capture_output=True, text=True, check=True).stdout
     assert printed.strip() == f"[] ['{split(model)[0]}']"
+
+
+async def test_nothing_is_posted_to_a_server_that_is_not_ollama(server):
+    server.look_up = lambda path, body: server.lookups.append((path, body))
+    provider = connect("compat:fake", server.base_url)
+    assert (await provider.facts()).window is None
+    await provider.aclose()
+    assert {body for _, body in server.lookups} == {None}
