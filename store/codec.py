@@ -8,6 +8,7 @@ import msgspec
 
 from agent.history import checks, entries, runs
 from agent.history.entries import Entry
+from agent.history.packing import unpacked
 
 # These names are the stored format: a class can be renamed, a kind cannot.
 _TYPES: dict[str, type[Entry]] = {
@@ -39,7 +40,7 @@ def encode(entry: Entry) -> tuple[str, str]:
     """The entry's kind, and compact JSON that is always valid UTF-8."""
     kind = _KINDS[type(entry)]
     try:
-        return kind, msgspec.json.encode(entry).decode()
+        return kind, msgspec.json.encode(entry, enc_hook=unpacked).decode()
     except UnicodeError:  # a lone surrogate, which `json` escapes
         return kind, json.dumps(asdict(entry), separators=(",", ":"))
 

@@ -22,7 +22,7 @@ class _Packed:
 
 
 @lru_cache(maxsize=8)
-def _unpacked(packed: _Packed) -> str:
+def unpacked(packed: _Packed) -> str:
     return packed.utf8.decode(errors="surrogatepass")
 
 
@@ -31,7 +31,7 @@ def packable(cls: _Class) -> _Class:
 
     def read(holder: Any) -> str:
         text: str | _Packed = vars(holder)["text"]
-        return _unpacked(text) if isinstance(text, _Packed) else text
+        return unpacked(text) if isinstance(text, _Packed) else text
 
     setattr(cls, "text", property(read, lambda holder, text: vars(holder).update(text=text)))  # noqa: B010
     return cls
