@@ -15,6 +15,7 @@ from store.preferences import Preferences
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXPORTED = json.loads((FIXTURES / "export-1.json").read_text("utf-8"))["entries"]
+RUN = json.loads((FIXTURES / "export-2.json").read_text("utf-8"))
 
 
 def keeps(now, then):
@@ -31,9 +32,9 @@ def as_json(entries):
 
 
 @pytest.fixture
-async def database():
+async def database(request):
     data_folder().mkdir(parents=True, exist_ok=True)
-    shutil.copy(FIXTURES / "satchel-2.db", data_folder() / "satchel.db")
+    shutil.copy(FIXTURES / getattr(request, "param", "satchel-2.db"), data_folder() / "satchel.db")
     async with open_database(print) as database:
         yield database
 
@@ -57,3 +58,19 @@ async def test_a_database_of_format_2_keeps_its_index_partial_answer_and_prefere
     assert (await stored.read(listing)).turns[-1].answer == "Half an ans"
     assert (await preferences.all())["theme"] == "satchel-light"
     assert (await preferences.calibrations())["compat:any"].scale == 1.1
+
+
+def test_an_export_of_format_2_imports_with_its_workers():
+    imported = read_conversation(FIXTURES / "export-2.json")
+    assert keeps(as_json(imported.entries), RUN["entries"])
+    assert keeps({name: as_json(own) for name, own in imported.workers.items()}, RUN["workers"])
+
+
+@pytest.mark.parametrize("database", ["satchel-3.db"], indirect=True)
+async def test_a_database_of_format_3_has_a_run_and_its_workers(database):
+    stored = Conversations(database)
+    [listing] = await stored.search("station")
+    log = await stored.read(listing)
+    assert keeps(as_json(log.entries), RUN["entries"])
+    assert list(log.workers) == ["w1", "w2"]
+    assert keeps({name: as_json(own.entries) for name, own in log.workers.items()}, RUN["workers"])
