@@ -75,6 +75,9 @@ async def _answer_and_close(role: Role, opening: Sequence[Entry]) -> None:
     except SatchelError as error:
         await conversation.close_turn(Notice(str(error), "error"))
         raise
+    except Exception:  # a bug: the turn must not be left looking as if it still ran
+        await conversation.close_turn()
+        raise
     await conversation.close_turn()
     if conversation.settings.verify and role.answers_the_user:
         await verify_latest(conversation)

@@ -180,3 +180,17 @@ async def test_any_page_is_counted_stored_and_sent_as_text(server, page):
         assert after.log.outcomes["r1"].result.text == mended(page)
         assert (after.log.outcomes["r1"].result.tokens > 0) == bool(page)
     assert server.rejections == []
+
+
+async def test_a_bug_in_mid_turn_still_closes_the_turn(server, monkeypatch):
+    async def broken(*arguments):
+        if chat.log.turns[-1].steps:
+            raise TypeError("a bug")
+        return []
+
+    monkeypatch.setattr("agent.loop.matched_excerpts", broken)
+    async with researching(server) as chat:
+        with pytest.raises(TypeError, match="a bug"):
+            await ask(chat, "moth: 5")
+    assert chat.log.open_turn is None
+    check_log(chat.log)

@@ -62,6 +62,8 @@ def test_the_screen_looks_the_same(snap_compare, server, monkeypatch, size, them
         await driver.press(*keys)
         await driver.see(settled)
         await driver.forecast()
+        # Its thumb is exact only to a cell, and depends on the order in which the rows were first laid out.
+        driver.chat.transcript.vertical_scrollbar.visible = False
 
     with asyncio.Runner() as loop:
         app = loop.run(open_app(stack := AsyncExitStack()))
