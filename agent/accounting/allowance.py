@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from agent.accounting.prices import price
+from agent.accounting.prices import worst_price
 from agent.errors import SatchelError
 from agent.history.entries import Entry, RequestRecord
 from agent.history.request import CacheLifetime, Usage
@@ -38,8 +38,7 @@ class Allowance:
         tokens = int(estimate * _ESTIMATE_MARGIN)
         if self.cap.unit == "tokens":
             return tokens + output
-        usage = Usage(tokens, output, cache_written=tokens * (self.cache != "off"))
-        if (cost := price(self.listed(model), usage, self.cache)) is None:
+        if (cost := worst_price(self.listed(model), tokens, output, self.cache)) is None:
             raise SatchelError(
                 f"The price of {model} is unknown, so a cap in dollars cannot be kept.",
                 "Leave out --max-cost, or choose another model.",

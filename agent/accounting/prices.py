@@ -68,7 +68,7 @@ def price(model: str, usage: Usage, cache: CacheLifetime = "5m") -> float | None
 
 
 def worst_price(model: str, tokens: int, output: int, cache: CacheLifetime) -> float | None:
-    """The most that a request can cost: all of it written to the cache, and perhaps in a dearer hour."""
+    """The most that a request can cost: written to the cache or not, and now or in a quarter of an hour."""
     may_write = cache != "off" or service_of(model).api == "chat"  # where caching cannot be switched off
     usages, now = (Usage(tokens, output), Usage(tokens, output, 0, tokens * may_write)), _this_quarter_hour()
     costs = [_price_at(when, model, usage, cache) for when in (now, now + 1) for usage in usages]

@@ -1,13 +1,12 @@
 """Choices, pins, drops, and the summary."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Coroutine
+from collections.abc import Coroutine
 from dataclasses import replace
 from typing import Any
 
 from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.events import Event
 from agent.folding.fold import fold
 from agent.history.entries import Entry, Notice, Steer, Steering, Summary
 from agent.history.messages import UNCOUNTED
@@ -53,10 +52,6 @@ async def toggle(conversation: Conversation, action: Steering, turn: int, result
         entries.append(Notice(text, "warning"))
     await conversation.record(*entries)
     return steer
-
-
-def fold_now(conversation: Conversation, focus: str = "") -> AsyncGenerator[Event, None]:
-    return conversation.narrate(fold_earlier(conversation, focus))
 
 
 def fold_earlier(conversation: Conversation, focus: str = "") -> Coroutine[Any, Any, bool]:

@@ -20,7 +20,7 @@ from agent.history.log import Log
 from agent.loop import run_turn
 from agent.planning.planner import plan_request
 from agent.policies import POLICIES
-from agent.steering.actions import choose, fold_now, toggle
+from agent.steering.actions import choose, fold_earlier, toggle
 from agent.steering.undoing import undo
 from tests.scripted import check_log, check_request, researcher, researching
 from tests.support import CLAUDE, COMPAT, GPT
@@ -122,7 +122,7 @@ class Chatting(RuleBasedStateMachine):
     @precondition(_can_fold)
     @rule(stop=st.none() | st.integers(0, 1))
     def fold(self, stop):
-        self._follow(fold_now(self.chat), stop)
+        self._follow(self.narrate(fold_earlier(self.chat)), stop)
 
     @precondition(lambda self: (turn := self.chat.log.withdrawn) and turn.number == len(self.chat.log.turns))
     @rule()

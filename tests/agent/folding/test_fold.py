@@ -3,7 +3,7 @@ import pytest
 from agent.errors import SatchelError
 from agent.events import Folding
 from agent.history.entries import RequestRecord
-from agent.steering.actions import choose, edit_summary, fold_now, restore_summary
+from agent.steering.actions import choose, edit_summary, fold_earlier, restore_summary
 from tests.fakes.server import HttpError, Reply, rate_limit
 from tests.scripted import SUMMARY, entries, notices, researcher, researching, tool_texts
 from tests.support import CLAUDE, ask, prose
@@ -120,16 +120,16 @@ async def test_a_fold_that_breaks_off_is_still_paid_for(server, monkeypatch):
 async def test_a_requested_fold_takes_a_focus_and_needs_something_to_fold(server):
     async with researching(server, policy="summary") as chat:
         await ask(chat, "moth: 100")
-        assert [event async for event in fold_now(chat, "the stations")]
+        assert [event async for event in chat.narrate(fold_earlier(chat, "the stations"))]
         assert "the stations" in fold_requests(server)[0]
         assert chat.log.summary.origin == "requested"
         with pytest.raises(SatchelError, match="nothing to fold"):
-            fold_now(chat)
+            chat.narrate(fold_earlier(chat))
 
 
 async def test_withdrawing_a_turn_withdraws_the_summary_of_it(server):
     async with researching(server, policy="summary") as chat:
         await ask(chat, "moth: 100")
-        assert [event async for event in fold_now(chat)]
+        assert [event async for event in chat.narrate(fold_earlier(chat))]
         await ask(chat, "Something else", replace_last=True)
     assert "moth" not in str(server.received[-1].messages)

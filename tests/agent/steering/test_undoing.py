@@ -5,7 +5,7 @@ from agent.errors import SatchelError
 from agent.history.forking import forked
 from agent.history.log import Log
 from agent.planning.planner import QuestionTooLarge
-from agent.steering.actions import fold_now, toggle
+from agent.steering.actions import fold_earlier, toggle
 from agent.steering.undoing import undo
 from tests.fakes.server import HttpError
 from tests.scripted import check_log, researching
@@ -70,7 +70,7 @@ async def test_what_was_dropped_during_a_fold_is_sent_again_once_it_is_back(serv
         for topic in ("moth", "wasp", "newt", "toad"):
             await ask(chat, f"{topic}: 3")
         await toggle(chat, "drop", 2, result_id)
-        _ = [event async for event in fold_now(chat)]
+        _ = [event async for event in chat.narrate(fold_earlier(chat))]
         assert chat.log.summary.through == 3
         await toggle(chat, "drop", 2, result_id)
         await ask(chat, "And?")
