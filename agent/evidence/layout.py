@@ -14,7 +14,6 @@ from agent.text.tokens import clip, count
 
 _SMALLEST = 30  # tokens
 _REMINDERS, _REMINDER = 3, 50  # how many of the best passages are named if they were sent, in how many tokens
-_BEYOND = ", after the part that you asked for"
 _WIDEST_BLANK = 20  # characters between neighbours
 _WORTH_SKIPPING = 200  # characters: the marks around less would cost more
 
@@ -109,7 +108,8 @@ def is_held(passage: Passage, held: Held) -> bool:
 def read_out(shelved: Shelved, wanted: Span, limit: int, held: Held) -> str:
     """That stretch, as far as it fits, ending with the offset from which to continue."""
     text, blocks, at = shelved.text, [], wanted.start
-    room = limit - count(_continuation(len(text), len(text), _BEYOND)) - 4
+    beyond = _beyond(shelved, wanted.end)
+    room = limit - count(beyond) - 4
     skipped = [each for each in held(shelved) if each.end - each.start >= min(_WORTH_SKIPPING, len(text))]
     for part in (each for each in without(wanted, skipped) if not skipped or each.of(text).strip()):
         if part.start > at:
@@ -126,7 +126,6 @@ def read_out(shelved: Shelved, wanted: Span, limit: int, held: Held) -> str:
         room -= count(part.of(text)) + 1
     if at < wanted.end:
         blocks.append(_sent_before(shelved, Span(at, wanted.end)))
-    beyond = _continuation(wanted.end, len(text), _BEYOND)
     return "\n".join([*blocks, "[End.]" if wanted.end == len(text) else beyond])
 
 
@@ -143,3 +142,10 @@ def _sent_before(shelved: Shelved, span: Span) -> str:
 
 def _continuation(offset: int, length: int, remark: str = "") -> str:
     return f"[Continues at offset {offset} of {length}{remark}.]"
+
+
+def _beyond(shelved: Shelved, end: int) -> str:
+    """A paper's findings may go on under the next heading, so that is named."""
+    following = next((each.title for each in shelved.outline.sections if each.span.start == end), "")
+    remark = f", with {clip(following, 20)!r}" if following else ""
+    return _continuation(end, len(shelved.text), f", after the part that you asked for{remark}")

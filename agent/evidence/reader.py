@@ -1,5 +1,6 @@
 """Reads stored texts out to a conversation's model, knowing what it has already and how much more fits."""
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,6 +23,7 @@ from agent.text.passages import Span, passages
 from agent.text.tokens import count
 
 _WEAK = "These match only weakly: the answer may not be here.\n\n"
+_NAME = re.compile(r"\b[A-Z][A-Za-z]*[A-Z][A-Za-z\d]*\b")  # such as CRISPR, GPT or PyTorch
 _LEAST_ROOM = 100  # tokens
 _MARGIN = 0.9  # for the estimate's error
 
@@ -87,7 +89,7 @@ class Reader:
         self, ranked: Sequence[Passage], is_weak: bool, query: str, limit: int = 0, *, in_order: bool = False
     ) -> tuple[str, list[Shelved]]:
         """The passages that fit `limit` tokens, or else a recall's, and the texts that they come from."""
-        head = _WEAK * (is_weak and bool(ranked))
+        head = _WEAK * is_weak + _absent_names(query, ranked) if ranked else ""
         room = (limit or self.conversation.limits.recall) - count(head)
         with self._one_at_a_time:
             text, used = lay_out(ranked, query, room, self._held(), in_order=in_order)
@@ -151,3 +153,11 @@ class Reader:
         calls = (call.parsed() or {} for call in self._calls())
         reads = sum(any(each.get(name) for name in ("full", "section", "pages")) for each in calls)
         return max(int(room * _MARGIN / weight) // max(reads, 1), conversation.limits.recall)
+
+
+def _absent_names(query: str, ranked: Sequence[Passage]) -> str:
+    """A search for "CRISPR gene editing" finds plenty on genes, which would pass for an answer."""
+    found = " ".join(each.span.of(each.shelved.text) for each in ranked).casefold()
+    names = dict.fromkeys(name for name in _NAME.findall(query) if name not in ("AND", "OR", "NOT"))
+    absent = [name for name in names if name.removesuffix("s").casefold() not in found][:5]
+    return f"No matching passage has the word {' or '.join(absent)}.\n\n" if absent else ""

@@ -56,17 +56,28 @@ class Recall:
 
     async def run(self, arguments: Json) -> Findings:
         wanted = Wanted.of(arguments)
+        stored: dict[Address, Result | Shelved]
         if result_id := (arguments.get("id") or "").strip().lower():
-            return Findings(await self._within(self._result(result_id), wanted), (), wanted.is_whole)
-        if not wanted.query:
+            result = self._result(result_id)
+            if not (quotes_others(result) and wanted.is_search):
+                return Findings(await self._within(result, wanted), (), wanted.is_whole)
+            stored = {address: each for address, each in self._results().items() if each.id == result_id}
+        elif wanted.query:
+            stored = {**dict(self._said()), **self._results()}
+        else:
             raise ToolError("Give a query to search for, or the id of a result to read.")
-        stored: dict[Address, Result | Shelved] = {**dict(self._said()), **self._results()}
         hits, vectors = await self._index.search(wanted.query, stored, HITS), await self._reader.vectors()
         found = await asyncio.to_thread(self._search, wanted.query, stored, hits, vectors)
-        return Findings(found or "Nothing stored in this conversation matches. Try other words.")
+        where = f"in {result_id}" if result_id else "stored in this conversation"
+        return Findings(found or f"Nothing {where} matches. Try other words.")
 
     async def _within(self, result: Result, wanted: Wanted) -> str:
-        if quotes_others(result):  # it is short, and its offsets are those of its documents
+        if quotes_others(result):  # its sections, pages and offsets are those of its documents
+            if wanted.section or wanted.pages or wanted.offset:
+                files = ", ".join(source.url for source in result.sources[:5] if source.read)
+                raise ToolError(
+                    f"{result.id} only quotes {files}. Ask {SEARCH_DOCS} for that part of a file."
+                )
             return f"{result.text}\n[End.]\n{SEARCH_DOCS} reads more of a file."
         shelved = (await asyncio.to_thread(self._pieces, result))[0].shelved
         if not wanted.is_search:

@@ -5,7 +5,8 @@ import pytest
 from agent.policies import POLICIES
 from tests.fakes.server import Call, Reply
 from tests.fakes.web import Reply as Page
-from tests.support import ask, conversing
+from tests.support import ask, conversing, launch
+from tui.workspace import open_workspace
 
 TITLES = ("Methods", "Results", "Limitations", "References")
 
@@ -65,6 +66,28 @@ async def test_a_section_or_its_pages_can_be_read(converse, wanted):
     assert "Limitations p.5" in excerpt
     assert found.startswith("[r1, pages 5-6, offset ")
     assert [each for each in FACTS if each in found] == FACTS[160:240]
+
+
+async def test_a_document_that_was_read_whole_is_searched_by_recall_and_not_sent_again(server, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/herons.md").write_text(PAPER)
+    recalls = [Call("recall", {"id": "r1", **each}) for each in ({"query": "station 7x12"}, {"pages": "3"})]
+    read = Call("search_docs", {"file": "herons.md", "full": True})
+    server.script = [Reply(calls=[read]), "Read.", Reply(calls=recalls), "Done."]
+    async with open_workspace(launch(server, docs=tmp_path / "docs"), print) as workspace:
+        await workspace.documents.refresh(lambda done, total: None)
+        conversation = await workspace.first_conversation()
+        await ask(conversation, "Read it.")
+        await ask(conversation, "And the seventh?")
+    _, found, refusal = (text for role, text in server.received[-1].messages if role == "tool")
+    assert fact(7, 12) in found
+    assert len(found) < len(PAPER) / 3
+    assert "r1 only quotes herons.md. Ask search_docs" in refusal
+
+
+async def test_a_section_ends_by_naming_the_next(converse):
+    _, found = await converse([{"section": "Results"}])
+    assert found.endswith("after the part that you asked for, with 'Limitations'.]")
 
 
 @pytest.mark.parametrize(

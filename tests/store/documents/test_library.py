@@ -102,6 +102,13 @@ async def test_a_query_with_an_invented_file_name_searches_every_document(index)
     assert "red zebra" in found.text
 
 
+async def test_a_search_says_which_name_it_did_not_find(index):
+    await refresh(index, {"notes.md": "Each gene of the RNA was aligned."})
+    found = await search(index, query="CRISPR OR RNAs gene")
+    assert found.text.startswith("No matching passage has the word CRISPR.\n")
+    assert found.sources[0].url == "notes.md"
+
+
 async def test_a_name_that_fits_two_files_is_not_guessed(index):
     await refresh(index, {"a/notes.md": "red zebra", "b/notes.md": "blue zebra"})
     assert "red" not in (await search(index, file="b/notes.md", query="zebra")).text
