@@ -71,7 +71,7 @@ def coverage(log: Log, turn: int, result_ids: Iterable[str], source: Source) -> 
     parts = (part for _, record in log.requests[first:last] for part in record.manifest)
     sent = list(stretches(log, {part for part in parts if isinstance(part, Sent) and part.position >= since}))
     lengths = dict(
-        (source.url, 0) if quotes_others(result) else (result.id, len(result.text))
+        (source.url, source.characters) if quotes_others(result) else (result.id, len(result.text))
         for result in (outcome.result for outcome in outcomes)
     )
     copies = (  # a page may have been fetched twice

@@ -38,4 +38,7 @@ def describe(result: Result, limit: int) -> str:
     if not (source := page(result)):
         return clip(" ".join(f"{result.call.name} {result.call.arguments[:200]}".split()), limit)
     # A cut address is worse than a long one, so the title gives way first.
-    return f"{clip(' '.join(source.title.split()), limit // 2)} {clip(source.url, 2 * limit)}".strip()
+    title = " ".join(source.title.split())
+    if (start := clip(title, limit // 2)) != title:
+        title = f"{start.rsplit(' ', 1)[0]}…"
+    return f"{title} {clip(source.url, 2 * limit)}".strip()

@@ -71,10 +71,11 @@ class Places:
         return Place(piece.source, piece.name, piece.offset + within, self.pages(piece).at(within))
 
     def label(self, span: Span) -> str:
-        """Such as "@1234, page 3", after the source's name if that is not the result itself."""
+        """Such as "@1234, page 3", after the source's name unless the result has no other."""
         piece, place = self.piece_at(span.start), self.at(span.start)
         pages = self.pages(piece).label(Span(span.start - piece.span.start, span.end - piece.span.start))
-        return f"{'' if place.name == self._result.id else f'{place.name} '}@{place.offset}{pages}"
+        is_alone = place.name == self._result.id or (place.source and place.source == page(self._result))
+        return f"{'' if is_alone else f'{place.name} '}@{place.offset}{pages}"
 
     def piece_at(self, offset: int) -> Piece:
         return self.pieces[max(bisect_right(self.pieces, offset, key=lambda each: each.span.start) - 1, 0)]

@@ -1,6 +1,5 @@
 """Which sentences of a result an answer drew on."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent.evidence.answer.particulars import particulars
@@ -27,15 +26,18 @@ class Usage(NamedTuple):
 def usage(result: Result, question: str, findings: Findings) -> Usage:
     """A claim's passages are those that checking chose. What cites nothing is compared here."""
     comparisons = [each for checked in findings.claims for each in checked.comparisons]
-    needed = [sentence for each in comparisons for sentence in _needed(each)]
     helpful = [sentence for each in comparisons for sentence in each.sentences]
     whole = result.text
     text = CitedText([Part(result, whole, piece.span) for piece in Places(result).pieces], Source(result.id))
-    needed += _for_uncited(result, text, findings)
+    with_figures, without = _uncited(result, findings)
+    comparisons += (compare(said, [text]) for said in with_figures)
     if result.call.name == RECALL:  # the receipt of the result that it quotes was made before this answer
-        found = (compare(said, [text]) for said in findings.recalled[:_MOST_STATEMENTS])
-        needed += (sentence for each in found for sentence in _needed(each))
-    elif not any(each.part.result.id == result.id for each in needed):
+        comparisons += (compare(said, [text]) for said in findings.recalled[:_MOST_STATEMENTS])
+    comparisons.sort(key=lambda each: not each.places)  # where room runs short, figures are what must stay
+    needed = [sentence for each in comparisons for sentence in _needed(each)]
+    closest = (_closest(said, text) for said in without)
+    needed += (sentence for sentence, share in closest if sentence and share >= _DRAWN_ON)
+    if result.call.name != RECALL and not any(each.part.result.id == result.id for each in needed):
         said = (*findings.uncited[:_MOST_STATEMENTS], question[:_LONGEST_QUESTION])
         nearest = sorted((_closest(each, text) for each in said), key=lambda each: -each[1])
         helpful += (sentence for sentence, _ in nearest if sentence)
@@ -58,13 +60,11 @@ def _needed(comparison: Comparison) -> list[Sentence]:
     return [*main, *(each.heading for each in main if each.heading)]
 
 
-def _for_uncited(result: Result, text: CitedText, findings: Findings) -> Iterator[Sentence]:
-    is_recall = result.call.name == RECALL  # no evidence, so no figure is ever traced to it
+def _uncited(result: Result, findings: Findings) -> tuple[list[str], list[str]]:
+    """The statements that have a figure or a quotation of this result's, and the others to compare."""
+    statements = findings.uncited[:_MOST_STATEMENTS]
+    if result.call.name == RECALL:  # no evidence, so no figure is ever traced to it
+        return [said for said in statements if particulars(said)], []
     traced = {each.text for each in findings.end.citations if each.result_id == result.id}
-    for said in findings.uncited[:_MOST_STATEMENTS]:
-        if any(is_recall or each.text in traced for each in particulars(said)):
-            yield from _needed(compare(said, [text]))
-        elif not is_recall:
-            sentence, share = _closest(said, text)
-            if sentence and share >= _DRAWN_ON:
-                yield sentence
+    own = [said for said in statements if any(each.text in traced for each in particulars(said))]
+    return own, [said for said in statements if said not in own]

@@ -39,6 +39,19 @@ def test_it_stretches_to_twice_its_size_and_then_leaves_whole_sentences_out():
     assert count(text) <= 400
 
 
+def test_where_room_runs_short_the_sentences_with_figures_stay():
+    trades = "weavers bakers masons tanners coopers brewers fullers glaziers potters thatchers dyers smiths"
+    wordy = (
+        "The {0} of the old town, whom everyone still remembers, kept a hall "
+        "where {0} and their guests met on feast days."
+    )
+    plain = [wordy.format(trade) for trade in trades.split()]
+    answer = " ".join(f"{sentence[:-1]} [1]." for sentence in [*plain, FIGURE]) + f"\n\n[1] {URL}"
+    text = receipt(page(buried(*plain, FIGURE, paragraphs=2)), "Who met?", answer)
+    assert FIGURE in text
+    assert not all(sentence in text for sentence in plain)
+
+
 def test_without_figures_it_keeps_what_supports_the_answer():
     text = receipt(page(buried(QUOTE)), "Who was pleased?", "The mayor praised their patience.")
     assert QUOTE in text

@@ -106,6 +106,18 @@ async def test_documents_are_indexed_and_the_skipped_ones_named(server, tmp_path
     assert "Otters hold hands." in server.received[1].messages[-1][1]
 
 
+async def test_a_reference_says_how_much_of_a_document_was_seen(server, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/otters.md").write_text(
+        f"# Paws\n\n{'Otters hold hands. ' * 50}\n\n# Fur\n\n{'It is very dense. ' * 159}"
+    )
+    read = Call("search_docs", {"file": "otters.md", "section": "Paws"})
+    server.script = [Reply(calls=[read]), "Otters hold hands [1].\n\n[1] otters.md"]
+    async with chatting(server, docs=tmp_path / "notes") as chat:
+        await chat.ask("Otters?")
+        await chat.see("the model saw 25%")
+
+
 async def test_a_theme_is_remembered_and_keys_can_be_rebound(server):
     keys = {"policy-stub": "F10", "summry": "f11", "help": "control-h"}
     config = Launch(Settings(base_url=server.base_url), Choices(COMPAT), keys=keys)
