@@ -9,6 +9,7 @@ from agent.accounting.ledger import total
 from agent.accounting.prices import listed, price
 from agent.history.entries import Form
 from agent.history.request import Composition, Usage
+from agent.planning.pairing import NO_RESULT
 from agent.planning.plan import Plan, Situation
 from agent.planning.planner import plan_request
 from agent.policies.evidence import as_receipt
@@ -39,11 +40,12 @@ def forecast(situation: Situation, policy: str, cache: PromptCache, summary_mode
     plan = plan_request(replace(situation, choices=replace(situation.choices, policy=policy)))
     sent, sent_turns = {item.position for item in plan.items}, {item.turn for item in plan.items}
     unsummarised = situation.turns[plan.summarised :]
+    shortened = (item for item in plan.items if item.form in ("excerpt", "receipt", "stub", "cut"))
     return Forecast(
         plan,
         cache.usage(plan.trace, time.time()),
         price(listed(summary_model, situation.base_url), modelled_fold(plan)) if plan.fold else 0.0,
-        Counter(item.form for item in plan.items if item.form in ("excerpt", "receipt", "stub", "cut")),
+        Counter(item.form for item in shortened if item.message.text != NO_RESULT),  # or it is still running
         tuple(each.result.id for turn in unsummarised for each in turn.outcomes if each.position not in sent),
         sum(turn.number not in sent_turns for turn in unsummarised),
     )

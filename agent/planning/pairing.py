@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from agent.history.messages import AssistantMessage, ToolOutput
 from agent.history.turns import Item
 
+NO_RESULT = "[No result.]"
+
 
 def paired(items: Iterable[Item]) -> Iterator[Item]:
     """Leaves out orphaned results, and stands in for missing ones, as when a preview meets a running call."""
@@ -23,4 +25,4 @@ def paired(items: Iterable[Item]) -> Iterator[Item]:
 
 def _stand_ins(waiting: dict[str, Item]) -> Iterator[Item]:
     for call_id, reply in waiting.items():
-        yield Item(reply.position, reply.turn, "stub", ToolOutput(call_id, "[No result.]", is_error=True))
+        yield Item(reply.position, reply.turn, "stub", ToolOutput(call_id, NO_RESULT, is_error=True))

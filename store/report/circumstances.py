@@ -7,8 +7,10 @@ from agent.evidence.legend import TASK_ORIGINS
 from agent.evidence.origin import argument
 from agent.history.log import Log
 from agent.history.turns import Turn
+from agent.research.briefs import OBJECTION
 from agent.research.standing import LEFT_OPEN, left_open
 
+WORKINGS = "How this answer was made"
 _ENDINGS = {
     "max_tokens": "This answer stopped at the model's output limit.",
     "refusal": "The model declined to go on.",
@@ -32,7 +34,9 @@ def workings(turn: Turn) -> Iterator[Remark]:
     for task in turn.tasks:
         yield Remark(", ".join(filter(None, [f"Task {task.worker}", TASK_ORIGINS[task.origin]])), task.text)
     for _, said in turn.interjections:
-        if said.speaker == "satchel":
+        if said.speaker == "satchel" and said.text.startswith(OBJECTION):  # it quotes what was taken back
+            yield Remark("Corrected", "A draft was sent back once, for claims that did not match.")
+        elif said.speaker == "satchel":
             yield Remark("Satchel told the model", said.text)
 
 

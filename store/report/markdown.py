@@ -12,7 +12,7 @@ from agent.history.sources import Source
 from agent.text.addresses import is_web
 from agent.text.markdown import fill_pins, parser
 from store.report.bibliography import Entry, credit, doi_address
-from store.report.circumstances import ending, from_user, workings
+from store.report.circumstances import WORKINGS, ending, from_user, workings
 from store.report.contents import STRAYS, Answer, Report, alone, byline
 from store.report.inert import inert, literal
 
@@ -52,7 +52,8 @@ def _body(answer: Answer, heading: str, top_level: int) -> Iterator[str]:
         yield f"*{note}*"
     if answer.left_open:
         yield from ("**Left open**", "\n".join(f"- {literal(line)}" for line in answer.left_open))
-    yield from (f"*{literal(f'{label}: {text}')}*" for label, text in workings(answer.turn))
+    if remarks := [f"- {literal(f'{label}: {text}')}" for label, text in workings(answer.turn)]:
+        yield from (f"{'#' * top_level} {WORKINGS}", "\n".join(remarks))
 
 
 def _demoted(markdown: str, top_level: int) -> str:

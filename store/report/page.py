@@ -9,7 +9,7 @@ from agent.evidence.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, tally
 from agent.history.checks import Claim
 from agent.history.log import Log
 from store.report.bibliography import Entry, credit, doi_address
-from store.report.circumstances import Remark, ending, from_user, workings
+from store.report.circumstances import WORKINGS, Remark, ending, from_user, workings
 from store.report.contents import STRAYS, Answer, Report
 from store.report.prose import link, prose
 
@@ -75,7 +75,8 @@ def _answer(answer: Answer, report: Report) -> str:
     if answer.left_open:
         items = "".join(f"<li>{escape(line)}</li>" for line in answer.left_open)
         parts.append(f'<div class="open"><b>Left open</b><ul>{items}</ul></div>')
-    parts += (_remark(remark, "note") for remark in workings(answer.turn))
+    if remarks := [_remark(remark, "note") for remark in workings(answer.turn)]:
+        parts += [f"<h2>{WORKINGS}</h2>" if is_alone else f"<h3>{WORKINGS}</h3>", *remarks]
     return '<article dir="auto">\n{}\n</article>'.format("\n".join(parts))
 
 

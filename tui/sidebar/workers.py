@@ -40,7 +40,7 @@ def workers(lead: Log, sending: Mapping[str, Composition], watched: Log) -> list
     end = lead.turns[turn.number].position if turn.number < len(lead.turns) else None
     spent = {name: _billed(log, unit) for name, log in logs.items()}
     so_far = _amount(_billed(lead, unit, turn.position, end) + sum(spent.values()), unit)
-    rows = [heading("Workers", muted(f"run: {so_far} of {shown(turn.cap.amount, unit)}"), "/worker lead")]
+    rows = [heading("Workers", muted(f"{'request':>7}{'spent':>9}"), "/worker lead")]
     for name, log in logs.items():
         state, tokens = standing(log), latest[name].total
         label = Content.styled(
@@ -52,7 +52,7 @@ def workers(lead: Log, sending: Mapping[str, Composition], watched: Log) -> list
             f"{f'~{compact(tokens)}' * bool(tokens):>7}{_amount(spent[name], unit):>9}",
         )
         rows.append(Row(spread(label + bar, figures, WIDTH), f"/worker {name}"))
-    return rows
+    return [*rows, Row(muted(f"The run has spent {so_far} of {shown(turn.cap.amount, unit)}."))]
 
 
 def _sent(lead: Log, turn: Turn, worker: Log) -> bool:

@@ -7,9 +7,10 @@ from markdown_it import MarkdownIt
 
 from agent.errors import SatchelError
 from agent.history.checks import Citation, Passage, Reference, TurnEnd
-from agent.history.entries import Question, Result
+from agent.history.entries import Interjection, Question, Result
 from agent.history.log import Log
 from agent.history.sources import Source
+from agent.research.briefs import objection
 from store.exporting import export
 from tests.checked import ANSWER, BLOG, PAPER, calling, claim, reading, run, saying, verified, weir
 
@@ -121,6 +122,7 @@ def test_a_research_report_has_its_workers_sources_and_what_was_left_open(form):
             "Satchel told the model: Answer now.",
         ),
         *(
+            "How this answer was made",
             "Task w1, edited by the user: Width and age",
             "Left open",
             "“Salmon” (w2), because <eels> ate the budget.",
@@ -129,6 +131,15 @@ def test_a_research_report_has_its_workers_sources_and_what_was_left_open(form):
     ):
         assert expected in shown
     assert form == "md" or "The weir is 14 metres wide." in shown
+
+
+@pytest.mark.parametrize("form", ["md", "html"])
+def test_a_report_does_not_repeat_a_claim_that_was_taken_back(form):
+    sent_back = Interjection(objection([replace(weir().turns[0].end.claims[0], text="Eels fly.")]), "satchel")
+    log = Log([*reading("Tell me."), saying("Eels fly [1]."), sent_back, saying("They swim."), TurnEnd()])
+    text = exported(log, form, turns="last")
+    assert "They swim." in text and "A draft was sent back once" in text
+    assert "Eels fly" not in text
 
 
 @pytest.mark.parametrize("form", ["md", "html"])

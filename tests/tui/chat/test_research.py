@@ -22,6 +22,8 @@ async def test_the_plan_is_changed_and_the_run_is_watched_steered_and_written_up
         await chat.see("at most $0.50", "2 workers")
         await chat.press("enter")
         await chat.see("of $0.50", "done", "working")
+        await chat.forecast()
+        assert "1 stub" not in chat.text
         await chat.press("f7", "f7")
         await chat.see("Worker w2", "example.org/wasp/5")
         await chat.enter("/stop w2")
