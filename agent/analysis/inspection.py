@@ -47,7 +47,7 @@ class Expense:
 def next_trace(conversation: Conversation, draft: str) -> Trace:
     """The request that sending `draft` would make. The draft is not in the log, so it is spelled out."""
     situation = conversation.situation(draft)
-    trace, current = plan_request(situation).trace, situation.turns[-1]
+    trace, current = replace(plan_request(situation).trace, setup=situation.setup), situation.turns[-1]
     if current.position < len(conversation.log.entries):
         return trace
     question = replace(trace.sent[-1], position=DRAFT, note=current.question.message.text)
@@ -104,7 +104,7 @@ def cache_story(log: Log, before: Trace | None, after: Trace, sent_at: float) ->
         return f"The cache expired: the request before was {idle / 60:,.0f} minutes earlier."
     if before.record.estimate.total < minimum:
         return f"The request before was under this model's minimum for caching, {minimum:,} tokens."
-    if setup_at(log, before.position or 0) != setup_at(log, after.position or len(log.entries)):
+    if setup_at(log, before.position or 0) != (after.setup or setup_at(log, after.position or 0)):
         return "The instructions or tools changed. They come first, so nothing can be read from the cache."
     shared = changes(before, after).shared
     if shared < len(before.sent):

@@ -12,6 +12,7 @@ from agent.history.entries import (
     RequestRecord,
     Result,
     Sent,
+    Setup,
     Summary,
 )
 from agent.history.log import Log
@@ -27,6 +28,7 @@ class Trace:
     record: RequestRecord
     sent: Sequence[Sent]
     position: int | None = None  # of the record in the log; None for a request that is yet to be sent
+    setup: Setup | None = None  # of such a request, since the log does not have it yet
 
     @cached_property
     def prefixes(self) -> list[tuple[int, int]]:

@@ -12,7 +12,7 @@ class Finder(HorizontalGroup):
     def __init__(self, *pagers: Pager) -> None:
         super().__init__()
         self._pagers = pagers
-        self.field = Input(placeholder="Search this text; Enter goes to the next match", compact=True)
+        self.field = Input(placeholder="Search; Enter finds the next", compact=True)
         self._matches = Label()
 
     def compose(self) -> ComposeResult:

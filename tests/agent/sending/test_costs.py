@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from agent.accounting.ledger import Ledger
@@ -120,4 +122,6 @@ async def test_the_inspector_names_the_edit_that_missed_the_cache_and_the_deares
         chat.log, before, after, sent_at
     )
     assert "expired" in cache_story(chat.log, before, after, sent_at + 7_200)
+    other_tools = replace(after, setup=replace(after.setup, tools=()))
+    assert "tools changed" in cache_story(chat.log, before, other_tools, sent_at)
     assert [each.result.id for each in expenses(chat.log, recorded)] == ["r2", "r1"]
