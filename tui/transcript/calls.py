@@ -10,6 +10,7 @@ from agent.history.messages import ToolCall
 from agent.history.runs import DELEGATE, Task
 from agent.history.server_calls import unwrapped
 from agent.history.turns import Step
+from agent.tools.mcp.consent import NOT_RUN
 from tui.figures import counted, joined
 from tui.safe_text import one_line
 from tui.transcript.blocks import Target, first_rows, status_spans, without_scheme
@@ -57,7 +58,8 @@ class CallBlock:
             doing = "not started yet" if self.title[0] == _PROPOSED else "running…"
             return [Span(doing, "code") if self.running else Span("no result", "muted")]
         status = status_spans(self.steering, result.id, counted(result.tokens, "token"), self.sent)
-        return [Span("failed", "bad"), Span(" · ", "muted"), *status] if result.is_error else status
+        failure = Span("not run", "muted") if result.text.startswith(NOT_RUN) else Span("failed", "bad")
+        return [failure, Span(" · ", "muted"), *status] if result.is_error else status
 
     def _preview(self, result: Result, width: int) -> list[Line]:
         lines, more = first_rows(result.text.strip(), width - 2, _PREVIEW_ROWS)

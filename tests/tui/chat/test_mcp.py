@@ -16,7 +16,7 @@ async def test_a_writing_tool_shows_its_arguments_and_waits_for_the_user(server,
         assert "declined" in ui.log.outcomes["r1"].result.text and not recorded(record, "call")
         await ui.see("Run notes__add_note?")
         await ui.press("down", "down", "enter")
-        await ui.see("Noted.")
+        await ui.see("Noted.", "not run")
         assert len(recorded(record, "call")) == 2
 
 
