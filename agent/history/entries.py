@@ -1,5 +1,6 @@
 """The entries of a log. Their fields are the stored format: add with a default, and never rename."""
 
+import sys
 from copy import copy
 from dataclasses import dataclass
 from typing import Literal
@@ -165,8 +166,13 @@ class Fact:
     fate: Literal["kept", "restored", "lost"]
     context: str = ""  # the words that give it meaning, should a later fold need to restore it
 
+    def __post_init__(self) -> None:
+        for name in ("text", "context"):  # every later version of the summary lists it again
+            object.__setattr__(self, name, sys.intern(getattr(self, name)))
 
-@dataclass(frozen=True, slots=True)
+
+@packable
+@dataclass(frozen=True)
 class Summary:
     """One version of the summary. It stands for turns 1 to `through`; the latest version is the one sent."""
 
@@ -182,6 +188,7 @@ class Summary:
 
     def __post_init__(self) -> None:
         count_once(self, self._framed())
+        pack(self)
 
     @property
     def coverage(self) -> str:

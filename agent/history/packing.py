@@ -7,7 +7,7 @@ conversation's results are most of the app's memory, and few of them are read at
 from functools import lru_cache
 from typing import Any, TypeVar
 
-_LONG = 2_000  # characters
+_LONG = 500  # characters
 _Class = TypeVar("_Class", bound=type)
 
 
@@ -15,7 +15,9 @@ class _Packed:
     __slots__ = ("characters", "utf8")
 
     def __init__(self, text: str) -> None:
-        self.characters, self.utf8 = len(text), text.encode(errors="surrogatepass")
+        self.characters = len(text)
+        # A copy, because `encode` shrinks a far larger block, and keeping that leaves a hole beside it.
+        self.utf8 = bytearray(text.encode(errors="surrogatepass"))
 
     def __len__(self) -> int:
         return self.characters
