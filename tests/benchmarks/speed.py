@@ -7,6 +7,8 @@ real app then resumes each on a pseudo-terminal.
 import asyncio
 import os
 import random
+import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -14,7 +16,8 @@ from pathlib import Path
 from pydoc_data.topics import topics
 from statistics import median
 
-from tests.benchmarks.terminal import Terminal
+from tests.benchmarks.embedder import scratch_home
+from tests.benchmarks.terminal import SATCHEL, Terminal
 from tests.fakes import web as pages
 from tests.fakes.server import Call, FakeServer, Reply
 from tests.support import CLAUDE, ask, conversing
@@ -91,6 +94,28 @@ def timed(home, server):
         }
 
 
+def replay_seconds(home):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    environment = os.environ | {"SATCHEL_HOME": str(home)}
+    subprocess.run([SATCHEL, "replay"], env=environment, check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def megabytes_after_a_page(server, web, match):
+    """A new chat's peak, once one excerpt has been made."""
+    fetch = Reply(calls=[Call("fetch_page", {"url": web.url("/page?n=1")})])
+    server.script = lambda received: fetch if received.messages[-1][0] == "user" else "Finished."
+    arguments = ["--model", CLAUDE, "--search", "off", "--allow-host", "127.0.0.1", "--match", match]
+    with scratch_home(), Terminal(arguments, {}) as chat:
+        chat.wait_for("Ask a question")
+        chat.type("What does the page say about attributes and exceptions?")
+        chat.wait_until_idle()
+        chat.type("\r")
+        chat.wait_for("Finished.")
+        return chat.peak_megabytes()
+
+
 def typing_at_launch(home):
     """The echo of a key every 30 ms for five seconds, while the SDK and the vocabulary load."""
     with Terminal(["--model", CLAUDE], {"SATCHEL_HOME": str(home)}) as chat:
@@ -111,6 +136,7 @@ def main():
     with tempfile.TemporaryDirectory() as name, FakeServer() as server, pages.FakeWeb() as web:
         folder, web.routes["/page"], columns = Path(name), page, []
         os.environ.update(server.env())
+        with_model, without = (megabytes_after_a_page(server, web, match) for match in ("meaning", "words"))
         for turns in (200, 2_000):
             megabytes, _ = asyncio.run(build(folder / str(turns), turns, server, web))
             columns.append(timed(folder / str(turns), server) | {"Database, MB": megabytes})
@@ -118,6 +144,8 @@ def main():
         for measure, small in columns[0].items():
             large = columns[1][measure]
             print(f"| {measure} | {small:,.1f} | {large:,.1f} | {f'{large / small:.2f}' if small else ''} |")
+        print(f"\nAfter one page, a new chat takes {without:.0f} MB, or {with_model:.0f} with the embedder.")
+        print(f"`satchel replay` of 200 turns takes {replay_seconds(folder / '200'):.1f} CPU seconds.")
 
         print("\n| The same 40 pages under `all` | Database, MB |\n|---|--:|")
         for calls in (1, 10):
