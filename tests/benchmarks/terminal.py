@@ -14,6 +14,7 @@ from pathlib import Path
 
 SATCHEL = Path(sys.executable).with_name("satchel")
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=]*[ -/]*[@-~]")
+_UNFINISHED = re.compile(rb"\x1b(\[[0-9;?<>=]*[ -/]*)?\Z")
 
 
 class Terminal:
@@ -32,6 +33,7 @@ class Terminal:
         )
         os.close(own_end)
         self.drawn = b""  # by the last wait
+        self._unfinished = b""  # a read can end inside an escape sequence
 
     def __enter__(self):
         return self
@@ -57,7 +59,9 @@ class Terminal:
         return time.perf_counter()
 
     def _read(self):
-        self.drawn += _ESCAPES.sub(b"", os.read(self._screen, 1 << 20))
+        text = _ESCAPES.sub(b"", self._unfinished + os.read(self._screen, 1 << 20))
+        end = cut.start() if (cut := _UNFINISHED.search(text)) else len(text)
+        self.drawn, self._unfinished = self.drawn + text[:end], text[end:]
 
     def rest(self, seconds):
         until = time.perf_counter() + seconds
