@@ -96,8 +96,16 @@ def _run_victim(pipe, aim, model):
     asyncio.run(_victim(report, aim, model))
 
 
+def _let_threads_end():
+    """A joined thread may still hold a lock of OpenSSL's, which a forked child would wait for forever."""
+    deadline = time.monotonic() + 1
+    while len(list(Path("/proc/self/task").glob("*"))) != 1 and time.monotonic() < deadline:
+        time.sleep(0.001)
+
+
 def _kill(aim, model, random):
     """The victim's reports, and when it died."""
+    _let_threads_end()
     reading, writing = os.pipe()
     victim = multiprocessing.get_context("fork").Process(target=_run_victim, args=(writing, aim, model))
     victim.start()
