@@ -122,7 +122,7 @@ class Chatting(RuleBasedStateMachine):
     @precondition(_can_fold)
     @rule(stop=st.none() | st.integers(0, 1))
     def fold(self, stop):
-        self._follow(self.narrate(fold_earlier(self.chat)), stop)
+        self._follow(self.chat.narrate(fold_earlier(self.chat)), stop)
 
     @precondition(lambda self: (turn := self.chat.log.withdrawn) and turn.number == len(self.chat.log.turns))
     @rule()
@@ -163,3 +163,19 @@ def test_any_mix_of_sends_stops_switches_pins_folds_and_restarts_stays_valid(ser
     run_state_machine_as_test(
         lambda: Chatting(server), settings=settings(max_examples=8, stateful_step_count=25)
     )
+
+
+def test_a_walk_through_the_rules_that_chance_seldom_allows(server):
+    walk = Chatting(server)
+    try:
+        for step in (
+            lambda: walk.send("{}: 5", True, None),
+            walk.undo,
+            lambda: walk.fold(None),
+            walk.restart,
+        ):
+            step()
+            walk.the_log_and_the_next_request_are_valid()
+        assert "q0: 40" in walk.chat.log.summary.text
+    finally:
+        walk.teardown()
