@@ -107,8 +107,8 @@ class Recall:
             closeness = dict(
                 zip(texts, vectors.closeness(query, (each.digest for each in texts)), strict=True)
             )
-        by_meaning = [Passage(each, passage_at(each.text, start)) for each, start in nearest(closeness)]
-        return self._reader.lay_out(*fused(query, by_words, by_meaning, closeness), query)[0]
+        said = {each for each in stored.values() if isinstance(each, Shelved)}
+        return self._reader.lay_out(*_ranked(query, by_words, closeness, said), query)[0]
 
     def _pieces(self, stored: Result | Shelved) -> list[_Piece]:
         if isinstance(stored, Shelved):
@@ -149,6 +149,24 @@ class Recall:
             raise ToolError(f"The user removed {result_id}.")
         latest = ", ".join(list(available)[-10:]) or "none"
         raise ToolError(f"There is no source {result_id[:40]!r}. The latest ids: {latest}. Or leave out id.")
+
+
+def _ranked(
+    query: str, by_words: list[Passage], closeness: dict[Shelved, dict[int, float]], said: set[Shelved]
+) -> tuple[list[Passage], bool]:
+    """A query often echoes what was said, and so close a match must not shut the sources out."""
+    by_meaning = [Passage(each, passage_at(each.text, start)) for each, start in nearest(closeness)]
+    ranked, is_weak = fused(query, by_words, by_meaning, closeness)
+    if ranked and ranked[0].shelved in said:
+        read, is_read_weak = fused(
+            query,
+            [each for each in by_words if each.shelved not in said],
+            [each for each in by_meaning if each.shelved not in said],
+            closeness,
+        )
+        if not is_read_weak:
+            ranked = list(dict.fromkeys([*ranked, *read]))
+    return ranked, is_weak
 
 
 def _passage(pieces: list[_Piece], start: int) -> Passage:

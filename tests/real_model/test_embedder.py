@@ -22,7 +22,7 @@ def almanac():
     """The answer has none of the question's words."""
     notes = [
         f"The {subject} was described in the record of {year}, and it was the talk of the parish. " * 3
-        for year in range(1900, 1920)
+        for year in range(1900, 1940)
         for subject in _SUBJECTS
     ]
     return "\n\n".join([*notes[:70], f"{ANSWER} {ANSWER}", *notes[70:]])

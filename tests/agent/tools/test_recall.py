@@ -102,6 +102,13 @@ async def test_a_passage_is_found_by_its_meaning(recall_of, within):
     assert found.partition("\n")[2].startswith(NEEDLE)
 
 
+async def test_a_query_that_repeats_an_earlier_question_still_finds_its_source(recall_of):
+    question, needle = "What are the wages of the man at the beacon?", "The keeper earned 412 crowns."
+    log = add_turn(Log(), question, [page(english(40, needle))])
+    found = await (await recall_of(log, meaning=Thesaurus()))(query=question)
+    assert question in found and needle in found
+
+
 @pytest.mark.parametrize("within", [{}, {"id": "r1"}])
 async def test_a_weak_match_is_said_to_be_weak(recall_of, within):
     recall = await recall_of(add_turn(Log(), "Read", [page(buried(NEEDLE))]))
