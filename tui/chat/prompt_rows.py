@@ -1,7 +1,7 @@
 """The lines above the prompt: what a half-typed word could become, attached files, and queued messages."""
 
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from textual.content import Content
 
@@ -23,7 +23,8 @@ def hints(text: str) -> tuple[str, list[Row]]:
     endings = mentions.completions(text, 200)
     typed = text[max(text.rfind("@"), text.rfind("/")) + 1 :]
     rows = [Row(Content(one_line(typed + ending).replace("\\ ", " "))) for ending in endings]
-    shared = commonprefix(endings).removesuffix("\\")  # noqa: RUF071 (letter by letter is what Tab wants)
+    agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*endings, strict=False))
+    shared = "".join(letters[0] for letters in agreed).removesuffix("\\")
     return shared or next(iter(endings), ""), _fewer(rows, "Type more to narrow them")
 
 

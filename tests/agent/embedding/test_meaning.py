@@ -1,4 +1,5 @@
 import asyncio
+from importlib.util import find_spec
 
 from agent.embedding.meaning import Meaning
 
@@ -9,7 +10,8 @@ async def test_without_the_model_the_user_is_told_once_that_words_are_matched():
     for _ in range(2):
         await meaning.ready()
     assert not meaning.is_usable and meaning.embed([("", "text")]) == []
-    assert len(warnings) == 1 and "HF_HUB_OFFLINE" in warnings[0] and "words alone" in warnings[0]
+    cause = "HF_HUB_OFFLINE" if find_spec("onnxruntime") else "ONNX Runtime"
+    assert len(warnings) == 1 and cause in warnings[0] and "words alone" in warnings[0]
 
 
 async def test_matching_words_fetches_nothing_and_says_nothing(own_home):
