@@ -17,6 +17,8 @@ def _exit_with_parent() -> None:
 
 
 def _start(settings: dict[str, Any]) -> Any:
+    # The threads wait for each other by spinning, which all but stops them when one loses its core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -27,6 +29,9 @@ def _start(settings: dict[str, Any]) -> Any:
     params.ui = False
     params.n_ctx = settings["window"]
     params.n_parallel = 1
+    # One busy core would hold up every token written, so writing leaves some free. Reading waits less.
+    cores = os.cpu_count() or 1
+    params.cpuparams.n_threads, params.cpuparams_batch.n_threads = max(cores // 2, 1), cores
     params.cache_prompt = True
     params.cache_ram_mib = 1024  # keeps a conversation's prompt while a summary has the slot
     params.use_jinja = True
