@@ -200,7 +200,7 @@ class Transcript(CursorView):
 
     def _draw(self) -> None:
         super()._draw()
-        if languages := take_wanted():
+        if self.is_attached and (languages := take_wanted()):
             self.run_worker(self._colour(languages))
 
     async def _colour(self, languages: list[str]) -> None:
