@@ -17,18 +17,7 @@ from agent.events import Changed, Event, Logged, Sending
 from agent.evidence.attachments import as_it_would_start, attaching
 from agent.evidence.turn_end import closing_entries
 from agent.history.checks import TurnEnd
-from agent.history.entries import (
-    Choices,
-    Entry,
-    Notice,
-    Question,
-    Reply,
-    RequestRecord,
-    Result,
-    Sent,
-    Setup,
-    Summary,
-)
+from agent.history.entries import Entry, Notice, Question, Reply, RequestRecord, Result, Sent, Setup, Summary
 from agent.history.log import Log
 from agent.history.manifests import Trace, compress, traces
 from agent.history.turns import Turn
@@ -37,7 +26,7 @@ from agent.planning.instructions import research_instructions
 from agent.planning.plan import Situation
 from agent.providers.base import TextDelta
 from agent.providers.names import cheapest_model
-from agent.settings import Settings
+from agent.settings import Choices, Settings
 from agent.text.unicode import mended
 from agent.tools.toolbox import Toolbox
 

@@ -1,15 +1,28 @@
-"""What stays the same for one run of the program. `Choices` holds what can change mid-conversation."""
+"""What the user sets. The command line reads this before the first screen, so it imports nothing of ours."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from agent.history.request import CacheLifetime
+CacheLifetime = Literal["off", "5m", "1h"]
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What the user can change mid-conversation, and gets back on resuming it. It is an entry of the log."""
+
+    model: str
+    policy: str = "evidence"
+    budget: int = 30_000
+    keep_turns: int = 1
+    trim_steps: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """What stays the same for one run of the program."""
+
     summary_model: str | None = None
     base_url: str | None = None
     base_url_model: str | None = None  # the model that `base_url` was given with

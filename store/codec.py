@@ -9,11 +9,12 @@ import msgspec
 from agent.history import checks, entries, runs
 from agent.history.entries import Entry
 from agent.history.packing import unpacked
+from agent.settings import Choices
 
 # These names are the stored format: a class can be renamed, a kind cannot.
 _TYPES: dict[str, type[Entry]] = {
     "setup": entries.Setup,
-    "choices": entries.Choices,
+    "choices": Choices,
     "question": entries.Question,
     "reply": entries.Reply,
     "result": entries.Result,

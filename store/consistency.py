@@ -2,7 +2,6 @@
 
 from agent.history.checks import TurnEnd, Verification
 from agent.history.entries import (
-    Choices,
     Entry,
     Interjection,
     Question,
@@ -19,6 +18,7 @@ from agent.history.entries import (
 from agent.history.log import Log
 from agent.history.runs import Cap, Delegation, Research
 from agent.policies import POLICIES
+from agent.settings import Choices
 
 
 class ConsistentLog(Log):

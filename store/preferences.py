@@ -1,11 +1,15 @@
 """Small things that outlive a conversation: calibration, the chosen theme and model, an unsent draft."""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import astuple
 from typing import Any
 
 from agent.accounting.calibration import Calibration
-from store.database import Database
+from agent.errors import SatchelError
+from agent.paths import data_folder
+from store.database import Database, open_database
 
 _CALIBRATION = "calibration "
 
@@ -33,3 +37,12 @@ class Preferences:
 
     async def set_calibration(self, model: str, calibration: Calibration) -> None:
         await self.set(_CALIBRATION + model, astuple(calibration))
+
+
+async def chosen_theme(on_wait: Callable[[str], None]) -> str | None:
+    """For the first screen. A database that cannot be read is reported by whatever needs it next."""
+    if (data_folder() / "satchel.db").exists():
+        with suppress(SatchelError):
+            async with open_database(on_wait) as database:
+                return (await Preferences(database).all()).get("theme")
+    return None

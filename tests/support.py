@@ -3,12 +3,12 @@
 import json
 from contextlib import asynccontextmanager
 
-from agent.history.entries import Choices, Question, Reply, Result
+from agent.history.entries import Question, Reply, Result
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.sources import Source
 from agent.importing.sealing import sealed
 from agent.loop import run_turn
-from agent.settings import Settings
+from agent.settings import Choices, Settings
 from tui.launch import Launch
 from tui.workspace import open_workspace
 

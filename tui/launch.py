@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agent.history.entries import Choices
-from agent.settings import Settings
+from agent.settings import Choices, Settings
 
 
 @dataclass(frozen=True, slots=True)

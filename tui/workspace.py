@@ -12,13 +12,12 @@ from agent.embedding.meaning import Meaning
 from agent.errors import SatchelError
 from agent.events import Changed
 from agent.evidence.reader import Reader
-from agent.history.entries import Choices
 from agent.history.log import Log
 from agent.model_pool import ModelPool
 from agent.paths import config_folder
 from agent.providers.keys import model_with_key
 from agent.providers.services import COMPAT, HOSTED, service_of
-from agent.settings import Settings
+from agent.settings import Choices, Settings
 from agent.tools.base import Tool
 from agent.tools.fetch_page import FetchPage
 from agent.tools.mcp.config import configured

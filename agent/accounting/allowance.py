@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from agent.accounting.prices import worst_price
 from agent.errors import SatchelError
 from agent.history.entries import Entry, RequestRecord
-from agent.history.request import CacheLifetime, Usage
+from agent.history.request import Usage
 from agent.history.runs import Cap, Reservation, Unit
+from agent.settings import CacheLifetime
 
 # A request's tokens are only estimated. On recorded bills, nine in ten are within a quarter of the estimate.
 _ESTIMATE_MARGIN = 1.5

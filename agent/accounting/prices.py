@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from agent.history.request import CacheLifetime, Usage
+from agent.history.request import Usage
 from agent.providers.endpoint import is_private, runs_locally
 from agent.providers.names import is_only_hosted
 from agent.providers.services import COMPAT, OPENROUTER, service_at, service_of
+from agent.settings import CacheLifetime
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice

@@ -7,12 +7,13 @@ from agent.accounting.prices import price
 from agent.analysis.billed_scale import BilledScale
 from agent.analysis.rereading import Rereads
 from agent.errors import SatchelError
-from agent.history.entries import Choices, Entry, Reply, RequestRecord, Setup
+from agent.history.entries import Entry, Reply, RequestRecord, Setup
 from agent.history.log import Log
 from agent.history.request import Usage
 from agent.model_pool import ModelPool
 from agent.planning.plan import Situation
 from agent.providers.names import DEFAULT_MODEL
+from agent.settings import Choices
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,9 +16,10 @@ from agent.evidence.layout import Held, Passage, Shelved, is_held, lay_out, read
 from agent.evidence.matches import Matcher
 from agent.evidence.origin import RECALL
 from agent.evidence.wanted import Wanted
-from agent.history.entries import Choices, Result, Sent
+from agent.history.entries import Result, Sent
 from agent.history.log import Log
 from agent.history.messages import ToolCall, ToolOutput
+from agent.settings import Choices
 from agent.text.passages import Span, passages
 from agent.text.tokens import count
 

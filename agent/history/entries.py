@@ -16,9 +16,10 @@ from agent.history.messages import (
     count_once,
 )
 from agent.history.packing import held_text, pack, packable
-from agent.history.request import CacheLifetime, Composition, Usage
+from agent.history.request import Composition, Usage
 from agent.history.runs import Cap, Delegation, Research, Reservation
 from agent.history.sources import Source
+from agent.settings import CacheLifetime, Choices
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,17 +37,6 @@ class Setup:
     instructions: str
     tools: tuple[ToolSchema, ...] = ()
     servers: tuple[ServerTools, ...] = ()  # so that a conversation opens and replays without them
-
-
-@dataclass(frozen=True, slots=True)
-class Choices:
-    """What the user can change mid-conversation, and gets back on resuming it."""
-
-    model: str
-    policy: str = "evidence"
-    budget: int = 30_000
-    keep_turns: int = 1
-    trim_steps: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,6 @@ from typing import Any
 
 from agent.history.checks import TurnEnd, Verification
 from agent.history.entries import (
-    Choices,
     Entry,
     Interjection,
     Question,
@@ -24,6 +23,7 @@ from agent.history.entries import (
 )
 from agent.history.runs import Cap, Delegation, Research
 from agent.history.turns import Outcome, Step, Turn
+from agent.settings import Choices
 
 
 class Log:

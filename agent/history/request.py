@@ -1,11 +1,9 @@
 """One request to a model, and the two ways of measuring it: estimated before, billed after."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from agent.history.messages import Message, ToolSchema
-
-CacheLifetime = Literal["off", "5m", "1h"]
+from agent.settings import CacheLifetime
 
 
 @dataclass(frozen=True, slots=True)

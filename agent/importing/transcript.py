@@ -6,10 +6,11 @@ from itertools import count
 
 from agent.errors import SatchelError
 from agent.evidence.inferred_sources import inferred_sources
-from agent.history.entries import Choices, Entry, Question, Reply, Result, Setup
+from agent.history.entries import Entry, Question, Reply, Result, Setup
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.importing.parsing import Said, parse
 from agent.providers.names import with_provider
+from agent.settings import Choices
 
 # Chat Completions has no error flag, so a failed tool can only be told from its result.
 _FAILURE = re.compile(

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent.accounting.limits import Limits
-from agent.history.entries import Choices, Form, RequestRecord, Setup, Summary
+from agent.history.entries import Form, RequestRecord, Setup, Summary
 from agent.history.manifests import Trace
-from agent.history.request import CacheLifetime, Composition, Request
+from agent.history.request import Composition, Request
 from agent.history.turns import Item, Turn
 from agent.policies.base import Fold
+from agent.settings import CacheLifetime, Choices
 
 
 @dataclass(frozen=True, slots=True)

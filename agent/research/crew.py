@@ -7,12 +7,12 @@ from dataclasses import replace
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Event, FromWorker
-from agent.history.entries import Choices
 from agent.history.runs import Cap, Task
 from agent.providers.base import TextDelta, ThinkingDelta
 from agent.research.briefs import MOST_TASKS, assignment
 from agent.research.sharing import Sharing
 from agent.research.worker import Worker
+from agent.settings import Choices
 
 OpenWorker = Callable[[Conversation, str], Awaitable[Conversation]]  # the lead's worker of that name
 

@@ -12,8 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from agent.history.entries import Choices
-from agent.settings import Settings
+from agent.settings import Choices, Settings
 from tests.shared_data import DATA
 from tests.support import ask
 from tui.launch import Launch

@@ -5,9 +5,10 @@ import pytest
 from agent.accounting.ledger import Ledger
 from agent.analysis.under_all import UnderAll
 from agent.errors import SatchelError
-from agent.history.entries import Choices, Summary
+from agent.history.entries import Summary
 from agent.history.manifests import traces
 from agent.providers.base import TextDelta
+from agent.settings import Choices
 from agent.steering.actions import choose, toggle
 from store.conversations import Conversations
 from store.database import StoreError, open_database

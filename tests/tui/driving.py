@@ -72,8 +72,11 @@ class Driver:
 
 @asynccontextmanager
 async def driving(chat, size=(140, 45)):
-    async with Satchel(chat).run_test(size=size) as pilot:
+    app = Satchel(chat.workspace.remembered.get("theme") or chat.workspace.launch.theme)
+    async with app.run_test(size=size) as pilot:
         try:
+            await app.open(chat)
+            await pilot.pause()
             yield Driver(pilot)
         finally:
             await chat.close()

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import AsyncExitStack
-from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -47,15 +46,16 @@ def conversation():
 )
 def test_the_screen_looks_the_same(snap_compare, server, monkeypatch, size, theme, keys, settled):
     monkeypatch.setattr("agent.conversation.date", FixedDate)
-    config = replace(launch(server, model=CLAUDE, resume="", cache="off"), theme=theme)
+    config = launch(server, model=CLAUDE, resume="", cache="off")
 
-    async def open_app(stack):
+    async def open_chat(stack):
         async with open_database(print) as database:
             await Conversations(database).add("Surveys", conversation())
         workspace = await stack.enter_async_context(open_workspace(config, print))
-        return Satchel(Chat(workspace, await workspace.first_conversation()))
+        return Chat(workspace, await workspace.first_conversation())
 
     async def settle(pilot):
+        await app.open(chat)
         driver = Driver(pilot)
         await driver.see("1M window")
         await driver.forecast()
@@ -66,7 +66,7 @@ def test_the_screen_looks_the_same(snap_compare, server, monkeypatch, size, them
         driver.chat.transcript.vertical_scrollbar.visible = False
 
     with asyncio.Runner() as loop:
-        app = loop.run(open_app(stack := AsyncExitStack()))
+        app, chat = Satchel(theme), loop.run(open_chat(stack := AsyncExitStack()))
         app.run = lambda **options: loop.run(app.run_async(**options))  # on the loop that opened the store
         try:
             assert snap_compare(app, terminal_size=size, run_before=settle)

@@ -1,10 +1,14 @@
-"""The Textual app: themes, keys and the palette around the chat."""
+"""The Textual app: themes, keys and the palette around the chat.
 
+It draws its first screen before the chat is imported, so what needs the chat is imported where it is used.
+"""
+
+import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from textual import events
 from textual.app import App, SystemCommand
@@ -16,10 +20,11 @@ from agent.errors import SatchelError
 from agent.paths import config_folder
 from themes.catalog import THEMES, variable_defaults
 from themes.user import load_themes
-from tui.chat.keys import checked_keys
-from tui.chat.screen import Chat
-from tui.commands import COMMANDS
-from tui.screens.palette import Palette
+from tui.chat.opening import Opening
+from tui.safe_text import printable
+
+if TYPE_CHECKING:
+    from tui.chat.screen import Chat
 
 Afterwards = Literal["tour"] | None
 _REPEATS_WITHIN = 0.7  # seconds: the longest usual wait before a held key repeats
@@ -29,26 +34,63 @@ class Satchel(App[Afterwards]):
     TITLE = "Satchel"
     CSS_PATH = Path(themes.__file__).with_name("satchel.tcss")
 
-    def __init__(self, chat: Chat) -> None:
+    chat: "Chat"  # once it is open
+
+    def __init__(self, theme: str | None, model: str = "") -> None:
         super().__init__()
-        self.chat = chat
+        self.opening, self.has_drawn = Opening(model), asyncio.Event()
+        self._is_open = False
         self.animation_level = "none"
-        launch = chat.workspace.launch
         own, self._complaints = load_themes(config_folder() / "themes")
-        for theme in (*THEMES, *own):
-            self.register_theme(theme)
-        wanted = chat.workspace.remembered.get("theme") or launch.theme or THEMES[0].name
+        for each in (*THEMES, *own):
+            self.register_theme(each)
+        wanted = theme or THEMES[0].name
         if wanted not in self.available_themes:
             self._complaints.append(f"There is no theme named {wanted!r}. /theme lists them.")
         self.theme = self._first_theme = wanted if wanted in self.available_themes else THEMES[0].name
         self.stylesheet.set_variables(self.get_css_variables())
         self._styled_for = self.theme
-        self.keys = checked_keys(launch.keys, self._complaints)
         self._enter_over_chat: tuple[float, str] | None = None  # when, and what the prompt held
 
+    def get_default_screen(self) -> Screen[None]:
+        return self.opening
+
+    def on_mount(self) -> None:
+        self.opening.call_after_refresh(self.has_drawn.set)
+
+    async def open(self, chat: "Chat") -> None:
+        """Puts the chat in place of the first screen, with all that was typed there."""
+        from tui.chat.keys import checked_keys
+
+        self.chat = chat
+        chat.typed_ahead, self.opening.typed = self.opening.typed, ""
+        if keys := checked_keys(chat.workspace.launch.keys, self._complaints):
+            self.set_keymap(keys)
+        self.add_mode("chat", lambda: chat)
+        await self.switch_mode("chat")
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+        for complaint in self._complaints:
+            self.warn(complaint)
+        if not chat.conversation.choices.model:
+            chat.call_after_refresh(chat.action_run, "/model")
+        chat.set_focus(chat.composer)
+        self._is_open = True
+        while self.opening.held:
+            await self.on_event(self.opening.held.pop(0))
+
+    def warn(self, text: str) -> None:
+        self.notify(printable(text), severity="warning", markup=False, timeout=12)
+
     async def on_event(self, event: events.Event) -> None:
-        if not (isinstance(event, events.Key) and not event.is_forwarded and self._is_left_over(event)):
-            await super().on_event(event)
+        match event:
+            case events.Key(key="ctrl+q") if not self._is_open:
+                self.exit()
+            case events.Key() | events.Paste() if not self._is_open:
+                self.opening.take(event)
+            case events.Key() if not event.is_forwarded and self._is_left_over(event):
+                pass
+            case _:
+                await super().on_event(event)
 
     def _is_left_over(self, key: events.Key) -> bool:
         """An Enter that closed a screen and is still held must not go on to send the draft."""
@@ -70,18 +112,6 @@ class Satchel(App[Afterwards]):
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return variable_defaults()
 
-    def get_default_screen(self) -> Screen[None]:
-        return self.chat
-
-    def on_mount(self) -> None:
-        if self.keys:
-            self.set_keymap(self.keys)
-        self.theme_changed_signal.subscribe(self, self._remember_theme)
-        for complaint in self._complaints:
-            self.chat.say(complaint, "warning")
-        if not self.chat.conversation.choices.model:
-            self.chat.call_after_refresh(self.chat.action_run, "/model")
-
     async def _remember_theme(self, theme: Theme) -> None:
         workspace = self.chat.workspace
         if theme.name != workspace.remembered.get("theme", self._first_theme):
@@ -90,14 +120,20 @@ class Satchel(App[Afterwards]):
                 await workspace.preferences.set("theme", theme.name)
 
     def action_command_palette(self) -> None:
+        from tui.screens.palette import Palette
+
         if self.screen is self.chat:
             self.push_screen(Palette())
 
     def search_themes(self) -> None:
+        from tui.screens.palette import Palette
+
         if self.screen is self.chat:
             self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        from tui.commands import COMMANDS
+
         for command in COMMANDS:
             run = partial(self.chat.action_run, f"/{command.name}")
             yield SystemCommand(command.name.capitalize(), command.meaning, run)

@@ -3,6 +3,7 @@
 from textual.content import Content
 
 from agent.accounting.ledger import Ledger
+from tui.chat.opening import NAME
 from tui.figures import dollars, joined
 from tui.safe_text import one_line
 from tui.widgets.rows import Row, muted, spread
@@ -15,7 +16,7 @@ def header_row(title: str, model: str, ledger: Ledger, under_all: float | None, 
     cost = "cost unknown" if spent is None else "~" * ledger.is_estimated + dollars(spent)
     differs = spent and under_all and abs(under_all - spent) > spent / 50
     comparison = f"all would be ~{dollars(under_all)}" if differs else ""
-    left = Content.assemble(("satchel", "bold $text-primary"), "  ", one_line(title))
+    left = Content.assemble(NAME, "  ", one_line(title))
     facts = [one_line(model, 48) or "no model", cost, comparison]
     if len(joined(facts)) > width - _ROOM_FOR_TITLE:
         facts.pop()

@@ -16,17 +16,19 @@ from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Changed, Event, FromWorker, Logged, Sending
 from agent.history.checks import TurnEnd
-from agent.history.entries import Choices, Notice, Question, Rendition, RequestRecord, Result, Setup
+from agent.history.entries import Notice, Question, Rendition, RequestRecord, Result, Setup
 from agent.history.request import Composition
 from agent.history.runs import Reservation
 from agent.policies import POLICIES
 from agent.providers.base import TextDelta, ThinkingDelta
+from agent.settings import Choices
 from tui import commands
 from tui.chat import prompt_rows
 from tui.chat.controller import Controller
 from tui.chat.drafts import Drafts
 from tui.chat.forecaster import Forecaster
 from tui.chat.header import header_row
+from tui.chat.opening import ROOM_FOR_SIDEBAR
 from tui.chat.view import Answer
 from tui.chat.welcome import welcome
 from tui.mentions import mention
@@ -42,8 +44,6 @@ from tui.workspace import Workspace
 
 if TYPE_CHECKING:
     from tui.screens.panel import Panel
-
-_ROOM_FOR_SIDEBAR = 100  # columns
 
 
 class Chat(Screen[None]):
@@ -69,6 +69,7 @@ class Chat(Screen[None]):
         self.runner, self.startup = self.controller.runner, self.controller.startup
         self.forecaster = Forecaster(conversation, self.show_figures)
         self.drafts = Drafts(workspace.preferences, workspace.remembered.get("draft", ""), self.draft)
+        self.typed_ahead = ""  # before this screen was there
         self.wants_sidebar: bool | None = None  # None leaves it to the terminal's width
         self._header, self._hints = Rows("header"), Rows("hints")
         self._welcome, self._queued = Static(id="welcome"), Rows("queued")
@@ -97,7 +98,8 @@ class Chat(Screen[None]):
         workspace.models.on_progress = self.status.progress
         workspace.models.on_warning = workspace.database.on_wait = lambda text: self.say(text, "warning")
         attached = "".join(f"{mention(str(path))} " for path in workspace.launch.attach)
-        self.composer.fill(attached + workspace.remembered.get("draft", "").removeprefix(attached))
+        draft = workspace.remembered.get("draft", "").removeprefix(attached)
+        self.composer.fill(attached + draft + self.typed_ahead)
         self.composer.remember(workspace.recent_questions)
         self.fit_sidebar()
         self.show(self.conversation)
@@ -221,7 +223,7 @@ class Chat(Screen[None]):
         self.fit_sidebar()
 
     def fit_sidebar(self) -> None:
-        is_wide = self.app.size.width >= _ROOM_FOR_SIDEBAR
+        is_wide = self.app.size.width >= ROOM_FOR_SIDEBAR
         self.sidebar.display = is_wide if self.wants_sidebar is None else self.wants_sidebar
         self.sidebar.gauge.display = not self.sidebar.display
 
@@ -262,12 +264,11 @@ class Chat(Screen[None]):
 
     def on_composer_submitted(self, event: Composer.Submitted) -> None:
         if commands.parse(event.text):
-            self.composer.clear()
             self.action_run(event.text)
         elif not self.conversation.choices.model:
+            self.give_back(event.text)
             self.action_run("/model")
         elif event.text.strip():
-            self.composer.clear()
             self.composer.remember([event.text])
             self.controller.submit(event.text)
 

@@ -1,6 +1,5 @@
 """Reads `config.toml`, and lays the variables and flags over it."""
 
-import difflib
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -9,9 +8,8 @@ import click
 from click.core import ParameterSource
 
 from agent.errors import SatchelError
-from agent.history.entries import Choices
 from agent.paths import config_folder
-from agent.settings import Settings
+from agent.settings import Choices, Settings
 from tui.cli.options import TURN_OPTIONS
 from tui.cli.textfile import read_text
 from tui.launch import Launch
@@ -108,5 +106,7 @@ def _suggestion(name: str, value: object) -> str:
         return "Keys belong in variables such as ANTHROPIC_API_KEY, or in the keyring through /model."
     if isinstance(value, dict):
         return "Settings go at the top of the file, under no [heading]."
+    import difflib
+
     close = difflib.get_close_matches(name, [*_OPTIONS, *_ONLY_IN_CONFIG], 1)
     return f"Did you mean {close[0]}?" if close else "The settings are the flags that `satchel --help` lists."

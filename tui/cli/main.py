@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import click
 
 from agent.errors import SatchelError
+from tui.cli.collector import uncollected
 from tui.cli.config import launch_from
 from tui.cli.export import export
 from tui.cli.options import ATTACH_OPTION, JSON_OPTION, MODEL_OPTIONS, RESUME_OPTIONS, TURN_OPTIONS
@@ -35,7 +36,8 @@ def satchel(context: click.Context, /, **_: Any) -> None:
     if context.invoked_subcommand is None:
         launch = launch_from(context)
         _need_terminal()
-        from tui.cli.interactive import run_chat
+        with uncollected():
+            from tui.cli.interactive import run_chat
 
         run_chat(launch)
 
@@ -45,7 +47,8 @@ def satchel(context: click.Context, /, **_: Any) -> None:
 @click.pass_context
 def ask(context: click.Context, /, question: tuple[str, ...], as_json: bool, **_: Any) -> None:
     """One turn: the answer on stdout, progress on stderr. A QUESTION of - is read from stdin."""
-    from tui.cli import asking
+    with uncollected():
+        from tui.cli import asking
 
     text = read_text(sys.stdin.buffer, "The input") if question == ("-",) else " ".join(question)
     _run(asking.ask(launch_from(context), [text.strip()], as_json=as_json, with_table=False))

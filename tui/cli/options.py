@@ -7,10 +7,8 @@ from typing import Any
 import click
 
 from agent.errors import SatchelError
-from agent.history.entries import Choices
-from agent.policies import POLICIES
 from agent.providers.names import FORMS
-from agent.settings import Settings
+from agent.settings import Choices, Settings
 from tui.figures import amount_of_dollars
 from tui.parsing import SMALLEST_BUDGET, model_name, path_from, whole_number
 
@@ -26,6 +24,19 @@ class _Parsed(click.ParamType[object]):
             return self._parse(str(value).strip())
         except SatchelError as error:
             self.fail(str(error), param, ctx)
+
+
+class _PolicyName(click.Choice[str]):
+    """Looks the names up when it is asked for them: importing the policies would delay the first screen."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = False
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from agent.policies import POLICIES
+
+        return tuple(POLICIES)
 
 
 def _number(name: str, least: int) -> _Parsed:
@@ -61,7 +72,7 @@ MODEL_OPTIONS = [
 TURN_OPTIONS = [
     *MODEL_OPTIONS,
     _option("--base-url", _URL, "The address of the model's server. A compat: model needs it."),
-    _option("--policy", _choice(*POLICIES), "What each request carries of the history."),
+    _option("--policy", _PolicyName(), "What each request carries of the history."),
     _option("--max-steps", _number("N", 1), "Requests in one turn; the last must answer."),
     _option(
         "--max-cost",

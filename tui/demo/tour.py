@@ -3,19 +3,14 @@
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from textual.content import Content
 from textual.widgets import Static, TextArea
 
-from agent.errors import SatchelError
-from agent.history.entries import Choices
-from agent.paths import data_folder
 from agent.providers.names import DEFAULT_MODEL
-from agent.settings import Settings
-from store.database import open_database
-from store.preferences import Preferences
+from agent.settings import Choices, Settings
 from tui.chat.screen import Chat
 from tui.commands import parse
 from tui.demo import library
@@ -88,22 +83,9 @@ class Tour(Chat):
             await super().perform(command)
 
 
-async def _chosen_theme() -> str | None:
-    """All that the tour reads of the user's own database."""
-    if (data_folder() / "satchel.db").exists():
-        with suppress(SatchelError):
-            async with open_database(tell) as database:
-                return (await Preferences(database).all()).get("theme")
-    return None
-
-
 @asynccontextmanager
 async def open_tour(own: Launch) -> AsyncIterator[Tour]:
-    launch = Launch(
-        Settings(summary_model=_PRICED_AS, search="off", match="words"),
-        theme=await _chosen_theme() or own.theme,
-        keys=own.keys,
-    )
+    launch = Launch(Settings(summary_model=_PRICED_AS, search="off", match="words"), keys=own.keys)
     with tempfile.TemporaryDirectory() as folder:
         async with open_workspace(launch, tell, Path(folder)) as workspace:
             workspace.tools = library.tools()

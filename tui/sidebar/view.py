@@ -9,9 +9,9 @@ from textual.content import Content
 from textual.widgets import Input, Label
 
 from agent.analysis.forecast import Forecast
-from agent.history.entries import Choices
 from agent.history.log import Log
 from agent.planning.plan import Plan
+from agent.settings import Choices
 from agent.tools.mcp.costs import SchemaRow
 from tui.sidebar import panels
 from tui.sidebar.schemas import schemas

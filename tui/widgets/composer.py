@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from textual import events
+from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import TextArea
 
 from agent.accounting.limits import MAX_QUESTION_CHARACTERS
 from tui.mentions import dropped
 from tui.safe_text import editable
+
+_EDITS = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
 
 
 class Editor(TextArea):
@@ -18,6 +21,12 @@ class Editor(TextArea):
     def __init__(self, text: str = "", placeholder: str = "") -> None:
         super().__init__(editable(text), placeholder=placeholder, highlight_cursor_line=False, compact=True)
         self.cursor_blink = False  # so that an idle app does nothing at all
+
+    async def _on_key(self, event: events.Key) -> None:
+        """Textual would send Backspace or an arrow round by the app, and later letters would overtake it."""
+        if event.key in _EDITS and await self.app.run_action(_EDITS[event.key], self):
+            event.stop()
+            event.prevent_default()
 
     async def _on_paste(self, event: events.Paste) -> None:
         event.text = editable(event.text)  # TextArea's own handler runs next
@@ -56,6 +65,7 @@ class Composer(Editor):
     async def _on_key(self, event: events.Key) -> None:
         if event.key == "enter":
             self.post_message(self.Submitted(self.text))
+            self.clear()  # at once, because the next key may be waiting
         elif event.key in ("ctrl+j", "shift+enter", "alt+enter"):
             self.replace("\n", *self.selection, maintain_selection_offset=False)
         elif event.key == "tab" and self.suggestion:
@@ -65,7 +75,7 @@ class Composer(Editor):
         elif event.key == "down" and self._back and self.navigator.is_last_wrapped_line(self.cursor_location):
             self._go_back(-1)
         else:
-            return  # TextArea's own handler runs next
+            return  # the other handlers run next
         event.stop()
         event.prevent_default()
 

@@ -6,12 +6,11 @@ from agent.analysis.best_policy import compare
 from agent.analysis.recording import recorded
 from agent.analysis.replay import replay
 from agent.errors import SatchelError
-from agent.history.entries import Choices
 from agent.history.log import Log
 from agent.importing.sealing import sealed
 from agent.model_pool import ModelPool
 from agent.policies import POLICIES
-from agent.settings import Settings
+from agent.settings import Choices, Settings
 from store.importing import read_conversation
 from tests.fakes.server import Call, FakeServer, Reply
 from tests.fakes.web import FakeWeb

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from agent.accounting.limits import Limits
 from agent.embedding.meaning import Meaning
 from agent.evidence.reader import Reader
-from agent.history.entries import Choices
 from agent.history.log import Log
+from agent.settings import Choices
 
 
 @dataclass

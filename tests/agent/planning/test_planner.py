@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 from agent.accounting.framing import framing_for
 from agent.accounting.limits import Limits
 from agent.evidence.turn_end import closing_entries
-from agent.history.entries import Choices, Question, Reply, Result, Setup, Steer, Summary, Withdrawal
+from agent.history.entries import Question, Reply, Result, Setup, Steer, Summary, Withdrawal
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall, ToolOutput
 from agent.history.turns import Turn
 from agent.planning.plan import Situation
 from agent.planning.planner import plan_request
 from agent.policies import POLICIES
+from agent.settings import Choices
 from agent.tools.fetch_page import FetchPage
 from tests.scripted import check_request
 from tests.support import CLAUDE, COMPAT, GPT, prose, research

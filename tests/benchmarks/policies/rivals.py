@@ -5,8 +5,8 @@ from functools import partial
 from importlib.util import find_spec
 
 from agent.accounting.limits import Limits
-from agent.history.entries import Choices
 from agent.planning.instructions import research_instructions
+from agent.settings import Choices
 from agent.tools.fetch_page import FetchPage
 from tests.benchmarks.policies.measure import measure
 from tests.benchmarks.policies.model import has_passage, is_missed

@@ -1,10 +1,9 @@
 import keyring
 import pytest
 
-from agent.history.entries import Choices
 from agent.providers.local.server import LocalServer
 from agent.providers.local.weights import Progress, Weights
-from agent.settings import Settings
+from agent.settings import Choices, Settings
 from tests.fakes.server import Call, Reply
 from tests.support import CLAUDE, COMPAT, GPT
 from tests.tui.driving import chatting, driving

@@ -50,7 +50,7 @@ def test_an_answer_that_cannot_be_written_is_an_error_and_is_kept(satchel, serve
     assert "Hello." in satchel("export").out
 
 
-def chat_until_it_ends(start, act):
+def chat_until_it_ends(start, act, *options, once=b"sk a question"):
     """The exit status, and all that reached the terminal."""
     screen, own_end = pty.openpty()
     process = subprocess.Popen(
@@ -64,6 +64,7 @@ def chat_until_it_ends(start, act):
             "http://127.0.0.1:9",
             "--search",
             "off",
+            *options,
         ],
         env=os.environ | {"TERM": "xterm", "COLUMNS": "80", "LINES": "24"},
         stdin=own_end,
@@ -75,7 +76,7 @@ def chat_until_it_ends(start, act):
         while (is_ready := select.select([screen], [], [], 0.1)[0]) or process.poll() is None:
             assert time.monotonic() < deadline, drawn
             drawn += os.read(screen, 1 << 16) if is_ready else b""
-            if b"sk a question" in drawn and not has_acted:
+            if once in drawn and not has_acted:
                 has_acted = True
                 act(process, screen)
     finally:
@@ -96,3 +97,22 @@ def test_a_crash_is_not_a_success():
     status, drawn = chat_until_it_ends(start, lambda _, screen: os.write(screen, b"\r"))
     assert status == 1
     assert b"ZeroDivisionError" in drawn
+
+
+def test_a_chat_that_cannot_open_says_why_and_gives_back_what_was_typed():
+    slowly = "import importlib, time; real = importlib.import_module; import tui.cli.interactive as it"
+    start = f"{slowly}; it.import_module = lambda name: (time.sleep(1), real(name)); {START}"
+    status, drawn = chat_until_it_ends(
+        start, lambda _, screen: os.write(screen, b"Why weirs?"), "--resume", "nosuch", once=b"opening"
+    )
+    afterwards = drawn.rpartition(USUAL_SCREEN)[2]
+    assert status == 1
+    assert b"Why weirs?" in afterwards
+    assert b"Error: " in afterwards and b"nosuch" in afterwards and b"Traceback" not in afterwards
+
+
+def test_the_first_screen_needs_nothing_of_the_agent_but_its_settings():
+    check = "import sys, tui.cli.main, tui.cli.interactive; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout.split()
+    assert "tui.chat.opening" in loaded
+    assert not [name for name in loaded if name.startswith(("agent.history", "agent.policies", "httpx"))]
