@@ -3,23 +3,21 @@
 import asyncio
 import json
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing, suppress
+from collections.abc import AsyncGenerator
+from contextlib import suppress
 from typing import Any
 
 from agent.errors import SatchelError
 from agent.history.messages import Json
 from agent.providers import failures
 from agent.providers.base import ProviderError, StreamEvent
-from agent.providers.connections.batching import Batching
+from agent.providers.connections.batching import Batches
 from agent.providers.connections.patience import Patience
 from agent.providers.endpoint import Endpoint
 from agent.providers.readers.base import Delta, Reader, ReportedError
 
-DONE = object()  # the event that announces the end of a stream
 CONNECT_SECONDS = 10
 _LOOKUP_SECONDS = 3
-_ENDED = object()
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -47,14 +45,11 @@ class Connection(ABC):
         # Encoded here because the SDKs raise on a lone surrogate, and servers refuse its escape.
         content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         headers = {"Content-Type": "application/json", **(headers or {})}
-        batching = Batching()
         try:
-            async with aclosing(self._events(path, content, headers)) as events:
-                while (event := await self._next(events, reader)) is not _ENDED:
-                    for delta in _read(event, reader):
+            async with Batches(self._events(path, content, headers), reader) as batches:
+                while (deltas := await self._next(batches, reader)) is not None:
+                    for delta in deltas:
                         yield delta
-                    if reader.stop is None:
-                        await batching.let_more_arrive()
             for delta in reader.end(is_announced=False):
                 yield delta
             if reader.stop is None:
@@ -84,21 +79,12 @@ class Connection(ABC):
             return await self.fetch(url, body, seconds)
         return None
 
-    async def _next(self, events: AsyncGenerator[Any, None], reader: Reader) -> Any:
+    async def _next(self, batches: Batches, reader: Reader) -> list[Delta] | None:
         """Keep-alives are not events, so they do not end a silence."""
         try:
             async with asyncio.timeout(self._patience.seconds(reader)):
-                return await anext(events, _ENDED)
+                return await batches.next()
         except (TimeoutError, ProviderError):
             if reader.stop is None:
                 raise
-            return _ENDED  # the reply is whole, and only its bill may be missing
-
-
-def _read(event: Any, reader: Reader) -> Iterator[Delta]:
-    if event is DONE:
-        yield from reader.end(is_announced=True)
-    elif event is not None:
-        if event.get("error") or "error" in (event.get("type"), event.get("object")):
-            raise ReportedError(event)
-        yield from reader.read(event)
+            return None  # the reply is whole, and only its bill may be missing

@@ -1,22 +1,69 @@
-"""Reads a long stream a few events at a time. Waking for each word costs more than all the drawing."""
+"""Reads a stream in batches. Waking for each word, and passing each on, costs more than all the drawing."""
 
 import asyncio
 import time
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing
+from itertools import groupby
+from typing import Any, Self
 
+from agent.providers.readers.base import Delta, Reader, ReportedError
+
+DONE = object()  # the event that announces the end of a stream
 _AT_ONCE = 50  # events, so that the first words and a short reply wait for nothing
 _WAS_WAITED_FOR, _PAUSE = 0.002, 0.05  # seconds
 
 
-class Batching:
-    def __init__(self) -> None:
-        self._events, self._idle = 0, _idle_time()
+class Batches:
+    """Feeds the events to the reader in a task of its own, which runs on for as long as more have arrived."""
 
-    async def let_more_arrive(self) -> None:
-        """Call it after each event. One that was waited for shows that no other has arrived yet."""
-        self._events += 1
-        if self._events > _AT_ONCE and _idle_time() - self._idle > _WAS_WAITED_FOR:
-            await asyncio.sleep(_PAUSE)
-        self._idle = _idle_time()
+    def __init__(self, events: AsyncGenerator[Any, None], reader: Reader) -> None:
+        self._events, self._reader = events, reader
+        self._deltas: list[Delta] = []
+        self._has_news = asyncio.Event()
+
+    async def __aenter__(self) -> Self:
+        self._reading = asyncio.create_task(self._read())
+        self._reading.add_done_callback(lambda _: self._has_news.set())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._reading.cancel()
+        await asyncio.gather(self._reading, return_exceptions=True)
+
+    async def next(self) -> list[Delta] | None:
+        """Waits for an event, then gives all the text since the last call. None at the end of the stream.
+
+        A failure is raised after the text that came before it.
+        """
+        if not self._reading.done():
+            await self._has_news.wait()
+            self._has_news.clear()
+        elif not self._deltas:
+            return self._reading.result()
+        deltas, self._deltas = self._deltas, []
+        return [kind("".join(each.text for each in run)) for kind, run in groupby(deltas, type)]
+
+    async def _read(self) -> None:
+        count, idle = 0, _idle_time()
+        async with aclosing(self._events):
+            async for event in self._events:
+                self._deltas.extend(_deltas_in(event, self._reader))
+                self._has_news.set()
+                count, before, idle = count + 1, idle, _idle_time()
+                # An event that was waited for shows that no other has arrived yet.
+                if count > _AT_ONCE and idle - before > _WAS_WAITED_FOR and self._reader.stop is None:
+                    await asyncio.sleep(_PAUSE)
+                    idle = _idle_time()
+
+
+def _deltas_in(event: Any, reader: Reader) -> Iterator[Delta]:
+    if event is DONE:
+        yield from reader.end(is_announced=True)
+    elif event is not None:
+        if event.get("error") or "error" in (event.get("type"), event.get("object")):
+            raise ReportedError(event)
+        yield from reader.read(event)
 
 
 def _idle_time() -> float:

@@ -14,8 +14,11 @@ from agent.network.client import new_client
 from agent.network.identity import USER_AGENT
 from agent.providers import failures
 from agent.providers.base import ProviderError
-from agent.providers.connections.base import CONNECT_SECONDS, DONE, Connection
+from agent.providers.connections.base import CONNECT_SECONDS, Connection
+from agent.providers.connections.batching import DONE
 from agent.providers.endpoint import Endpoint
+
+_LENIENT = json.JSONDecoder(strict=False)  # some servers leave control characters unescaped
 
 
 class DirectConnection(Connection):
@@ -48,7 +51,7 @@ class DirectConnection(Connection):
                         if sent.event == "error":
                             raise failures.refusal(self.endpoint, 200, _json_or_text(sent.data), {})
                         if (data := sent.data.strip()) and sent.event != "ping":
-                            yield DONE if data == "[DONE]" else json.loads(data, strict=False)
+                            yield DONE if data == "[DONE]" else _LENIENT.decode(data)
 
     async def _request(self, url: str, body: Json | None) -> Any:
         with self._explained():
