@@ -51,7 +51,7 @@ def pi(home, server, turns):
     provider = {"baseUrl": server.base_url, "api": "openai-completions", "apiKey": "none"}
     provider["models"] = [{"id": MODEL, "contextWindow": server.window}]
     provider["compat"] = {"supportsStore": False, "maxTokensField": "max_tokens"}
-    (home / ".pi/agent").mkdir(parents=True)
+    (home / ".pi/agent").mkdir(parents=True, exist_ok=True)
     (home / ".pi/agent/models.json").write_text(json.dumps({"providers": {"fake": provider}}))
     if turns:
         (home / "log.jsonl").write_text("".join(json.dumps(line) + "\n" for line in pi_session(home, turns)))
@@ -85,10 +85,16 @@ def stream(chat, server, reply):
         pressed = chat.type(key := next(KEYS))
         echoes.append(chat.wait_for(key) - pressed)
         chat.rest(0.25)
+    chat.wait_until_idle()  # checking the answer and colouring its code count too
     return chat.cpu() - before, echoes
 
 
 def chat_trial(start, home, server):
+    with start(home / "new", server, 0) as chat:  # the first launch makes its files, and is not counted
+        chat.wait_until_idle()
+    with start(home / "new", server, 0) as chat:
+        whole = "What shall we look into?" if start is satchel else MODEL
+        yield "Launch until the whole screen shows, s", chat.wait_for(whole) - chat.started
     with start(home / "new", server, 0) as chat:
         chat.wait_for(MODEL)
         chat.type(key := next(KEYS))

@@ -117,9 +117,9 @@ def megabytes_after_a_page(server, web, match):
 
 
 def typing_at_launch(home):
-    """The echo of a key every 30 ms for five seconds, while the SDK and the vocabulary load."""
+    """The echo of a key every 30 ms for five seconds, while the chat, the SDK and the vocabulary load."""
     with Terminal(["--model", CLAUDE], {"SATCHEL_HOME": str(home)}) as chat:
-        chat.wait_for("Ask a question")
+        chat.wait_for("opening")
         echoes, until = [], time.perf_counter() + 5
         while time.perf_counter() < until:
             key = chr(0x100 + len(echoes))
