@@ -73,7 +73,7 @@ def pi_session(home, turns):
 
 
 def stream(chat, server, reply):
-    """CPU seconds for the reply, and each key's delay while it streams, at four keys a second."""
+    """CPU seconds until the reply's end shows, and each key's delay while it streams, at four keys a second."""
     server.script = lambda _: reply
     chat.type("Go on")
     chat.wait_until_idle()
@@ -85,7 +85,6 @@ def stream(chat, server, reply):
         pressed = chat.type(key := next(KEYS))
         echoes.append(chat.wait_for(key) - pressed)
         chat.rest(0.25)
-    chat.wait_until_idle()  # checking the answer and colouring its code count too
     return chat.cpu() - before, echoes
 
 
@@ -103,7 +102,10 @@ def chat_trial(start, home, server):
         chat.wait_until_idle()
         chat.peak_megabytes()
         yield "Memory after a first answer, MB", chat.peak_megabytes()
-        yield "CPU for a long answer sent at once, s", stream(chat, server, Reply(ANSWER, chunk=4))[0]
+        seconds, shown = stream(chat, server, Reply(ANSWER, chunk=4))[0], chat.cpu()
+        yield "CPU for a long answer sent at once, s", seconds
+        chat.wait_until_idle()
+        yield "The same until the program is idle, s", seconds + chat.cpu() - shown
     with start(home / "paced", server, 0) as chat:
         chat.wait_for(MODEL)
         chat.wait_until_idle()
