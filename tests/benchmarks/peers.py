@@ -73,7 +73,7 @@ def pi_session(home, turns):
 
 
 def stream(chat, server, reply):
-    """CPU seconds until the reply's end shows, and each key's delay while it streams, at four keys a second."""
+    """CPU seconds until the reply's end shows, and each key's delay meanwhile, at four keys a second."""
     server.script = lambda _: reply
     chat.type("Go on")
     chat.wait_until_idle()

@@ -83,7 +83,7 @@ class Satchel(App[Afterwards]):
 
     async def on_event(self, event: events.Event) -> None:
         match event:
-            case events.Key(key="ctrl+q") if not self._is_open:
+            case events.Key(key="ctrl+q" | "ctrl+c") if not self._is_open:
                 self.exit()
             case events.Key() | events.Paste() if not self._is_open:
                 self.opening.take(event)

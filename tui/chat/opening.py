@@ -6,6 +6,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Static
 
+from tui.figures import joined
 from tui.safe_text import editable, one_line
 from tui.widgets.rows import Row, Rows, muted, spread
 
@@ -21,7 +22,7 @@ class Opening(Screen[None]):
         super().__init__()
         self.typed = ""
         self.held: list[events.Key | events.Paste] = []  # for the chat, in order
-        self._model = model.partition(":")[2] or model
+        self._model = one_line(model.partition(":")[2] or model, 48)
         self._header, self._prompt = Rows("header"), Rows("first-prompt")
 
     def compose(self) -> ComposeResult:
@@ -53,6 +54,6 @@ class Opening(Screen[None]):
 
     def _show(self) -> None:
         width = self.app.size.width
-        self._header.show([Row(spread(NAME, muted(f"{one_line(self._model, 48)} opening…"), width - 2))])
+        self._header.show([Row(spread(NAME, muted(joined([self._model, "opening…"])), width - 2))])
         self._prompt.show([Row(Content(self.typed) + _CURSOR)])
         self._prompt.set_class(width >= ROOM_FOR_SIDEBAR, "beside-sidebar")

@@ -64,11 +64,12 @@ class Chat(Screen[None]):
         policy_keys = {name: commands.key_for(f"policy {name}", workspace.launch.keys) for name in POLICIES}
         self.transcript = Transcript(commands.key_for("continue", workspace.launch.keys))
         self.sidebar = Sidebar(policy_keys)
-        self.composer, self.status = Composer(), Status("status")
+        draft = workspace.remembered.get("draft", "")
+        self.composer, self.status = Composer(draft), Status("status")
         self.controller = Controller(workspace, conversation, self)
         self.runner, self.startup = self.controller.runner, self.controller.startup
         self.forecaster = Forecaster(conversation, self.show_figures)
-        self.drafts = Drafts(workspace.preferences, workspace.remembered.get("draft", ""), self.draft)
+        self.drafts = Drafts(workspace.preferences, draft, self.draft)
         self.typed_ahead = ""  # before this screen was there
         self.wants_sidebar: bool | None = None  # None leaves it to the terminal's width
         self._header, self._hints = Rows("header"), Rows("hints")
@@ -98,8 +99,7 @@ class Chat(Screen[None]):
         workspace.models.on_progress = self.status.progress
         workspace.models.on_warning = workspace.database.on_wait = lambda text: self.say(text, "warning")
         attached = "".join(f"{mention(str(path))} " for path in workspace.launch.attach)
-        draft = workspace.remembered.get("draft", "").removeprefix(attached)
-        self.composer.fill(attached + draft + self.typed_ahead)
+        self.composer.fill(attached + self.composer.text.removeprefix(attached) + self.typed_ahead)
         self.composer.remember(workspace.recent_questions)
         self.fit_sidebar()
         self.show(self.conversation)

@@ -41,8 +41,8 @@ class Composer(Editor):
     class Submitted(Message):
         text: str
 
-    def __init__(self) -> None:
-        super().__init__(placeholder="Ask a question. / lists commands, and @ attaches a file")
+    def __init__(self, text: str) -> None:
+        super().__init__(text, placeholder="Ask a question. / lists commands, and @ attaches a file")
         self._earlier: list[str] = []
         self._back = 0  # how far into them the arrow keys have gone
         self._unsent = ""

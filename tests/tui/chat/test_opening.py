@@ -58,3 +58,13 @@ async def test_quitting_does_not_wait_for_the_chat(server):
         await chat.press(*"Why", "f1", *"?", "ctrl+q")
         assert chat.app.return_code == 0
         assert chat.app.opening.unsent == "Why?"
+
+
+async def test_quitting_before_the_chat_shows_keeps_the_stored_draft(server):
+    async with open_workspace(launch(server), print) as workspace:
+        await workspace.preferences.set("draft", "Weirs")
+    async with opening(server) as (chat, _):
+        await chat.press("ctrl+c")
+        assert chat.app.return_code == 0
+    async with open_workspace(launch(server), print) as workspace:
+        assert workspace.remembered["draft"] == "Weirs"
