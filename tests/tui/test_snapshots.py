@@ -63,7 +63,7 @@ def test_the_screen_looks_the_same(snap_compare, server, monkeypatch, size, them
         await driver.see(settled)
         await driver.forecast()
         # Its thumb is exact only to a cell, and depends on the order in which the rows were first laid out.
-        driver.chat.transcript.vertical_scrollbar.visible = False
+        driver.chat.transcript.styles.scrollbar_visibility = "hidden"
 
     with asyncio.Runner() as loop:
         app, chat = Satchel(theme), loop.run(open_chat(stack := AsyncExitStack()))
