@@ -40,7 +40,7 @@ def burst(chat, *keys):
 
 
 def stack(chat):
-    return [type(screen).__name__ for screen in chat.app.screen_stack[1:]]
+    return [type(screen).__name__ for screen in chat.app.screen_stack[2:]]
 
 
 async def close_all(chat):

@@ -59,15 +59,14 @@ class Satchel(App[Afterwards]):
         self.opening.call_after_refresh(self.has_drawn.set)
 
     async def open(self, chat: "Chat") -> None:
-        """Puts the chat in place of the first screen, with all that was typed there."""
+        """Puts the chat over the first screen, with all that was typed there."""
         from tui.chat.keys import checked_keys
 
         self.chat = chat
         chat.typed_ahead, self.opening.typed = self.opening.typed, ""
         if keys := checked_keys(chat.workspace.launch.keys, self._complaints):
             self.set_keymap(keys)
-        self.add_mode("chat", lambda: chat)
-        await self.switch_mode("chat")
+        await self.push_screen(chat)
         self.theme_changed_signal.subscribe(self, self._remember_theme)
         for complaint in self._complaints:
             self.warn(complaint)

@@ -73,7 +73,7 @@ async def _summary(chat: Controller, _: str) -> None:
     if focus is not None:
         await fold(chat, focus)
         await chat.runner.finished()
-        if len(chat.view.app.screen_stack) == 1:
+        if chat.view.transcript.screen.is_active:
             await _summary(chat, "")
 
 

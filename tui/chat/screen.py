@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalGroup
@@ -76,6 +76,7 @@ class Chat(Screen[None]):
         self._welcome, self._queued = Static(id="welcome"), Rows("queued")
         self._attached = Rows("attached")
         self._workers_sending: dict[str, Composition] = {}
+        self._has_shown = False
         self._given_back = ""  # after the screen had gone
         self._subscriptions = ExitStack()
 
@@ -103,7 +104,15 @@ class Chat(Screen[None]):
         self.composer.remember(workspace.recent_questions)
         self.fit_sidebar()
         self.show(self.conversation)
-        self.call_after_refresh(lambda: self.run_worker(self.startup.load()))
+        self.call_after_refresh(self._after_first_frame)
+
+    def _after_first_frame(self) -> None:
+        self._has_shown = True
+        self.run_worker(self.startup.load())
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        """At launch, Textual would restyle every widget that it has just styled."""
+        event.refresh_styles &= self._has_shown
 
     def show(self, conversation: Conversation) -> None:
         self._subscriptions.close()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """For imports, which make many objects that last and almost no garbage."""
+    """For importing and for reading a log, which make many objects that last and almost no garbage."""
     gc.disable()
     try:
         yield

@@ -81,7 +81,7 @@ async def _open(app: Satchel, launch: Launch, opener: Opener, stack: AsyncExitSt
         await app.has_drawn.wait()
         with uncollected():
             await asyncio.to_thread(import_module, "tui.chat.screen")
-        chat = await stack.enter_async_context(opener(launch, app.warn))
+            chat = await stack.enter_async_context(opener(launch, app.warn))
     except Exception:
         app.exit()
         raise

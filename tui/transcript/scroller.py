@@ -120,6 +120,8 @@ class DocumentView(ScrollView, can_focus=True):
         return self._painter.strip(self._looks[y] if y < len(self._looks) else Look(BLANK))
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        if not self._looks:  # the first frame comes before the news of its size, and would be blank
+            self._draw()
         if self.styles.gutter.width or self.styles.gutter.height:
             return super().render_lines(crop)
         # With no border to add, the cached strips go out as they are, their escape codes already made.
