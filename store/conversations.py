@@ -18,7 +18,7 @@ from store.database import Database, StoreError
 from store.journal import StoredJournal, as_title
 
 _LISTINGS = "SELECT key, id, title, created, updated, turns, cost FROM conversation"
-_PAGE = 200  # entries read at once, so that a large log is never in memory twice
+_PAGE = 100  # entries read at once, so that a large log is never in memory twice
 
 
 @dataclass(frozen=True, slots=True)

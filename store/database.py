@@ -160,6 +160,7 @@ async def open_database(
 ) -> AsyncIterator[Database]:
     database = await Database.open((folder or data_folder()) / "satchel.db", on_wait=on_wait)
     try:
+        await database.rows("PRAGMA cache_size = -500")  # kilobytes; a log is read once, and then held
         yield database
     finally:
         await database.close()
