@@ -18,7 +18,7 @@ from store.database import Database, StoreError
 from store.journal import StoredJournal, as_title
 
 _LISTINGS = "SELECT key, id, title, created, updated, turns, cost FROM conversation"
-_PAGE = 100  # entries read at once, so that a large log is never in memory twice
+_PAGE_CHARACTERS = 250_000  # read at once, roughly, so that a large log is never in memory twice
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +140,7 @@ class Conversations:
         await asyncio.to_thread(forget_results)
 
     async def _load(self, listing: Listing) -> tuple[Log, str]:
-        log = Log()
+        log, page = Log(), 100  # entries
 
         def extend(rows: list[tuple[str, str]]) -> None:
             try:
@@ -154,9 +154,10 @@ class Conversations:
 
         while rows := await self._database.rows(
             "SELECT kind, data FROM entry WHERE conversation = ? AND position >= ? ORDER BY position LIMIT ?",
-            (listing.key, len(log.entries), _PAGE),
+            (listing.key, len(log.entries), page),
         ):
             await asyncio.to_thread(extend, rows)
+            page = 1 + len(rows) * _PAGE_CHARACTERS // sum(len(data) for _, data in rows)
         for worker in await self.workers(listing.key):
             log.workers[worker.title] = (await self._load(worker))[0]
         partial = await self._database.rows("SELECT text FROM partial WHERE conversation = ?", (listing.key,))
