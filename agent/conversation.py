@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from agent.accounting.cache import PromptCache
 from agent.accounting.calibration import Calibration
 from agent.accounting.limits import Limits
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.errors import SatchelError
 from agent.events import Changed, Event, Logged, Sending
 from agent.evidence.attachments import as_it_would_start, attaching
@@ -65,7 +65,7 @@ class Conversation:
         journal: Journal,
         models: ModelPool,
         choices: Choices,
-        meaning: Meaning,
+        embedder: Embedder,
         documents: Callable[[], str],
     ) -> None:
         """`documents` says which the user has, for the instructions."""
@@ -73,7 +73,7 @@ class Conversation:
         self.journal = journal
         self.models = models
         self._prompt_cache = PromptCache()
-        self.meaning = meaning
+        self.embedder = embedder
         self._documents = documents
         self._toolbox = Toolbox()
         self._choices = choices  # ahead of the log, so that a switch takes effect before it is stored

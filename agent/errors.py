@@ -1,4 +1,4 @@
-"""The two kinds of failure: one is shown to the user, and the other to the model."""
+"""Failures: one is shown to the user, and the other to the model."""
 
 
 class SatchelError(Exception):
@@ -12,3 +12,7 @@ class SatchelError(Exception):
 
 class ToolError(Exception):
     """A failure that the model is told about, so that it can try something else."""
+
+
+class Unavailable(SatchelError):
+    """The model hub cannot be reached, or will not hand this model over. Another model is worth trying."""

@@ -118,7 +118,7 @@ async def _run_tools(role: Role) -> None:
     except ExceptionGroup as failures:  # tools never raise, so it was the store
         raise failures.exceptions[0] from None
     turn = conversation.log.turns[-1]
-    await conversation.record(*await matched_excerpts(turn, conversation.limits, conversation.meaning))
+    await conversation.record(*await matched_excerpts(turn, conversation.limits, conversation.embedder))
 
 
 def _empty(reply: Reply) -> SatchelError:

@@ -12,10 +12,10 @@ from agent.history.forking import forked
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage
 from store import passages
-from store.claim import claim
 from store.codec import decode
 from store.database import Database, StoreError
 from store.journal import StoredJournal, as_title
+from store.lock import acquire_lock
 
 _LISTINGS = "SELECT key, id, title, created, updated, turns, cost FROM conversation"
 _PAGE_CHARACTERS = 250_000  # read at once, roughly, so that a large log is never in memory twice
@@ -81,7 +81,7 @@ class Conversations:
         """For going on with: the journal, the log, and the answer that a killed process was streaming."""
         journal = StoredJournal(self._database, listing.title, listing.created)
         journal.id, journal.key = listing.id, listing.key
-        await asyncio.to_thread(journal.claim)
+        await asyncio.to_thread(journal.acquire_lock)
         try:
             return journal, *await self._load(listing)
         except BaseException:
@@ -124,7 +124,7 @@ class Conversations:
         return title
 
     async def delete(self, listing: Listing) -> None:
-        lock = await asyncio.to_thread(claim, self._database, listing.id)
+        lock = await asyncio.to_thread(acquire_lock, self._database, listing.id)
         try:
             await self._remove(listing.key)
         finally:

@@ -14,9 +14,9 @@ from agent.history.checks import TurnEnd
 from agent.history.entries import Entry, Question, Reply, RequestRecord, Withdrawal
 from agent.text.unicode import mended
 from store import passages
-from store.claim import claim
 from store.codec import encode
 from store.database import Database
+from store.lock import acquire_lock
 from store.preferences import Preferences
 
 TITLE_LENGTH = 80
@@ -33,17 +33,17 @@ class StoredJournal:
         self.lead: StoredJournal | None = None  # of a worker, whose title is its name
         self._database = database
         self._waiting: list[Entry] = []
-        self._claims = ExitStack()
+        self._locks = ExitStack()
 
     @property
     def is_stored(self) -> bool:
         return self.key is not None
 
-    def claim(self) -> None:
-        self._claims.callback(claim(self._database, self.id).release)
+    def acquire_lock(self) -> None:
+        self._locks.callback(acquire_lock(self._database, self.id).release)
 
     def close(self) -> None:
-        self._claims.close()
+        self._locks.close()
 
     async def append(self, position: int, entries: Sequence[Entry]) -> None:
         question = next((entry for entry in entries if isinstance(entry, Question)), None)
@@ -84,7 +84,7 @@ class StoredJournal:
 
     async def _create(self, connection: aiosqlite.Connection, title: str) -> int:
         self.close()  # an earlier attempt may have failed after claiming
-        await asyncio.to_thread(self.claim)
+        await asyncio.to_thread(self.acquire_lock)
         [(key,)] = await connection.execute_fetchall(
             "INSERT INTO conversation (id, title, created, updated, lead) VALUES (?, ?, ?, ?, ?)"
             " RETURNING key",

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
-def claim(database: Database, conversation_id: str) -> "BaseFileLock":
+def acquire_lock(database: Database, conversation_id: str) -> "BaseFileLock":
     """The system releases a file lock when its process dies, so a killed Satchel never keeps one."""
     from filelock import FileLock, Timeout
 

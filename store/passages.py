@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import aiosqlite
 
-from agent.evidence.origin import RECALL
 from agent.history.entries import Entry, Interjection, Question, Reply, Result
+from agent.sources.origin import RECALL
 from agent.text.terms import pairs, query_terms, split_words
 from agent.tools.recall import Address
 from store import fulltext

@@ -9,7 +9,7 @@ from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.request import Composition, Usage
 from agent.history.runs import Delegation, Research, Task
 from agent.history.sources import Source
-from agent.research.standing import left_open_notice
+from agent.research.status import left_open_notice
 
 PAPER = Source("https://a.example/weir", "The weir", authors=("Webb, Ann",), year=2017, doi="10.1234/weir")
 BLOG = Source("https://b.example/fish", "Fish of the river")

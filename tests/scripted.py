@@ -11,7 +11,7 @@ from agent.providers.bodies.anthropic import messages_body
 from agent.providers.bodies.chat import chat_body
 from agent.providers.bodies.responses import responses_body
 from agent.tools.base import Findings
-from agent.tools.fetch_page import FetchPage
+from agent.tools.fetch.fetch_page import FetchPage
 from agent.tools.toolbox import Toolbox
 from store.consistency import ConsistentLog
 from tests.fakes import rules

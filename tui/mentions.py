@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from agent.tools.reading.kinds import SUFFIXES, suffix
+from agent.reading.kinds import SUFFIXES, suffix
 
 # After a space or an opening bracket, so that an e-mail address is none. Quoted, or with spaces escaped.
 _MENTION = re.compile(r"""(?<![^\s(\[（，、：])@(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |[^\s，。、；？！）])+))""")

@@ -8,25 +8,25 @@ from pathlib import Path
 from typing import Any
 
 from agent.conversation import Conversation
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.errors import SatchelError
 from agent.events import Changed
-from agent.evidence.reader import Reader
 from agent.history.log import Log
 from agent.model_pool import ModelPool
 from agent.paths import config_folder
 from agent.providers.keys import model_with_key
 from agent.providers.services import COMPAT, HOSTED, service_of
+from agent.retrieval.retriever import Retriever
 from agent.settings import Choices, Settings
 from agent.tools.base import Tool
-from agent.tools.fetch_page import FetchPage
+from agent.tools.fetch.fetch_page import FetchPage
 from agent.tools.mcp.config import configured
 from agent.tools.mcp.offer import Offer
 from agent.tools.mcp.servers import Servers
 from agent.tools.recall import Recall
+from agent.tools.search.setup import build_scraper, build_search
 from agent.tools.search_docs import SearchDocs
-from agent.tools.search_setup import build_scraper, build_search
-from agent.tools.sql_query import SqlQuery
+from agent.tools.sql.sql_query import SqlQuery
 from agent.tools.toolbox import Toolbox
 from store.conversations import Conversations, Listing
 from store.database import Database, open_database
@@ -55,7 +55,7 @@ class Workspace:
     recent_questions: list[str]
     models: ModelPool
     tools: list[Tool]
-    meaning: Meaning
+    embedder: Embedder
     documents: Library
     servers: Servers
     _live: dict[str, tuple[Conversation, StoredJournal]] = field(default_factory=dict)  # by id
@@ -148,7 +148,7 @@ class Workspace:
         self, journal: StoredJournal, log: Log, choices: Choices, lead: Conversation | None = None
     ) -> Conversation:
         conversation = Conversation(
-            log, journal, self.models, choices, self.meaning, lambda: self.documents.overview
+            log, journal, self.models, choices, self.embedder, lambda: self.documents.overview
         )
         offer = lead.toolbox.mcp.for_worker(log) if lead else Offer(self.servers, log)
         conversation.toolbox = Toolbox(mcp=offer)
@@ -157,7 +157,7 @@ class Workspace:
         return conversation
 
     def _equip(self, conversation: Conversation, journal: StoredJournal) -> None:
-        reader = Reader(conversation)
+        reader = Retriever(conversation)
         tools = [*self.tools, Recall(reader, Passages(self.database, lambda: journal.key))]
         if self.documents.folders:
             tools.insert(0, SearchDocs(reader, self.documents))
@@ -176,14 +176,14 @@ async def open_workspace(
         models = ModelPool(settings, await preferences.calibrations(), on_warning=warn)
         stack.push_async_callback(models.aclose)
         # These report to wherever the models do, which the chat changes once it has a screen.
-        meaning = Meaning(
+        embedder = Embedder(
             settings.match == "meaning",
             lambda progress: models.on_progress(progress),
             lambda text: models.on_warning(text),
         )
-        documents = Library(meaning, meaning.on_warning)
+        documents = Library(embedder, embedder.on_warning)
         stack.push_async_callback(documents.close)
-        stack.push_async_callback(meaning.aclose)
+        stack.push_async_callback(embedder.aclose)
         if settings.docs:
             await documents.add(settings.docs)
         servers = Servers(configs, settings.allow_tool)
@@ -199,7 +199,7 @@ async def open_workspace(
             questions,
             models,
             tools,
-            meaning,
+            embedder,
             documents,
             servers,
         )

@@ -10,8 +10,7 @@ from agent.accounting.prices import listed, price
 from agent.analysis.forecast import modelled_fold
 from agent.analysis.recording import Asked, Recording
 from agent.analysis.rereading import carries
-from agent.evidence.audit import carry
-from agent.evidence.origin import sources
+from agent.folding.audit import carry
 from agent.history.entries import Summary
 from agent.history.manifests import spelled_out
 from agent.history.messages import AssistantMessage
@@ -22,6 +21,7 @@ from agent.planning.planner import plan_request
 from agent.planning.summary_sizes import appendix_limit, modelled_prose_tokens
 from agent.policies.base import Fold
 from agent.providers.names import cheapest_model
+from agent.sources.origin import sources
 from agent.text.tokens import count
 
 MODELLED = (

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from agent.evidence.origin import RECALL, argument
 from agent.history.entries import Entry, Form, Question, RequestRecord, Result, Sent
 from agent.history.runs import Delegation
-from agent.tools.fetch_page import FetchPage
+from agent.sources.origin import RECALL, argument
+from agent.tools.fetch.fetch_page import FetchPage
 
 ANYTHING = -1  # in place of a result's position, for a search of the whole conversation
 

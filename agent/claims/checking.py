@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from agent.evidence.answer.borrowing import with_borrowed_marks
-from agent.evidence.answer.marks import marks
-from agent.evidence.answer.masks import blank, without_code_blocks
-from agent.evidence.answer.reference_list import reference_lists
-from agent.evidence.answer.statements import statements
-from agent.evidence.citations import particular_citations, source_citations
-from agent.evidence.claims import Checked, ClaimChecker
-from agent.evidence.references import References
-from agent.evidence.uncited import Dialogue, Haystack
-from agent.evidence.works import Works
+from agent.claims.answer.borrowing import with_borrowed_marks
+from agent.claims.answer.marks import marks
+from agent.claims.answer.masks import blank, without_code_blocks
+from agent.claims.answer.reference_list import reference_lists
+from agent.claims.answer.statements import statements
+from agent.claims.citations import literal_citations, source_citations
+from agent.claims.claims import Checked, ClaimChecker
+from agent.claims.references import References
+from agent.claims.uncited import Dialogue, Haystack
 from agent.history.checks import Reference, TurnEnd
 from agent.history.entries import Result
 from agent.history.log import Log
+from agent.sources.works import Works
 from agent.text.numbers import decimal_mark
 
 # So that closing each turn of a long conversation does not go through all of its results again.
@@ -86,9 +86,9 @@ def _examine(answer: str, haystack: Haystack, dialogue: Dialogue, earlier: Itera
     uncited = blank(
         prose, [*(each.claim.span for each in claims), *(each.span for each in cites if not each.words)]
     )
-    particulars = particular_citations(claims, uncited, mark, haystack, dialogue, references)
+    literals = literal_citations(claims, uncited, mark, haystack, dialogue, references)
     end = TurnEnd(
-        (*source_citations(answer, references, claims, particulars), *particulars),
+        (*source_citations(answer, references, claims, literals), *literals),
         tuple(each.claim for each in claims),
         tuple(references.all),
         (*lists[-1].span,) if lists else None,

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from agent.evidence.answer.particulars import Particular, particulars
-from agent.evidence.claims import Checked
-from agent.evidence.matching.cited_text import CitedText
-from agent.evidence.matching.search import Search
-from agent.evidence.references import References, retrieval
-from agent.evidence.uncited import Dialogue, Haystack, Place
-from agent.evidence.works import Work
+from agent.claims.answer.literals import LiteralSpan, literals
+from agent.claims.claims import Checked
+from agent.claims.matching.cited_text import CitedText
+from agent.claims.matching.search import Search
+from agent.claims.references import References, retrieval
+from agent.claims.uncited import Dialogue, Haystack, Occurrence
 from agent.history.checks import Citation
+from agent.sources.works import Work
 from agent.text.addresses import same_source
 from agent.text.passages import Span
 
@@ -32,12 +32,12 @@ def source_citations(
         if (work := references.work_at(address)) is None:
             yield Citation("source", span.of(answer), "never_retrieved")
             continue
-        cited = (Place(name, at) for name, at, other in places if other and other.source == work.source)
+        cited = (Occurrence(name, at) for name, at, other in places if other and other.source == work.source)
         place = next(cited, None) or _likeliest(work, answer, found)
         yield Citation("source", span.of(answer), retrieval(work), place.result_id, *place.span)
 
 
-def particular_citations(
+def literal_citations(
     claims: Sequence[Checked],
     uncited: str,
     mark: str,
@@ -56,29 +56,29 @@ def particular_citations(
     for claim, comparisons in claims:
         for each, home in (pair for comparison in comparisons for pair in comparison.places.items()):
             if not each.is_slight and (each.key not in found or not home):
-                place = Place(home.part.result.id, home.span) if home else None
+                place = Occurrence(home.part.result.id, home.span) if home else None
                 found[each.key] = claim.span[0], _citation(each, place)
     cited = [result for work in references.works if work for result in work.results]
-    for each in particulars(uncited, mark):
+    for each in literals(uncited, mark):
         if not (each.is_slight or each.key in found or dialogue.came_from_user(each)):
             found[each.key] = each.span.start, _citation(each, haystack.find(each, cited))
     return [citation for _, citation in sorted(found.values(), key=lambda each: each[0])]
 
 
-def _citation(particular: Particular, place: Place | None) -> Citation:
+def _citation(particular: LiteralSpan, place: Occurrence | None) -> Citation:
     if place is None:
         return Citation(particular.kind, particular.text, "not_found")
     return Citation(particular.kind, particular.text, "found", place.result_id, *place.span)
 
 
-def _likeliest(work: Work, answer: str, found: Sequence[Citation]) -> Place:
+def _likeliest(work: Work, answer: str, found: Sequence[Citation]) -> Occurrence:
     """For a source that no claim draws on."""
     ids = [result.id for result in work.results]
     if work.source.read and (figure := next((each for each in found if each.result_id in ids), None)):
-        return Place(figure.result_id, Span(figure.start, figure.end))
+        return Occurrence(figure.result_id, Span(figure.start, figure.end))
     text = CitedText.of(work)
     if work.source.read and (sentence := Search(answer[:_MOST_SAID], [text]).closest()):
-        return Place(sentence.part.result.id, sentence.span)
+        return Occurrence(sentence.part.result.id, sentence.span)
     if text.parts and not work.source.read:
-        return Place(text.parts[0].result.id, text.parts[0].span)
-    return Place(ids[0], Span(0, 0))
+        return Occurrence(text.parts[0].result.id, text.parts[0].span)
+    return Occurrence(ids[0], Span(0, 0))

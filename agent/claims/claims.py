@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from agent.evidence.answer.statements import Clause, Statement
-from agent.evidence.matching.cited_text import CitedText, Sentence
-from agent.evidence.matching.comparison import Comparison, compare, says_something
-from agent.evidence.places import Places
-from agent.evidence.references import References
+from agent.claims.answer.statements import Clause, Statement
+from agent.claims.matching.cited_text import CitedText, Sentence
+from agent.claims.matching.comparison import Comparison, compare, says_something
+from agent.claims.references import References
 from agent.history.checks import Claim, Match, Passage
+from agent.sources.places import Places
 
 
 class Checked(NamedTuple):

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from agent.evidence.coverage import coverage
 from agent.history.checks import Claim, Judgement, Match, Reference, Retrieval
 from agent.history.log import Log
 from agent.history.turns import Turn
+from agent.sources.coverage import coverage
 
 TASK_ORIGINS = {"lead": "", "edited": "edited by the user", "added": "added by the user"}
 SYMBOLS: dict[Match, str] = {"matched": "✓", "partial": "◐", "unmatched": "✗"}

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from agent.evidence.answer.masks import blank, without_code
-from agent.evidence.works import Works
+from agent.claims.answer.masks import blank, without_code
+from agent.sources.works import Works
 from agent.text.addresses import citables, is_web
 from agent.text.passages import Span
 from agent.text.terms import UNSPACED

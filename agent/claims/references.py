@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from agent.evidence.answer.marks import RESULT_ID, Mark
-from agent.evidence.answer.particulars import wording
-from agent.evidence.answer.reference_list import Listed
-from agent.evidence.named_sources import named_sources
-from agent.evidence.works import Work, Works
+from agent.claims.answer.literals import wording
+from agent.claims.answer.marks import RESULT_ID, Mark
+from agent.claims.answer.reference_list import Listed
+from agent.claims.named_sources import named_sources
 from agent.history.checks import Reference, Retrieval
+from agent.sources.works import Work, Works
 from agent.text.addresses import citables, same_source
 
 _DATABASE = re.compile(r"\b(?:SQL\w*|SELECT|database|db)\b", re.IGNORECASE)

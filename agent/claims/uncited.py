@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from agent.evidence.answer.particulars import Particular, wording
-from agent.evidence.matching.block_index import BlockIndex
-from agent.evidence.matching.exact import occurrences
-from agent.evidence.matching.units import unit_around
-from agent.evidence.matching.words import keys, words
-from agent.evidence.works import Works
+from agent.claims.answer.literals import LiteralSpan, wording
+from agent.claims.matching.block_index import BlockIndex
+from agent.claims.matching.exact import occurrences
+from agent.claims.matching.units import unit_around
+from agent.claims.matching.words import keys, words
 from agent.history.entries import Result
+from agent.sources.works import Works
 from agent.text.amounts import amounts
 from agent.text.passages import Span
 
@@ -21,7 +21,7 @@ _MOST_QUESTIONS = 20
 _LONGEST_QUESTION = 100_000  # characters
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     result_id: str
     span: Span  # whole sentences or rows
 
@@ -31,7 +31,7 @@ class Haystack:
         self.works = works
         self._indexes: dict[str, BlockIndex] = {}  # by the result's id
 
-    def find(self, wanted: Particular, first: Sequence[Result]) -> Place | None:
+    def find(self, wanted: LiteralSpan, first: Sequence[Result]) -> Occurrence | None:
         """In `first`, and only failing that in the others, newest first."""
         said = {word.key for word in words(wanted.sentence)}
         best, agreement = None, -1
@@ -48,13 +48,13 @@ class Haystack:
                 return best
         return None
 
-    def _places(self, wanted: Particular, result: Result) -> Iterator[tuple[Place, str]]:
+    def _places(self, wanted: LiteralSpan, result: Result) -> Iterator[tuple[Occurrence, str]]:
         if result.id not in self._indexes:
             self._indexes[result.id] = BlockIndex(result.text)
         blocks = self._indexes[result.id].blocks(wanted)
         for found in occurrences(wanted, result.text, *blocks) if blocks else ():
             span = unit_around(result.text, found)
-            yield Place(result.id, span), span.of(result.text)
+            yield Occurrence(result.id, span), span.of(result.text)
 
 
 class Dialogue:
@@ -64,7 +64,7 @@ class Dialogue:
         self._questions = list(enumerate(map(_Said, questions)))[-_MOST_QUESTIONS:]
         self._answers = [*map(_Said, answers)]
 
-    def came_from_user(self, wanted: Particular) -> bool:
+    def came_from_user(self, wanted: LiteralSpan) -> bool:
         """It did not if the user only repeated it: "Are you sure of 7777?"."""
         asked = next((index for index, question in self._questions if question.has(wanted)), None)
         return asked is not None and not any(answer.has(wanted) for answer in reversed(self._answers[:asked]))
@@ -74,7 +74,7 @@ class _Said:
     def __init__(self, text: str) -> None:
         self._text = text[:_LONGEST_QUESTION]
 
-    def has(self, wanted: Particular) -> bool:
+    def has(self, wanted: LiteralSpan) -> bool:
         return (
             not self._values.isdisjoint(wanted.amount.values)
             if wanted.amount

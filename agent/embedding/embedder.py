@@ -18,7 +18,7 @@ _PATIENCE = 15.0  # seconds that the first searches wait for the download, in al
 _RIGHT_OF_WAY = 0.2  # seconds for which the background keeps off after someone has waited for the model
 
 
-class Meaning:
+class Embedder:
     def __init__(
         self,
         is_wanted: bool = False,

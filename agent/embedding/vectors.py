@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from agent.embedding.embedder import Embedder
 from agent.embedding.language import is_english, may_be_english
-from agent.embedding.meaning import Meaning
 from agent.embedding.weights import NAME
 from agent.paths import cache_folder
 from agent.text.outline import Outline
@@ -37,8 +37,8 @@ def forget_results() -> None:
 class Vectors:
     """Every method blocks. A text is known by its `digest`."""
 
-    def __init__(self, meaning: Meaning, collection: str = "results") -> None:
-        self._meaning = meaning
+    def __init__(self, embedder: Embedder, collection: str = "results") -> None:
+        self._meaning = embedder
         self._folder = _folder(collection)
 
     def learn(self, text: str, effort: int, first: Sequence[Span] = ()) -> int:

@@ -29,7 +29,7 @@ async def obtain(advance: Advance) -> Path:
         raise SatchelError("HF_HUB_OFFLINE is set, and the embedding model has not been downloaded.")
     import filelock
 
-    from agent.providers.local import hub
+    from agent.network import hub
 
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,1 +1,1 @@
-"""Finding the sentences that matter in stored text, with no model call."""
+"""The shorter forms of a result, excerpt and receipt, and the end of a turn."""

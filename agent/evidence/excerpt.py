@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from agent.embedding.vectors import EFFORT, Vectors
-from agent.evidence.matches import Matcher, Scope
-from agent.evidence.origin import argument, describe
-from agent.evidence.places import quotes_others
 from agent.history.entries import Result
+from agent.retrieval.matches import Matcher, Scope
+from agent.sources.origin import argument, describe
+from agent.sources.places import quotes_others
 from agent.text.gist import is_particular
 from agent.text.outline import Outline
 from agent.text.passages import Pages, Span, passages, spread

@@ -1,12 +1,12 @@
 """The form in which a result is sent once its turn is over: what it was, and what the answer took from it."""
 
-from agent.evidence.checking import Findings
+from agent.claims.checking import Findings
 from agent.evidence.found_tools import found_tools_receipt
-from agent.evidence.origin import RECALL, describe, page, sources
-from agent.evidence.places import Places, way_to_more
 from agent.evidence.usage import usage
 from agent.history.entries import Result
 from agent.history.server_calls import FIND_TOOLS
+from agent.sources.origin import RECALL, describe, page, sources
+from agent.sources.places import Places, way_to_more
 from agent.text.addresses import same_source
 from agent.text.passages import Span
 from agent.text.tokens import clip, count

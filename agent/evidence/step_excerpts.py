@@ -3,26 +3,26 @@
 import asyncio
 
 from agent.accounting.limits import Limits
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.embedding.vectors import EFFORT, Vectors
 from agent.evidence.excerpt import excerpt, is_worth_cutting
-from agent.evidence.origin import is_evidence
-from agent.evidence.places import quotes_others
 from agent.history.entries import Rendition
 from agent.history.turns import Step, Turn
+from agent.sources.origin import is_evidence
+from agent.sources.places import quotes_others
 
 _SMALLEST_EXCERPT = 200
 _EFFORT_PER_STEP = 3 * EFFORT
 
 
-async def matched_excerpts(turn: Turn, limits: Limits, meaning: Meaning) -> list[Rendition]:
+async def matched_excerpts(turn: Turn, limits: Limits, embedder: Embedder) -> list[Rendition]:
     """For the turn's latest step. What it did not embed follows in the background, for `recall`."""
     if not turn.steps:
         return []
     results = [outcome.result for outcome in turn.steps[-1].outcomes]
     if any(is_worth_cutting(result, limits.excerpt) for result in results):
-        await meaning.ready()
-    vectors = Vectors(meaning) if meaning.is_usable else None
+        await embedder.ready()
+    vectors = Vectors(embedder) if embedder.is_usable else None
 
     def make() -> list[Rendition]:
         made = excerpts(turn, turn.steps[-1], limits, vectors)

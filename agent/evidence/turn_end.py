@@ -28,7 +28,7 @@ def closing_entries(
     log: Log, limits: Limits, partial: str = "", on_result: Callable[[], None] = lambda: None
 ) -> list[Entry]:
     """Ends the open turn, however far it got. `partial` is the answer that was streaming, if one was."""
-    from agent.evidence.checking import examine_latest  # its patterns would slow every launch
+    from agent.claims.checking import examine_latest  # its patterns would slow every launch
     from agent.evidence.receipt import receipt
 
     turn = log.turns[-1]

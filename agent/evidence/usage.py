@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from agent.evidence.answer.particulars import particulars
-from agent.evidence.checking import Findings
-from agent.evidence.matching.cited_text import CitedText, Part, Sentence
-from agent.evidence.matching.comparison import Comparison, compare
-from agent.evidence.matching.search import Search
-from agent.evidence.origin import RECALL
-from agent.evidence.places import Places
+from agent.claims.answer.literals import literals
+from agent.claims.checking import Findings
+from agent.claims.matching.cited_text import CitedText, Part, Sentence
+from agent.claims.matching.comparison import Comparison, compare
+from agent.claims.matching.search import Search
 from agent.history.entries import Result
 from agent.history.sources import Source
+from agent.sources.origin import RECALL
+from agent.sources.places import Places
 from agent.text.passages import Span
 
 _DRAWN_ON = 0.3  # the share of an uncited statement that a sentence must have
@@ -64,7 +64,7 @@ def _uncited(result: Result, findings: Findings) -> tuple[list[str], list[str]]:
     """The statements that have a figure or a quotation of this result's, and the others to compare."""
     statements = findings.uncited[:_MOST_STATEMENTS]
     if result.call.name == RECALL:  # no evidence, so no figure is ever traced to it
-        return [said for said in statements if particulars(said)], []
+        return [said for said in statements if literals(said)], []
     traced = {each.text for each in findings.end.citations if each.result_id == result.id}
-    own = [said for said in statements if any(each.text in traced for each in particulars(said))]
+    own = [said for said in statements if any(each.text in traced for each in literals(said))]
     return own, [said for said in statements if said not in own]

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from agent.evidence.answer.masks import blank
-from agent.evidence.answer.particulars import figures
-from agent.evidence.origin import sources
+from agent.claims.answer.literals import figures
+from agent.claims.answer.masks import blank
 from agent.history.entries import Fact, Summary
 from agent.history.turns import Turn
+from agent.sources.origin import sources
 from agent.text.addresses import addresses, identifiers, is_web, same_source
 from agent.text.passages import Span, sentence_around
 from agent.text.tokens import count

@@ -8,13 +8,13 @@ from agent.accounting.ledger import total
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Folding
-from agent.evidence.audit import carry, prose
 from agent.folding import prompt
+from agent.folding.audit import carry, prose
 from agent.history.entries import Notice, Summary
 from agent.planning.summary_sizes import appendix_limit, prose_limit
 from agent.policies.base import Fold
 from agent.providers.base import ProviderError
-from agent.sending.aside import Aside, send_aside
+from agent.sending.side_request import SideRequest, send_side_request
 from agent.text.tokens import clip, count
 
 
@@ -89,8 +89,8 @@ class _Writer:
         return text
 
     async def _ask(self, text: str, step: int) -> str:
-        aside = Aside("summary", prompt.INSTRUCTIONS, text, self.tokens, step, self.kept_back)
-        completion = await send_aside(self.conversation, aside)
+        side = SideRequest("summary", prompt.INSTRUCTIONS, text, self.tokens, step, self.kept_back)
+        completion = await send_side_request(self.conversation, side)
         if completion.stop == "refusal" or not completion.message.text.strip():
             raise SatchelError(
                 f"{self.conversation.summary_model} wrote no summary.",

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from agent.errors import SatchelError
-from agent.evidence.inferred_sources import inferred_sources
 from agent.history.entries import Entry, Question, Reply, Result, Setup
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.importing.parsing import Said, parse
 from agent.providers.names import with_provider
 from agent.settings import Choices
+from agent.sources.inferred_sources import inferred_sources
 
 # Chat Completions has no error flag, so a failed tool can only be told from its result.
 _FAILURE = re.compile(

@@ -14,10 +14,9 @@ from urllib.parse import quote
 
 import httpx
 
-from agent.errors import SatchelError
+from agent.errors import SatchelError, Unavailable
 from agent.network import client as network
 from agent.progress import Advance
-from agent.providers.local.errors import Unavailable
 
 _WRITE_BYTES = 1 << 20
 _TIMEOUT = httpx.Timeout(60, connect=10)

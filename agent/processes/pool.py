@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
-from agent.tools.reading.child import Child
+from agent.processes.child import Child
 
 POOL_SIZE = min(max(os.cpu_count() or 0, 2), 4)
 

@@ -1,1 +1,1 @@
-"""Turns what lies outside (a page, a file, a database) into text, within limits."""
+"""Turns the bytes of a page or a file into text, within limits."""

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Document
-from agent.tools.reading.kinds import READABLE, Kind, announced, suffix
+from agent.reading.document import Document
+from agent.reading.kinds import READABLE, Kind, announced, suffix
 
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(avif|heic)", re.S)
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d\s*[\r\n%]")
@@ -35,11 +35,11 @@ def extract(data: bytes, *, content_type: str = "", name: str = "", url: str = "
     content_type = content_type.lower()
     kind = announced(content_type, name, url)
     if _is_pdf(data, kind):
-        from agent.tools.reading.pdf import read_pdf
+        from agent.reading.pdf import read_pdf
 
         document = read_pdf(data)
     elif data.startswith(_ZIP):
-        from agent.tools.reading.formats.packed import read_packed
+        from agent.reading.formats.packed import read_packed
 
         document = read_packed(data, kind)
     else:
@@ -90,20 +90,20 @@ def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, is_f
     if _is_html(text, kind, content_type, is_file):
         from w3lib.encoding import html_to_unicode
 
-        from agent.tools.reading.html.page import read_page
+        from agent.reading.html.page import read_page
 
         return read_page(html_to_unicode(content_type, data, url=url or None)[1], url, is_file)
     match kind:
         case Kind.CSV:
-            from agent.tools.reading.formats.delimited import read_delimited
+            from agent.reading.formats.delimited import read_delimited
 
             return read_delimited(text)
         case Kind.LATEX:
-            from agent.tools.reading.formats.latex.paper import read_latex
+            from agent.reading.formats.latex.paper import read_latex
 
             return read_latex(text)
         case Kind.NOTEBOOK:
-            from agent.tools.reading.formats.notebook import read_notebook
+            from agent.reading.formats.notebook import read_notebook
 
             return read_notebook(text)
         case _ if kind in _PACKED:

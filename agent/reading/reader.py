@@ -3,9 +3,9 @@
 from functools import partial
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Document
-from agent.tools.reading.extract import extract
-from agent.tools.reading.pool import run_in_child
+from agent.processes.pool import run_in_child
+from agent.reading.document import Document
+from agent.reading.extract import extract
 
 _LARGE = 5_000_000  # bytes
 

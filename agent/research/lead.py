@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 
 from agent.accounting.limits import WORKER_HISTORY
+from agent.claims.checking import check_latest
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Changed, Event
-from agent.evidence.checking import check_latest
 from agent.history.entries import Entry, Result, Setup
 from agent.history.messages import ToolCall
 from agent.history.runs import DELEGATE, Cap, Research

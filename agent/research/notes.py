@@ -4,7 +4,7 @@ from agent.history.log import Log
 from agent.history.runs import Task
 from agent.history.turns import Turn
 from agent.research.briefs import listed
-from agent.research.standing import failure, standing
+from agent.research.status import failure, worker_status
 from agent.text.tokens import clip
 
 _MOST_LISTED = 12
@@ -15,7 +15,7 @@ def shortfall(task: Task, log: Log | None, error: str = "") -> str:
     """Why the task was not finished; nothing if it was."""
     if not task.share:
         return "the cap did not pay for it"
-    match standing(log):
+    match worker_status(log):
         case "done":
             return ""
         case "cut short":

@@ -16,7 +16,7 @@ from agent.research.crew import Crew
 from agent.research.funding import Funding
 from agent.research.notes import notes, shortfall
 from agent.research.proposal import Proposal, Review, proposed, task_of
-from agent.research.standing import left_open_notice, standing
+from agent.research.status import left_open_notice, worker_status
 from agent.research.worker import worker_setup
 from agent.sending.caps import allowance, overall_allowance
 
@@ -73,7 +73,7 @@ class Rounds:
     def _caps_for(self, tasks: Sequence[Task], funding: Funding) -> dict[str, Cap]:
         """Their shares; or less, if a run is resumed under a lower cap."""
         logs, unit = self._lead.log.workers, funding.funds.cap.unit
-        due = [each for each in tasks if each.share and standing(logs.get(each.worker)) not in _WRITTEN]
+        due = [each for each in tasks if each.share and worker_status(logs.get(each.worker)) not in _WRITTEN]
         spent = {
             each.worker: spent_in(logs[each.worker].entries, unit) for each in due if each.worker in logs
         }

@@ -7,11 +7,11 @@ from agent.history.log import Log
 from agent.history.runs import Task
 from agent.history.turns import Turn
 
-Standing = Literal["waiting", "working", "done", "cut short", "stopped", "failed"]
+WorkerStatus = Literal["waiting", "working", "done", "cut short", "stopped", "failed"]
 LEFT_OPEN = "Left open:"  # starts the notice of a task that was not finished
 
 
-def standing(log: Log | None) -> Standing:
+def worker_status(log: Log | None) -> WorkerStatus:
     if log is None or not log.turns:
         return "waiting"
     if log.open_turn:
@@ -39,7 +39,7 @@ def left_open(log: Log, turn: Turn) -> list[str]:
     """The last word on each unfinished task. One that a resumed run has finished since is no longer open."""
     end = log.turns[turn.number].position if turn.number < len(log.turns) else None
     notices = [entry.text for entry in log.entries[turn.position : end] if isinstance(entry, Notice)]
-    unfinished = (task for task in turn.tasks if standing(log.workers.get(task.worker)) != "done")
+    unfinished = (task for task in turn.tasks if worker_status(log.workers.get(task.worker)) != "done")
     told = ([text for text in notices if text.startswith(_opening(task))] for task in unfinished)
     return [texts[-1] for texts in told if texts]
 

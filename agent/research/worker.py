@@ -13,7 +13,7 @@ from agent.planning.planner import plan_request
 from agent.research import briefs
 from agent.research.funding import NOTES
 from agent.research.sharing import Sharing
-from agent.research.standing import is_written
+from agent.research.status import is_written
 from agent.sending.role import Role
 
 _FULL = 0.55  # of the room: with more results than this, the next step's might be cut

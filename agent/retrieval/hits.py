@@ -4,8 +4,8 @@ import heapq
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from agent.evidence.layout import Passage, Shelved
-from agent.evidence.matches import CLOSE
+from agent.retrieval.layout import StoredPassage, StoredText
+from agent.retrieval.matches import CLOSE
 from agent.text.passages import passage_at
 from agent.text.ranking import rerank
 from agent.text.terms import query_terms, terms
@@ -30,23 +30,23 @@ def nearest(closeness: Mapping[_Key, Mapping[int, float]]) -> list[tuple[_Key, i
 
 def fused(
     query: str,
-    by_words: Sequence[Passage],
-    by_meaning: Sequence[Passage],
-    closeness: Mapping[Shelved, Mapping[int, float]],
-) -> tuple[list[Passage], bool]:
+    by_words: Sequence[StoredPassage],
+    by_meaning: Sequence[StoredPassage],
+    closeness: Mapping[StoredText, Mapping[int, float]],
+) -> tuple[list[StoredPassage], bool]:
     """The best first, and whether the match is weak."""
     by_words = _distinct(by_words)
     by_words = [by_words[index] for index in rerank([each.text for each in by_words], query, _WEAK)]
     wording = {each: _FOR_WORDS / (1 + rank / _RANKS_TO_HALVE) for rank, each in enumerate(by_words)}
 
-    def cosine(passage: Passage) -> float | None:
-        return closeness.get(passage.shelved, {}).get(passage.span.start)
+    def cosine(passage: StoredPassage) -> float | None:
+        return closeness.get(passage.stored, {}).get(passage.span.start)
 
-    def scored(found: Iterable[Passage]) -> dict[Passage, float]:
+    def scored(found: Iterable[StoredPassage]) -> dict[StoredPassage, float]:
         return {
             each: _PER_COSINE * close
             + wording.get(each, 0)
-            - _PADDING * each.shelved.outline.is_padding(each.span, query)
+            - _PADDING * each.stored.outline.is_padding(each.span, query)
             for each in found
             if (close := cosine(each)) is not None
         }
@@ -56,7 +56,7 @@ def fused(
     # The best match often only announces the subject, and the answer stands beside it.
     leaders = heapq.nlargest(_LEADERS, scores, key=scores.__getitem__)
     for leader in leaders:
-        for each, own in scored(_beside(leader, closeness[leader.shelved])).items():
+        for each, own in scored(_beside(leader, closeness[leader.stored])).items():
             scores[each] = max(own, own + (scores[leader] - own) * _FROM_NEIGHBOUR)
     ranked = _distinct(
         sorted((each for each in scores if scores[each] >= enough), key=lambda each: -scores[each])
@@ -71,17 +71,19 @@ def fused(
     return ranked, not any(is_strong)
 
 
-def _beside(passage: Passage, starts: Collection[int]) -> list[Passage]:
-    shelved, own = passage.shelved, passage.span.start
+def _beside(passage: StoredPassage, starts: Collection[int]) -> list[StoredPassage]:
+    stored, own = passage.stored, passage.span.start
     before = max((each for each in starts if each < own), default=None)
     after = min((each for each in starts if each > own), default=None)
-    near = (Passage(shelved, passage_at(shelved.text, each)) for each in (before, after) if each is not None)
+    near = (
+        StoredPassage(stored, passage_at(stored.text, each)) for each in (before, after) if each is not None
+    )
     return list(filter(passage.adjoins, near))
 
 
-def _distinct(found: Iterable[Passage]) -> list[Passage]:
+def _distinct(found: Iterable[StoredPassage]) -> list[StoredPassage]:
     """A page may have been fetched twice."""
-    first: dict[str, Passage] = {}
+    first: dict[str, StoredPassage] = {}
     for each in found:
         first.setdefault(each.text, each)
     return list(first.values())

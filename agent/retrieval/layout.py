@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agent.embedding.vectors import digest
-from agent.evidence.places import heading
+from agent.sources.places import heading
 from agent.text.outline import Outline
 from agent.text.passages import Pages, Span, last_break, without
 from agent.text.ranking import narrow
@@ -19,7 +19,7 @@ _WORTH_SKIPPING = 200  # characters: the marks around less would cost more
 
 
 @dataclass(frozen=True, eq=False)
-class Shelved:
+class StoredText:
     """A stored text, or a piece that a result quotes of one."""
 
     name: str  # what the model calls it to read on
@@ -47,105 +47,105 @@ class Shelved:
         return heading(self.name, self.pages.label(span), self.offset + span.start, self.about * is_first)
 
 
-class Passage(NamedTuple):
-    shelved: Shelved
+class StoredPassage(NamedTuple):
+    stored: StoredText
     span: Span
 
     @property
     def text(self) -> str:
-        return self.span.of(self.shelved.text)
+        return self.span.of(self.stored.text)
 
-    def adjoins(self, other: "Passage") -> bool:
+    def adjoins(self, other: "StoredPassage") -> bool:
         between = Span(min(self.span.end, other.span.end), max(self.span.start, other.span.start))
-        is_near = self.shelved is other.shelved and between.end - between.start < _WIDEST_BLANK
-        return is_near and not between.of(self.shelved.text).strip()
+        is_near = self.stored is other.stored and between.end - between.start < _WIDEST_BLANK
+        return is_near and not between.of(self.stored.text).strip()
 
 
-Held = Callable[[Shelved], list[Span]]  # what the model has of a text already
+Held = Callable[[StoredText], list[Span]]  # what the model has of a text already
 
 
 def lay_out(
-    ranked: Iterable[Passage], query: str, limit: int, held: Held, *, in_order: bool = False
-) -> tuple[str, list[Shelved]]:
+    ranked: Iterable[StoredPassage], query: str, limit: int, held: Held, *, in_order: bool = False
+) -> tuple[str, list[StoredText]]:
     """As many of the passages as fit, and their texts. Neighbours are joined, in the better one's place."""
     reminders: list[str] = []
-    runs: list[Passage] = []
+    runs: list[StoredPassage] = []
     room = limit
     for rank, passage in enumerate(ranked):
-        shelved, span = passage
+        stored, span = passage
         if is_held(passage, held):
             if rank < _REMINDERS and room > 4 * _REMINDER:
                 reminders.append(_reminder(passage, query))
                 room -= count(reminders[-1]) + 1
             continue
         beside = [each for each in runs if each.adjoins(passage)]
-        is_first = all(each.shelved is not shelved for each in runs)
-        overhead = (count(shelved.heading(span, is_first=is_first)) + 2) * (1 - len(beside)) + 2
+        is_first = all(each.stored is not stored for each in runs)
+        overhead = (count(stored.heading(span, is_first=is_first)) + 2) * (1 - len(beside)) + 2
         if not runs:
-            span = narrow(shelved.text, span, query, max(room - overhead, _SMALLEST))
+            span = narrow(stored.text, span, query, max(room - overhead, _SMALLEST))
         elif room < _SMALLEST:
             break
         elif room < overhead + count(passage.text):
             continue
-        room -= overhead + count(span.of(shelved.text))
+        room -= overhead + count(span.of(stored.text))
         ends = [end for each in (span, *(run.span for run in beside)) for end in each]
         place = runs.index(beside[0]) if beside else len(runs)
         runs = [each for each in runs if each not in beside]
-        runs.insert(place, Passage(shelved, Span(min(ends), max(ends))))
+        runs.insert(place, StoredPassage(stored, Span(min(ends), max(ends))))
     if in_order:
         runs.sort(key=lambda each: each.span)
-    firsts = {each.shelved: each for each in reversed(runs)}
-    blocks = [each.shelved.block(each.span, is_first=each in firsts.values()) for each in runs]
-    return clip("\n\n".join(reminders + blocks), limit), list(dict.fromkeys(each.shelved for each in runs))
+    firsts = {each.stored: each for each in reversed(runs)}
+    blocks = [each.stored.block(each.span, is_first=each in firsts.values()) for each in runs]
+    return clip("\n\n".join(reminders + blocks), limit), list(dict.fromkeys(each.stored for each in runs))
 
 
-def is_held(passage: Passage, held: Held) -> bool:
+def is_held(passage: StoredPassage, held: Held) -> bool:
     return not any(
-        part.of(passage.shelved.text).strip() for part in without(passage.span, held(passage.shelved))
+        part.of(passage.stored.text).strip() for part in without(passage.span, held(passage.stored))
     )
 
 
-def read_out(shelved: Shelved, wanted: Span, limit: int, held: Held) -> str:
+def read_out(stored: StoredText, wanted: Span, limit: int, held: Held) -> str:
     """That stretch, as far as it fits, ending with the offset from which to continue."""
-    text, blocks, at = shelved.text, [], wanted.start
-    beyond = _beyond(shelved, wanted.end)
+    text, blocks, at = stored.text, [], wanted.start
+    beyond = _beyond(stored, wanted.end)
     room = limit - count(beyond) - 4
-    skipped = [each for each in held(shelved) if each.end - each.start >= min(_WORTH_SKIPPING, len(text))]
+    skipped = [each for each in held(stored) if each.end - each.start >= min(_WORTH_SKIPPING, len(text))]
     for part in (each for each in without(wanted, skipped) if not skipped or each.of(text).strip()):
         if part.start > at:
-            blocks.append(_sent_before(shelved, Span(at, part.start)))
+            blocks.append(_sent_before(stored, Span(at, part.start)))
             room -= count(blocks[-1]) + 1
         is_first = at == wanted.start
-        room -= count(shelved.heading(part, is_first=is_first)) + 1
+        room -= count(stored.heading(part, is_first=is_first)) + 1
         at = part.start + len(clip(part.of(text), max(room, _SMALLEST)))
         if at < part.end:
             at = last_break(text, at - (at - part.start) // 5, at)
-            blocks.append(shelved.block(Span(part.start, at), is_first=is_first))
+            blocks.append(stored.block(Span(part.start, at), is_first=is_first))
             return "\n".join([*blocks, _continuation(at, len(text))])
-        blocks.append(shelved.block(part, is_first=is_first))
+        blocks.append(stored.block(part, is_first=is_first))
         room -= count(part.of(text)) + 1
     if at < wanted.end:
-        blocks.append(_sent_before(shelved, Span(at, wanted.end)))
+        blocks.append(_sent_before(stored, Span(at, wanted.end)))
     return "\n".join([*blocks, "[End.]" if wanted.end == len(text) else beyond])
 
 
-def _reminder(passage: Passage, query: str) -> str:
-    shelved, span = passage
-    span = narrow(shelved.text, span, query, _REMINDER)
-    words = " ".join(span.of(shelved.text).split())
-    return f"[Sent before: {shelved.name} @{shelved.offset + span.start}{shelved.pages.label(span)}: {words}]"
+def _reminder(passage: StoredPassage, query: str) -> str:
+    stored, span = passage
+    span = narrow(stored.text, span, query, _REMINDER)
+    words = " ".join(span.of(stored.text).split())
+    return f"[Sent before: {stored.name} @{stored.offset + span.start}{stored.pages.label(span)}: {words}]"
 
 
-def _sent_before(shelved: Shelved, span: Span) -> str:
-    return f"[Sent before: {shelved.name} {span.start}-{span.end}{shelved.pages.label(span)}]"
+def _sent_before(stored: StoredText, span: Span) -> str:
+    return f"[Sent before: {stored.name} {span.start}-{span.end}{stored.pages.label(span)}]"
 
 
 def _continuation(offset: int, length: int, remark: str = "") -> str:
     return f"[Continues at offset {offset} of {length}{remark}.]"
 
 
-def _beyond(shelved: Shelved, end: int) -> str:
+def _beyond(stored: StoredText, end: int) -> str:
     """A paper's findings may go on under the next heading, so that is named."""
-    following = next((each.title for each in shelved.outline.sections if each.span.start == end), "")
+    following = next((each.title for each in stored.outline.sections if each.span.start == end), "")
     remark = f", with {clip(following, 20)!r}" if following else ""
-    return _continuation(end, len(shelved.text), f", after the part that you asked for{remark}")
+    return _continuation(end, len(stored.text), f", after the part that you asked for{remark}")

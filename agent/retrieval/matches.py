@@ -14,7 +14,7 @@ from agent.text.ranking import Ranking, rerank
 from agent.text.terms import query_terms
 
 CLOSE = 0.3  # the cosine from which a passage is about what was asked
-_PARTICULAR = 0.2  # the same for words
+_LITERAL = 0.2  # the same for words
 _PLAIN = 0.6  # the score for words that overrules a low cosine
 _FAINT = 0.15  # the cosine below which meaning is no guide at all
 _RIVAL = 0.7  # of the best score: if a quarter of the page reaches it, the question only names the subject
@@ -94,7 +94,7 @@ class Matcher:
         found[:_RERANKED] = [found[index] for index in rerank(leaders, " ".join(self._queries))]
         rivals = sum(score >= best * _RIVAL for score in total.values())
         is_singled_out = rivals <= max(len(self._spans) // 4, _FEW)
-        scope: Scope = "none" if best < _PARTICULAR else "particular" if is_singled_out else "subject"
+        scope: Scope = "none" if best < _LITERAL else "particular" if is_singled_out else "subject"
         return Matches([self._spans[index] for index in found], scope)
 
     def _by_odds(

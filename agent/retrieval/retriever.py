@@ -9,17 +9,17 @@ from typing import Protocol
 
 from agent.accounting.framing import framing_for
 from agent.accounting.limits import Limits
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.embedding.vectors import EFFORT, Vectors
-from agent.evidence.coverage import Stretch, quoted, stretches
-from agent.evidence.layout import Held, Passage, Shelved, is_held, lay_out, read_out
-from agent.evidence.matches import Matcher
-from agent.evidence.origin import RECALL
-from agent.evidence.wanted import Wanted
 from agent.history.entries import Result, Sent
 from agent.history.log import Log
 from agent.history.messages import ToolCall, ToolOutput
+from agent.retrieval.layout import Held, StoredPassage, StoredText, is_held, lay_out, read_out
+from agent.retrieval.matches import Matcher
+from agent.retrieval.selection import Selection
 from agent.settings import Choices
+from agent.sources.coverage import Stretch, quoted, stretches
+from agent.sources.origin import RECALL
 from agent.text.passages import Span, passages
 from agent.text.tokens import count
 
@@ -39,12 +39,12 @@ class Listener(Protocol):
     @property
     def choices(self) -> Choices: ...
     @property
-    def meaning(self) -> Meaning: ...
+    def embedder(self) -> Embedder: ...
     @property
     def last_sent(self) -> Sequence[Sent]: ...
 
 
-class Reader:
+class Retriever:
     """Every method but `vectors` blocks."""
 
     def __init__(self, conversation: Listener) -> None:
@@ -54,41 +54,49 @@ class Reader:
         self._read_in_step: list[Result] = []  # which no request has carried yet
 
     async def vectors(self, collection: str = "results") -> Vectors | None:
-        meaning = self.conversation.meaning
-        await meaning.ready()
-        return Vectors(meaning, collection) if meaning.is_usable else None
+        embedder = self.conversation.embedder
+        await embedder.ready()
+        return Vectors(embedder, collection) if embedder.is_usable else None
 
-    def read(self, shelved: Shelved, wanted: Wanted) -> str:
+    def read(self, stored: StoredText, selection: Selection) -> str:
         parts: list[str] = []
         with self._one_at_a_time:
-            room, held = self._room() if wanted.is_whole else self.conversation.limits.recall, self._held()
-            for span in wanted.spans(shelved):
-                parts.append(read_out(shelved, span, room, held))
+            room, held = self._room() if selection.is_whole else self.conversation.limits.recall, self._held()
+            for span in selection.spans(stored):
+                parts.append(read_out(stored, span, room, held))
                 if (room := room - count(parts[-1])) < _LEAST_ROOM:
                     break
             return self._noted("\n".join(parts))
 
-    def search(self, shelved: Shelved, query: str, vectors: Vectors | None, *, is_new: bool = False) -> str:
+    def search(self, stored: StoredText, query: str, vectors: Vectors | None, *, is_new: bool = False) -> str:
         """Within one text. A first look at one that `is_new` is like an excerpt: long, and in order."""
-        limits, spans = self.conversation.limits, list(passages(shelved.text))
+        limits, spans = self.conversation.limits, list(passages(stored.text))
         with self._one_at_a_time:
             held = self._held()
-        known = {span for span in spans if is_held(Passage(shelved, span), held)} if held(shelved) else set()
-        found, scope = Matcher(shelved.text, spans, shelved.outline, [query]).best(vectors, EFFORT, known)
+        known = (
+            {span for span in spans if is_held(StoredPassage(stored, span), held)} if held(stored) else set()
+        )
+        found, scope = Matcher(stored.text, spans, stored.outline, [query]).best(vectors, EFFORT, known)
         if not found:
             return ""
         is_first_look = is_new and len(known) < len(spans) / 4
         share = min(limits.excerpt, limits.excerpts_per_step // max(len(self._calls()), 1))
         limit = max(share * is_first_look, limits.recall)
-        outline = shelved.outline.line(limit // 15) if is_first_look else ""
-        head = f"Outline of {shelved.name}: {outline}\n\n" if outline else ""
-        ranked, is_weak = [Passage(shelved, span) for span in found], scope in ("faint", "none")
+        outline = stored.outline.line(limit // 15) if is_first_look else ""
+        head = f"Outline of {stored.name}: {outline}\n\n" if outline else ""
+        ranked, is_weak = [StoredPassage(stored, span) for span in found], scope in ("faint", "none")
         text, _ = self.lay_out(ranked, is_weak, query, limit - count(head), in_order=is_first_look)
         return head + text
 
     def lay_out(
-        self, ranked: Sequence[Passage], is_weak: bool, query: str, limit: int = 0, *, in_order: bool = False
-    ) -> tuple[str, list[Shelved]]:
+        self,
+        ranked: Sequence[StoredPassage],
+        is_weak: bool,
+        query: str,
+        limit: int = 0,
+        *,
+        in_order: bool = False,
+    ) -> tuple[str, list[StoredText]]:
         """The passages that fit `limit` tokens, or else a recall's, and the texts that they come from."""
         head = _WEAK * is_weak + _absent_names(query, ranked) if ranked else ""
         room = (limit or self.conversation.limits.recall) - count(head)
@@ -127,11 +135,11 @@ class Reader:
             by_name.setdefault(name, []).append((span, result))
 
         @cache
-        def held(shelved: Shelved) -> list[Span]:
-            text, offset = shelved.text, shelved.offset
+        def held(stored: StoredText) -> list[Span]:
+            text, offset = stored.text, stored.offset
             own = (
                 (Span(max(start - offset, 0), min(end - offset, len(text))), result)
-                for (start, end), result in by_name.get(shelved.name, ())
+                for (start, end), result in by_name.get(stored.name, ())
             )
             # A document may have changed since it was quoted.
             return [span for span, result in own if span.start < span.end and span.of(text) in result.text]
@@ -156,9 +164,9 @@ class Reader:
         return max(int(room * _MARGIN / weight) // max(reads, 1), conversation.limits.recall)
 
 
-def _absent_names(query: str, ranked: Sequence[Passage]) -> str:
+def _absent_names(query: str, ranked: Sequence[StoredPassage]) -> str:
     """A search for "CRISPR gene editing" finds plenty on genes, which would pass for an answer."""
-    found = " ".join(each.span.of(each.shelved.text) for each in ranked).casefold()
+    found = " ".join(each.span.of(each.stored.text) for each in ranked).casefold()
     names = dict.fromkeys(name for name in _NAME.findall(query) if name not in ("AND", "OR", "NOT"))
     absent = [name for name in names if name.removesuffix("s").casefold() not in found][:5]
     return f"No matching passage has the word {' or '.join(absent)}.\n\n" if absent else ""

@@ -18,7 +18,7 @@ _MAX_WAIT = 10.0
 
 
 @dataclass(frozen=True, slots=True)
-class Aside:
+class SideRequest:
     purpose: Purpose
     instructions: str
     text: str
@@ -28,15 +28,15 @@ class Aside:
     ended_turn: Turn | None = None  # whose cap it is still under
 
 
-async def send_aside(conversation: Conversation, aside: Aside) -> Completion:
+async def send_side_request(conversation: Conversation, side: SideRequest) -> Completion:
     """Logs the request's record. Raises a SatchelError if it fails, or if the cap does not allow it."""
     model, turn, policy = conversation.summary_model, len(conversation.log.turns), conversation.choices.policy
     await conversation.models.provider(model)  # which knows its window
-    message = await asyncio.to_thread(UserMessage, aside.text)
-    request = Request(aside.instructions, (), (message,), conversation.models.limits(model).answer)
+    message = await asyncio.to_thread(UserMessage, side.text)
+    request = Request(side.instructions, (), (message,), conversation.models.limits(model).answer)
     estimate = framing_for(model).compose(request)
-    record = RequestRecord(turn, aside.step, policy, model, estimate, purpose=aside.purpose)
-    trace = Trace(record, (Sent(-1, note=aside.text, tokens=message.tokens),))
-    money = aside.least_output, aside.kept_back
-    outgoing = Outgoing(request, trace, _ATTEMPTS, _MAX_WAIT, *money, ended_turn=aside.ended_turn)
+    record = RequestRecord(turn, side.step, policy, model, estimate, purpose=side.purpose)
+    trace = Trace(record, (Sent(-1, note=side.text, tokens=message.tokens),))
+    money = side.least_output, side.kept_back
+    outgoing = Outgoing(request, trace, _ATTEMPTS, _MAX_WAIT, *money, ended_turn=side.ended_turn)
     return await send(conversation, outgoing)

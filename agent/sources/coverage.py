@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from agent.evidence.places import Places, quotes_others
 from agent.history.entries import Result, Sent
 from agent.history.log import Log
 from agent.history.sources import Source
+from agent.sources.places import Places, quotes_others
 from agent.text.passages import Span, without
 
 _LEFT_OUT = re.compile(r"^\[left out: (\d{1,10})-(\d{1,10})[^\n]*\]$", re.MULTILINE)

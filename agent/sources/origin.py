@@ -1,9 +1,9 @@
 """Says where a result came from, whether one of Satchel's tools made it or it was imported."""
 
-from agent.evidence.inferred_sources import inferred_sources
 from agent.history.entries import Result
 from agent.history.runs import DELEGATE
 from agent.history.sources import Source
+from agent.sources.inferred_sources import inferred_sources
 from agent.text.tokens import clip
 
 RECALL = "recall"

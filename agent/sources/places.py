@@ -9,9 +9,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent.evidence.origin import RECALL, page
 from agent.history.entries import Result
 from agent.history.sources import Source
+from agent.sources.origin import RECALL, page
 from agent.text.passages import Pages, Span
 
 SEARCH_DOCS = "search_docs"

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
-from agent.evidence.origin import describe, is_evidence, page, sources
 from agent.history.entries import Result
 from agent.history.runs import DELEGATE
 from agent.history.sources import Source
+from agent.sources.origin import describe, is_evidence, page, sources
 from agent.text.addresses import is_web, same_source
 
 _TITLE = 30  # tokens

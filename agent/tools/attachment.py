@@ -6,8 +6,8 @@ from pathlib import Path
 from agent.errors import SatchelError, ToolError
 from agent.evidence.attachments import attach_call
 from agent.history.entries import Result
+from agent.reading.reader import read_document
 from agent.text.unicode import mended
-from agent.tools.reading.reader import read_document
 
 MAX_MEGABYTES = 50
 

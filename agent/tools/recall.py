@@ -6,15 +6,15 @@ from typing import NamedTuple, Protocol
 
 from agent.embedding.vectors import EFFORT, Vectors
 from agent.errors import ToolError
-from agent.evidence.hits import HITS, fused, nearest
-from agent.evidence.layout import Passage, Shelved
-from agent.evidence.origin import RECALL, describe
-from agent.evidence.places import SEARCH_DOCS, Places, quotes_others
-from agent.evidence.reader import Reader
-from agent.evidence.wanted import PART_PROPERTIES, Wanted
 from agent.history.entries import Result
 from agent.history.log import Log
 from agent.history.messages import Json, ToolSchema
+from agent.retrieval.hits import HITS, fused, nearest
+from agent.retrieval.layout import StoredPassage, StoredText
+from agent.retrieval.retriever import Retriever
+from agent.retrieval.selection import PART_PROPERTIES, Selection
+from agent.sources.origin import RECALL, describe
+from agent.sources.places import SEARCH_DOCS, Places, quotes_others
 from agent.text.passages import Span, passage_at
 from agent.tools.base import Findings
 
@@ -29,7 +29,7 @@ class PassageIndex(Protocol):
 
 class _Piece(NamedTuple):
     span: Span  # of its entry's text
-    shelved: Shelved
+    stored: StoredText
 
 
 class Recall:
@@ -46,91 +46,94 @@ class Recall:
         },
     )
 
-    def __init__(self, reader: Reader, index: PassageIndex) -> None:
-        self._reader = reader
+    def __init__(self, retriever: Retriever, index: PassageIndex) -> None:
+        self._retriever = retriever
         self._index = index
 
     @property
     def _log(self) -> Log:
-        return self._reader.conversation.log
+        return self._retriever.conversation.log
 
     async def run(self, arguments: Json) -> Findings:
-        wanted = Wanted.of(arguments)
-        stored: dict[Address, Result | Shelved]
+        selection = Selection.of(arguments)
+        stored: dict[Address, Result | StoredText]
         if result_id := (arguments.get("id") or "").strip().lower():
             result = self._result(result_id)
-            if not (quotes_others(result) and wanted.is_search):
-                return Findings(await self._within(result, wanted), (), wanted.is_whole)
+            if not (quotes_others(result) and selection.is_search):
+                return Findings(await self._within(result, selection), (), selection.is_whole)
             stored = {address: each for address, each in self._results().items() if each.id == result_id}
-        elif wanted.query:
+        elif selection.query:
             stored = {**dict(self._said()), **self._results()}
         else:
             raise ToolError("Give a query to search for, or the id of a result to read.")
-        hits, vectors = await self._index.search(wanted.query, stored, HITS), await self._reader.vectors()
-        found = await asyncio.to_thread(self._search, wanted.query, stored, hits, vectors)
+        hits, vectors = (
+            await self._index.search(selection.query, stored, HITS),
+            await self._retriever.vectors(),
+        )
+        found = await asyncio.to_thread(self._search, selection.query, stored, hits, vectors)
         where = f"in {result_id}" if result_id else "stored in this conversation"
         return Findings(found or f"Nothing {where} matches. Try other words.")
 
-    async def _within(self, result: Result, wanted: Wanted) -> str:
+    async def _within(self, result: Result, selection: Selection) -> str:
         if quotes_others(result):  # its sections, pages and offsets are those of its documents
-            if wanted.section or wanted.pages or wanted.offset:
+            if selection.section or selection.pages or selection.offset:
                 files = ", ".join(source.url for source in result.sources[:5] if source.read)
                 raise ToolError(
                     f"{result.id} only quotes {files}. Ask {SEARCH_DOCS} for that part of a file."
                 )
             return f"{result.text}\n[End.]\n{SEARCH_DOCS} reads more of a file."
-        shelved = (await asyncio.to_thread(self._pieces, result))[0].shelved
-        if not wanted.is_search:
-            return await asyncio.to_thread(self._reader.read, shelved, wanted)
+        stored = (await asyncio.to_thread(self._pieces, result))[0].stored
+        if not selection.is_search:
+            return await asyncio.to_thread(self._retriever.read, stored, selection)
         found = await asyncio.to_thread(
-            self._reader.search, shelved, wanted.query, await self._reader.vectors()
+            self._retriever.search, stored, selection.query, await self._retriever.vectors()
         )
         return found or f"Nothing in {result.id} matches. Try other words, or offset 0 to read it."
 
     def _search(
         self,
         query: str,
-        stored: dict[Address, Result | Shelved],
+        stored: dict[Address, Result | StoredText],
         hits: list[tuple[Address, int]],
         vectors: Vectors | None,
     ) -> str:
         pieces = {address: self._pieces(stored[address]) for address in (stored if vectors else dict(hits))}
         by_words = [_passage(pieces[address], start) for address, start in hits]
-        closeness: dict[Shelved, dict[int, float]] = {}
+        closeness: dict[StoredText, dict[int, float]] = {}
         if vectors:
-            texts, effort = [piece.shelved for each in pieces.values() for piece in each], EFFORT // 2
-            for shelved in dict.fromkeys([*(each.shelved for each in by_words), *texts[::-1][:_NEWEST]]):
-                if not vectors.is_learned(shelved.digest):
-                    first = [each.span for each in by_words if each.shelved is shelved]
-                    effort = vectors.learn(shelved.text, effort, first) if effort > 0 else 0
-                    vectors.learn_later(shelved.text)
+            texts, effort = [piece.stored for each in pieces.values() for piece in each], EFFORT // 2
+            for likely in dict.fromkeys([*(each.stored for each in by_words), *texts[::-1][:_NEWEST]]):
+                if not vectors.is_learned(likely.digest):
+                    first = [each.span for each in by_words if each.stored is likely]
+                    effort = vectors.learn(likely.text, effort, first) if effort > 0 else 0
+                    vectors.learn_later(likely.text)
             closeness = dict(
                 zip(texts, vectors.closeness(query, (each.digest for each in texts)), strict=True)
             )
-        said = {each for each in stored.values() if isinstance(each, Shelved)}
-        return self._reader.lay_out(*_ranked(query, by_words, closeness, said), query)[0]
+        said = {each for each in stored.values() if isinstance(each, StoredText)}
+        return self._retriever.lay_out(*_ranked(query, by_words, closeness, said), query)[0]
 
-    def _pieces(self, stored: Result | Shelved) -> list[_Piece]:
-        if isinstance(stored, Shelved):
+    def _pieces(self, stored: Result | StoredText) -> list[_Piece]:
+        if isinstance(stored, StoredText):
             return [_Piece(Span(0, len(stored.text)), stored)]
-        text, longest = stored.text, min(self._reader.conversation.limits.recall // 8, 40)
+        text, longest = stored.text, min(self._retriever.conversation.limits.recall // 8, 40)
         about = "" if quotes_others(stored) else describe(stored, longest)
         return [
-            _Piece(each.span, Shelved(each.name, about, each.span.of(text), each.offset, each.page))
+            _Piece(each.span, StoredText(each.name, about, each.span.of(text), each.offset, each.page))
             for each in Places(stored).pieces
         ]
 
-    def _said(self) -> Iterator[tuple[Address, Shelved]]:
+    def _said(self) -> Iterator[tuple[Address, StoredText]]:
         for turn in self._log.turns:
             if turn.steering != "drop" and turn is not self._log.open_turn:
                 user, model = f"turn {turn.number}, the user", f"turn {turn.number}, you"
-                yield ("", turn.position), Shelved(user, "", turn.question.text)
+                yield ("", turn.position), StoredText(user, "", turn.question.text)
                 for position, interjection in turn.interjections:
                     if interjection.speaker == "user":
-                        yield ("", position), Shelved(user, "", interjection.text)
+                        yield ("", position), StoredText(user, "", interjection.text)
                 for step in turn.steps:
                     if step.reply.message.text:
-                        yield ("", step.position), Shelved(model, "", step.reply.message.text)
+                        yield ("", step.position), StoredText(model, "", step.reply.message.text)
 
     def _results(self) -> dict[Address, Result]:
         turns = self._log.turns
@@ -152,16 +155,19 @@ class Recall:
 
 
 def _ranked(
-    query: str, by_words: list[Passage], closeness: dict[Shelved, dict[int, float]], said: set[Shelved]
-) -> tuple[list[Passage], bool]:
+    query: str,
+    by_words: list[StoredPassage],
+    closeness: dict[StoredText, dict[int, float]],
+    said: set[StoredText],
+) -> tuple[list[StoredPassage], bool]:
     """A query often echoes what was said, and so close a match must not shut the sources out."""
-    by_meaning = [Passage(each, passage_at(each.text, start)) for each, start in nearest(closeness)]
+    by_meaning = [StoredPassage(each, passage_at(each.text, start)) for each, start in nearest(closeness)]
     ranked, is_weak = fused(query, by_words, by_meaning, closeness)
-    if ranked and ranked[0].shelved in said:
+    if ranked and ranked[0].stored in said:
         read, is_read_weak = fused(
             query,
-            [each for each in by_words if each.shelved not in said],
-            [each for each in by_meaning if each.shelved not in said],
+            [each for each in by_words if each.stored not in said],
+            [each for each in by_meaning if each.stored not in said],
             closeness,
         )
         if not is_read_weak:
@@ -169,7 +175,7 @@ def _ranked(
     return ranked, is_weak
 
 
-def _passage(pieces: list[_Piece], start: int) -> Passage:
+def _passage(pieces: list[_Piece], start: int) -> StoredPassage:
     """The index counts in an entry's text, in which a passage may begin with the heading of its piece."""
-    span, shelved = next((each for each in pieces if each.span.end > start), pieces[-1])
-    return Passage(shelved, passage_at(shelved.text, max(start - span.start, 0)))
+    span, stored = next((each for each in pieces if each.span.end > start), pieces[-1])
+    return StoredPassage(stored, passage_at(stored.text, max(start - span.start, 0)))

@@ -6,13 +6,13 @@ from typing import Protocol
 
 from agent.embedding.vectors import Vectors
 from agent.errors import ToolError
-from agent.evidence.hits import HITS, fused, nearest
-from agent.evidence.layout import Passage, Shelved
-from agent.evidence.places import SEARCH_DOCS
-from agent.evidence.reader import Reader
-from agent.evidence.wanted import PART_PROPERTIES, Wanted
 from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
+from agent.retrieval.hits import HITS, fused, nearest
+from agent.retrieval.layout import StoredPassage, StoredText
+from agent.retrieval.retriever import Retriever
+from agent.retrieval.selection import PART_PROPERTIES, Selection
+from agent.sources.places import SEARCH_DOCS
 from agent.text.passages import last_break, passage_at
 from agent.tools.base import Findings
 
@@ -54,38 +54,40 @@ class SearchDocs:
         },
     )
 
-    def __init__(self, reader: Reader, documents: Documents) -> None:
-        self._reader = reader
+    def __init__(self, retriever: Retriever, documents: Documents) -> None:
+        self._retriever = retriever
         self._documents = documents
 
     async def run(self, arguments: Json) -> Findings:
-        wanted, asked = Wanted.of(arguments), (arguments.get("file") or "").strip()
+        selection, asked = Selection.of(arguments), (arguments.get("file") or "").strip()
         notes, catalogue = [self._documents.shortfall], await self._documents.catalogue()
         if name := _resolve(asked, catalogue):
-            return await self._within(catalogue[name], wanted)
-        if asked and not wanted.query:
+            return await self._within(catalogue[name], selection)
+        if asked and not selection.query:
             raise ToolError(_joined(f"There is no document {asked[:200]!r}. {_contents(catalogue)}", *notes))
         if asked:  # small models invent a name, and then keep trying it
             notes.append(f"There is no document {asked[:200]!r}, so all were searched.")
-        if not wanted.query:
-            return Findings(_joined(*notes, _listing(catalogue, max(wanted.offset or 0, 0))))
-        text, used = await self._across(wanted.query, catalogue)
+        if not selection.query:
+            return Findings(_joined(*notes, _listing(catalogue, max(selection.offset or 0, 0))))
+        text, used = await self._across(selection.query, catalogue)
         text = text or f"No passage matches. Try other words. {_contents(catalogue)}"
         return Findings(_joined(*notes, text), tuple(catalogue[each.name] for each in used))
 
-    async def _within(self, source: Source, wanted: Wanted) -> Findings:
-        shelved = await self._shelve(source)
-        if not wanted.is_search:
+    async def _within(self, source: Source, selection: Selection) -> Findings:
+        stored = await self._shelve(source)
+        if not selection.is_search:
             return Findings(
-                await asyncio.to_thread(self._reader.read, shelved, wanted), (source,), wanted.is_whole
+                await asyncio.to_thread(self._retriever.read, stored, selection),
+                (source,),
+                selection.is_whole,
             )
         vectors = await self._documents.vectors(source.url)
-        found = await asyncio.to_thread(self._reader.search, shelved, wanted.query, vectors, is_new=True)
+        found = await asyncio.to_thread(self._retriever.search, stored, selection.query, vectors, is_new=True)
         if not found:
             return Findings(f"Nothing in {source.url} matches. Try other words, or offset 0 to read it.")
         return Findings(found, (source,))
 
-    async def _across(self, query: str, catalogue: dict[str, Source]) -> tuple[str, list[Shelved]]:
+    async def _across(self, query: str, catalogue: dict[str, Source]) -> tuple[str, list[StoredText]]:
         hits, closeness = await self._documents.search(query, HITS), await self._documents.closeness(query)
         close = await asyncio.to_thread(nearest, closeness)
         # A document may have been indexed since the catalogue was read.
@@ -93,18 +95,18 @@ class SearchDocs:
             name: await self._shelve(catalogue[name]) for name in dict(hits + close) if name in catalogue
         }
 
-        def passages(starts: list[tuple[str, int]]) -> list[Passage]:
+        def passages(starts: list[tuple[str, int]]) -> list[StoredPassage]:
             known = ((shelves[name], start) for name, start in starts if name in shelves)
-            return [Passage(shelved, passage_at(shelved.text, start)) for shelved, start in known]
+            return [StoredPassage(stored, passage_at(stored.text, start)) for stored, start in known]
 
-        def lay_out() -> tuple[str, list[Shelved]]:
-            cosines = {shelved: closeness.get(name, {}) for name, shelved in shelves.items()}
-            return self._reader.lay_out(*fused(query, passages(hits), passages(close), cosines), query)
+        def lay_out() -> tuple[str, list[StoredText]]:
+            cosines = {stored: closeness.get(name, {}) for name, stored in shelves.items()}
+            return self._retriever.lay_out(*fused(query, passages(hits), passages(close), cosines), query)
 
         return await asyncio.to_thread(lay_out)
 
-    async def _shelve(self, source: Source) -> Shelved:
-        return Shelved(source.url, _title(source), await self._documents.read(source.url))
+    async def _shelve(self, source: Source) -> StoredText:
+        return StoredText(source.url, _title(source), await self._documents.read(source.url))
 
 
 def describe_document(source: Source) -> str:

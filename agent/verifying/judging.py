@@ -7,7 +7,7 @@ from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.history.checks import Verdict, Verification
 from agent.history.entries import Notice
-from agent.sending.aside import Aside, send_aside
+from agent.sending.side_request import SideRequest, send_side_request
 from agent.verifying import prompt
 from agent.verifying.job import VERDICT_TOKENS, Job, prepare
 from agent.verifying.verdicts import verdicts
@@ -30,8 +30,8 @@ async def verify(
         for number, batch in enumerate(job.batches, 1):
             on_request(number)
             text, least = prompt.request_text(batch), VERDICT_TOKENS * len(batch)
-            aside = Aside("verify", prompt.INSTRUCTIONS, text, least, number, ended_turn=capped)
-            completion = await send_aside(conversation, aside)
+            side = SideRequest("verify", prompt.INSTRUCTIONS, text, least, number, ended_turn=capped)
+            completion = await send_side_request(conversation, side)
             given += verdicts(completion.message.text, batch)
     finally:
         if given:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agent.evidence.matching.units import with_neighbours
+from agent.claims.matching.units import with_neighbours
 from agent.history.checks import Claim, Passage, TurnEnd
 from agent.history.log import Log
 from agent.text.passages import Span

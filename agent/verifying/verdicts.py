@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, get_args
 
-from agent.evidence.answer.particulars import QUOTED_WORD
-from agent.evidence.matching.exact import quotation_in
+from agent.claims.answer.literals import QUOTED_WORD
+from agent.claims.matching.exact import quotation_in
 from agent.history.checks import Judgement, Verdict
 from agent.text.passages import Span
 from agent.text.unicode import mended

@@ -5,7 +5,7 @@ import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agent.tools.reading.kinds import READABLE, SUFFIXES
+from agent.reading.kinds import READABLE, SUFFIXES
 
 _LARGEST = 50_000_000  # bytes
 

@@ -16,9 +16,9 @@ from agent.embedding.vectors import digest
 from agent.errors import SatchelError, ToolError
 from agent.history.sources import Source
 from agent.paths import cache_folder
+from agent.reading.document import Document
+from agent.reading.reader import read_document
 from agent.text.terms import query_terms
-from agent.tools.reading.document import Document
-from agent.tools.reading.reader import read_document
 from store import fulltext
 from store.database import Database
 from store.documents.folder import File, Listing, printable, scan

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.embedding.vectors import Vectors
 from agent.errors import SatchelError
 from agent.history.sources import Source
@@ -21,9 +21,9 @@ _OVERVIEW = 1_200  # characters, which go with every request
 class Library:
     """The first folder's documents go by their paths within it, and a later one's begin with its name."""
 
-    def __init__(self, meaning: Meaning, on_warning: Callable[[str], None] = lambda message: None) -> None:
+    def __init__(self, embedder: Embedder, on_warning: Callable[[str], None] = lambda message: None) -> None:
         self.on_warning = on_warning
-        self._meaning = meaning
+        self._meaning = embedder
         self._indexes: dict[str, FolderIndex] = {}  # by what their documents' names begin with
         self._described: dict[str, Source] = {}
         self._refreshing = asyncio.Lock()

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent.evidence.legend import TASK_ORIGINS
-from agent.evidence.origin import argument
+from agent.claims.legend import TASK_ORIGINS
 from agent.history.log import Log
 from agent.history.turns import Turn
 from agent.research.briefs import OBJECTION
-from agent.research.standing import LEFT_OPEN, left_open
+from agent.research.status import LEFT_OPEN, left_open
+from agent.sources.origin import argument
 
 WORKINGS = "How this answer was made"
 _ENDINGS = {

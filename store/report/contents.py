@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from agent.evidence import origin
-from agent.evidence.annotation import Marker, annotated, description
-from agent.evidence.checking import check
-from agent.evidence.legend import retrieval
-from agent.evidence.works import works
+from agent.claims.annotation import Marker, annotated, description
+from agent.claims.checking import check
+from agent.claims.legend import retrieval
 from agent.history.checks import Reference, TurnEnd
 from agent.history.log import Log
 from agent.history.server_calls import unwrapped
 from agent.history.sources import Source
 from agent.history.turns import Turn
+from agent.sources import origin
+from agent.sources.works import works
 from agent.text.markdown import has_pins
 from store.report.bibliography import Bibliography, Entry, keys
 from store.report.circumstances import open_tasks

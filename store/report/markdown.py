@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from agent.evidence.annotation import Marker, verdicts
-from agent.evidence.legend import CAVEAT, JUDGEMENTS, SYMBOLS, tally
-from agent.evidence.works import works
+from agent.claims.annotation import Marker, verdicts
+from agent.claims.legend import CAVEAT, JUDGEMENTS, SYMBOLS, tally
 from agent.history.log import Log
 from agent.history.sources import Source
+from agent.sources.works import works
 from agent.text.addresses import is_web
 from agent.text.markdown import fill_pins, parser
 from store.report.bibliography import Entry, credit, doi_address

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from agent.evidence.annotation import Marker, passage_text, split_at_missing, verdicts
-from agent.evidence.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, tally
+from agent.claims.annotation import Marker, passage_text, split_at_missing, verdicts
+from agent.claims.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, tally
 from agent.history.checks import Claim
 from agent.history.log import Log
 from store.report.bibliography import Entry, credit, doi_address

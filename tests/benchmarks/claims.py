@@ -13,7 +13,7 @@ import re
 import time
 from collections import defaultdict
 
-from agent.evidence.checking import check, check_latest
+from agent.claims.checking import check, check_latest
 from agent.history.entries import Question, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall

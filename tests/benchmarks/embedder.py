@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.embedding.weights import obtain
 from agent.paths import cache_folder
 
@@ -22,7 +22,7 @@ def scratch_home():
         yield Path(folder)
 
 
-class Remembering(Meaning):
+class Remembering(Embedder):
     """Every question can start with no stored vectors, and yet the model runs once for each passage."""
 
     def __init__(self):
@@ -36,9 +36,9 @@ class Remembering(Meaning):
 
 
 @asynccontextmanager
-async def running(meaning):
+async def running(embedder):
     try:
-        await meaning.ready(however_long=True)
-        yield meaning
+        await embedder.ready(however_long=True)
+        yield embedder
     finally:
-        await meaning.aclose()
+        await embedder.aclose()

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from statistics import mean, median
 
+from agent.reading.extract import extract
 from agent.text.tokens import count
-from agent.tools.reading.extract import extract
 from tests.shared_data import DATA
 
 PAGES = DATA / "pages"

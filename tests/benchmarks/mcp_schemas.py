@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agent.accounting.framing import framing_for
 from agent.text.tokens import count
-from agent.tools.fetch_page import FetchPage
+from agent.tools.fetch.fetch_page import FetchPage
 from agent.tools.mcp.config import configured
 from agent.tools.mcp.deferring import as_line, sent_for
 from agent.tools.mcp.finding import definition, found

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from agent.tools.fetch_page import FetchPage
-from agent.tools.reading.extract import extract
-from agent.tools.reading.pool import POOL_SIZE, run_in_child
+from agent.processes.pool import POOL_SIZE, run_in_child
+from agent.reading.extract import extract
+from agent.tools.fetch.fetch_page import FetchPage
 from tests.fakes.web import FakeWeb, Reply
 from tests.shared_data import DATA
 

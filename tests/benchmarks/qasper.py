@@ -10,7 +10,7 @@ import sys
 from statistics import mean
 
 from agent.accounting.limits import Limits
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.embedding.vectors import Vectors, forget_results
 from agent.evidence.excerpt import excerpt
 from agent.text.tokens import clip, count
@@ -30,12 +30,12 @@ def first_views(papers, vectors):
             yield paper, asked, excerpt(result, asked.question, Limits().excerpt, vectors) or paper.text
 
 
-async def recalls(papers, meaning, folder, *, names_paper):
+async def recalls(papers, embedder, folder, *, names_paper):
     """The questions seldom say which paper they are about. A model that knows would give its id."""
     trials = []
     for first in range(0, len(papers), _SHELF):
         shelf = (papers + papers)[first : first + min(_SHELF, len(papers))]
-        async with recall_over([each.text for each in shelf], meaning, folder) as recall:
+        async with recall_over([each.text for each in shelf], embedder, folder) as recall:
             for number, paper in enumerate(papers[first : first + _SHELF], 1):
                 for asked in paper.questions:
                     found = await recall.run({"query": asked.question, "id": f"r{number}" * names_paper})
@@ -54,8 +54,8 @@ async def main(papers, folder):
     print(f"### {len(papers)} papers of over 5,000 tokens\n")
     print("| The model gets | Questions | All the evidence | Mean tokens | Share of the paper |")
     print("|---|--:|--:|--:|--:|")
-    async with running(Remembering()) as meaning:
-        views = list(first_views(papers, Vectors(meaning)))
+    async with running(Remembering()) as embedder:
+        views = list(first_views(papers, Vectors(embedder)))
         report("The excerpt", views)
         held_out = set(long_papers()[1::2])
         if unseen := [each for each in views if each[0] in held_out]:
@@ -63,12 +63,12 @@ async def main(papers, folder):
         report("The excerpt, by words alone", list(first_views(papers, None)))
         openings = [(paper, asked, clip(paper.text, count(sent))) for paper, asked, sent in views]
         report("As many tokens from the paper's start", openings)
-        for name, each in (("", meaning), (", by words alone", Meaning())):
+        for name, each in (("", embedder), (", by words alone", Embedder())):
             report(
                 f"One recall across twenty papers{name}",
                 await recalls(papers, each, folder, names_paper=False),
             )
-        report("One recall that names the paper", await recalls(papers, meaning, folder, names_paper=True))
+        report("One recall that names the paper", await recalls(papers, embedder, folder, names_paper=True))
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ async def measure(model, *, is_run, one_at_a_time=False, **options):
         settings = launch(server, CLAUDE, match="meaning", max_steps=PAGES + 1, **options)
         async with open_workspace(settings, print) as workspace:
             conversation = await workspace.first_conversation()
-            await workspace.meaning.ready(however_long=True)
+            await workspace.embedder.ready(however_long=True)
             start = time.monotonic()
             await (
                 Lead(conversation, workspace.worker).research(QUESTION)

@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 
 from agent.accounting.limits import Limits
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.embedding.vectors import Vectors, forget_results
 from agent.evidence.excerpt import excerpt
 from agent.history.entries import Question, Reply, Result
@@ -30,7 +30,7 @@ from agent.tools.search_docs import SearchDocs
 from store import passages
 from store.database import Database
 from store.documents.library import Library
-from tests.agent.evidence.listening import reader
+from tests.agent.retrieval.listening import reader
 from tests.benchmarks.embedder import Remembering, running, scratch_home
 from tests.shared_data import DATA
 
@@ -105,11 +105,11 @@ async def report(name, trials):
     print(f"| {name} | {total:,} | {shares} | {median(seconds) * 1000:.0f} |", flush=True)
 
 
-async def excerpts(name, articles, every, meaning, limit=None):
+async def excerpts(name, articles, every, embedder, limit=None):
     def of(result):
         async def retrieve(question):
             forget_results()
-            return excerpt(result, question, limit or Limits().excerpt, Vectors(meaning)) or result.text
+            return excerpt(result, question, limit or Limits().excerpt, Vectors(embedder)) or result.text
 
         return retrieve
 
@@ -125,18 +125,18 @@ async def searches(name, tool, cases):
 
 
 @asynccontextmanager
-async def recall_over(texts, meaning, folder):
+async def recall_over(texts, embedder, folder):
     """`recall` in a conversation that has fetched those pages, and has had time to embed them."""
     log = Log()
     database = await Database.open(Path(tempfile.mkdtemp(dir=folder), "recall.db"))
     try:
         for number, text in enumerate(texts, 1):
-            Vectors(meaning).learn_whole(text)
+            Vectors(embedder).learn_whole(text)
             for entry in (Question("Read this."), Reply(AssistantMessage("", (CALL,))), page(text, number)):
                 async with database.transaction() as connection:
                     await passages.insert(connection, 1, passages.prepare(len(log.entries), entry))
                 log.append(entry)
-        yield Recall(reader(log, meaning=meaning), passages.Passages(database, lambda: 1))
+        yield Recall(reader(log, embedder=embedder), passages.Passages(database, lambda: 1))
     finally:
         await database.close()
 
@@ -146,8 +146,8 @@ async def largest_page(articles):
     text, cases = next(within_174k(articles))
     result, seconds = page(text), []
     forget_results()
-    async with running(Meaning(is_wanted=True)) as meaning:
-        for vectors in (Vectors(meaning), None):
+    async with running(Embedder(is_wanted=True)) as embedder:
+        for vectors in (Vectors(embedder), None):
             started = time.perf_counter()  # the model runs in another process
             excerpt(result, cases[0].question, Limits().excerpt, vectors)
             seconds.append(time.perf_counter() - started)
@@ -162,7 +162,7 @@ async def documents(articles, every, folder):
         (folder / f"{number}.md").write_bytes("\n\n".join(paragraphs[number * 7 :][:7]).encode())
         for number in range(1_000)
     )
-    index = Library(Meaning())
+    index = Library(Embedder())
     await index.add(folder)
     seconds = []
     for _ in range(2):
@@ -184,15 +184,17 @@ async def main(every, folder):
     english = list(squad())
     translated = {name: list(xquad(language)) for language, name in LANGUAGES.items()}
     print("| Measure | Questions | Answer | Paragraph | Median CPU ms |\n|---|--:|--:|--:|--:|")
-    async with running(Remembering()) as meaning:
-        await excerpts("Excerpt, English article", english, every, meaning)
-        await excerpts("Excerpt, article within 174k tokens", list(within_174k(english)), every * 10, meaning)
-        await excerpts("Excerpt of 200 tokens, English article", english, every * 5, meaning, limit=200)
+    async with running(Remembering()) as embedder:
+        await excerpts("Excerpt, English article", english, every, embedder)
+        await excerpts(
+            "Excerpt, article within 174k tokens", list(within_174k(english)), every * 10, embedder
+        )
+        await excerpts("Excerpt of 200 tokens, English article", english, every * 5, embedder, limit=200)
         for name, articles in translated.items():
             as_one = [(joined(articles), all_cases(articles))]
-            await excerpts(f"Excerpt, all {name} articles as one page", as_one, every * 5, meaning)
+            await excerpts(f"Excerpt, all {name} articles as one page", as_one, every * 5, embedder)
         for name, articles in {"English": english, **translated}.items():
-            async with recall_over([text for text, _ in articles], meaning, folder) as recall:
+            async with recall_over([text for text, _ in articles], embedder, folder) as recall:
                 await searches(f"Recall, {name}", recall, all_cases(articles)[::every])
     await documents(english, every * 10, folder / "documents")
     await largest_page(english)

@@ -7,7 +7,7 @@ from agent.accounting.allowance import spent_in
 from agent.events import FromWorker, Logged
 from agent.history.entries import Reply, Result
 from agent.history.runs import Delegation
-from agent.research.standing import is_written, left_open
+from agent.research.status import is_written, left_open
 from tests.fakes import server as fake
 from tests.scripted import check_log
 from tests.scripted_run import crew, is_worker, running, task_of

@@ -64,7 +64,7 @@ class Startup:
             self._connecting.cancel()
 
     def cancel(self) -> None:
-        self._workspace.meaning.pause()
+        self._workspace.embedder.pause()
         for task in self._tasks:
             task.cancel()
 

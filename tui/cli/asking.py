@@ -16,7 +16,7 @@ from agent.loop import take_turn
 from agent.progress import Progress
 from agent.providers.base import TextDelta
 from agent.research.lead import Lead
-from agent.research.standing import is_written, left_open
+from agent.research.status import is_written, left_open
 from agent.sending.role import Role
 from agent.tools.attachment import read_attachment
 from tui.cli.progress_lines import progress_lines

@@ -5,13 +5,13 @@ from dataclasses import asdict
 
 from agent.conversation import Conversation
 from agent.errors import SatchelError
-from agent.evidence.claims_json import claims_json
 from agent.history.entries import RequestRecord
 from agent.history.log import Log
 from agent.history.messages import Json
 from agent.history.request import Composition
 from agent.history.turns import Turn
-from agent.research.standing import left_open, standing
+from agent.research.status import left_open, worker_status
+from tui.cli.claims_json import claims_json
 
 
 def estimate_json(estimate: Composition) -> Json:
@@ -65,7 +65,7 @@ def _research_json(log: Log, turn: Turn) -> Json | None:
     if not (turn.research and turn.cap):
         return None
     tasks = [
-        {"worker": task.worker, "task": task.text, "state": standing(log.workers.get(task.worker))}
+        {"worker": task.worker, "task": task.text, "state": worker_status(log.workers.get(task.worker))}
         for task in turn.tasks
     ]
     return {"cap": asdict(turn.cap), "tasks": tasks, "left_open": left_open(log, turn)}

@@ -6,8 +6,8 @@ from agent.errors import SatchelError, ToolError
 from agent.network.certificates import certificates
 from agent.network.proxies import proxy_for
 from agent.settings import Settings
-from agent.tools.fetch_page import FetchPage
-from agent.tools.search_setup import build_search
+from agent.tools.fetch.fetch_page import FetchPage
+from agent.tools.search.setup import build_search
 from tui.cli.finding import Caution
 from tui.figures import counted
 

@@ -9,11 +9,11 @@ from agent.history.messages import Json
 from agent.history.sources import Source
 from agent.text.terms import query_terms, terms
 from agent.tools.base import Findings, Tool
-from agent.tools.fetch_page import FetchPage
+from agent.tools.fetch.fetch_page import FetchPage
 from agent.tools.search.hits import Hit
 from agent.tools.search.pace import Pace
 from agent.tools.search.service import Service
-from agent.tools.web_search import WebSearch
+from agent.tools.search.web_search import WebSearch
 
 SITE = "https://python.invalid/"  # a name that is reserved, so it can never be someone's
 _LATENCY = 0.4  # seconds, so that a call can be seen running

@@ -61,10 +61,10 @@ class Tour(Chat):
 
     def _tell(self, text: str) -> None:
         self._said = text
-        title, aside = ("Paused", "Space goes on.") if self._is_paused else ("Tour", "Space pauses.")
+        title, hint = ("Paused", "Space goes on.") if self._is_paused else ("Tour", "Space pauses.")
         self._caption.update(
             Content.assemble(
-                (f"{title}  ", "bold $text-primary"), f"{text} ", (aside * (text != ENDING), MUTED)
+                (f"{title}  ", "bold $text-primary"), f"{text} ", (hint * (text != ENDING), MUTED)
             )
         )
 

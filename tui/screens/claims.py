@@ -8,8 +8,8 @@ from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from agent.evidence.annotation import description, passage_text, split_at_missing, verdicts
-from agent.evidence.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, retrieval, tally
+from agent.claims.annotation import description, passage_text, split_at_missing, verdicts
+from agent.claims.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, retrieval, tally
 from agent.history.checks import Claim, Match, TurnEnd
 from agent.history.log import Log
 from tui.figures import joined

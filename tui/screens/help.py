@@ -8,7 +8,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from agent.evidence.legend import MEANINGS, SYMBOLS
+from agent.claims.legend import MEANINGS, SYMBOLS
 from tui.commands import COMMANDS, key_for
 from tui.screens.panel import Panel
 from tui.widgets.rows import MUTED

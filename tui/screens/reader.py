@@ -14,7 +14,7 @@ from tui.widgets.finder import Finder
 from tui.widgets.pager import Pager
 
 
-class Reader(Panel[None]):
+class ReaderScreen(Panel[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("slash", "find", "Search"), Binding("c", "copy", "Copy")]
 
     def __init__(self, title: str, text: str, passage: tuple[int, int] | None = None) -> None:
@@ -37,7 +37,7 @@ class Reader(Panel[None]):
         self.notify("Copied.")
 
 
-def result_reader(result: Result, passage: tuple[int, int] | None = None) -> Reader:
+def result_reader(result: Result, passage: tuple[int, int] | None = None) -> ReaderScreen:
     call = unwrapped(result.call)
     title = joined([result.id, counted(result.tokens, "token"), f"{call.name} {call.arguments}"])
-    return Reader(title, result.text, passage)
+    return ReaderScreen(title, result.text, passage)

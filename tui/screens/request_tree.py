@@ -133,8 +133,8 @@ def _add_message(parent: TreeNode[Leaf], log: Log, sent: Sent) -> None:
     parent.add_leaf(_label(name, f"{'' if is_whole else sent.form} {compact(sent.tokens)}"), leaf)
 
 
-def _label(name: str, aside: str) -> Text:
-    return Text.assemble(one_line(name, 40), "\t", (aside.strip(), "dim"))
+def _label(name: str, hint: str) -> Text:
+    return Text.assemble(one_line(name, 40), "\t", (hint.strip(), "dim"))
 
 
 def _times(expense: Expense) -> str:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from agent.evidence.works import Work, works
 from agent.history.log import Log
+from agent.sources.works import Work, works
 from store.report.bibliography import credit, doi_address
 from tui.figures import joined
 from tui.safe_text import one_line
-from tui.screens.reader import Reader, result_reader
+from tui.screens.reader import ReaderScreen, result_reader
 from tui.screens.searchable import Searchable
 
 
@@ -55,7 +55,7 @@ class Sources(Searchable[None, _Found | str]):
 
     def choose(self, found: _Found | str) -> None:
         if isinstance(found, str):
-            Reader("Your documents", found).open(self)
+            ReaderScreen("Your documents", found).open(self)
             return
         result, address = found.work.results[0], found.work.source.url
         start = max(result.text.find(address), 0)

@@ -20,8 +20,8 @@ _REQUEST_BAR = 14
 BLANK = Row(Content())
 
 
-def heading(title: str, aside: Content, command: str = "") -> Row:
-    return Row(spread(Content.styled(title, "bold"), aside, WIDTH), command)
+def heading(title: str, hint: Content, command: str = "") -> Row:
+    return Row(spread(Content.styled(title, "bold"), hint, WIDTH), command)
 
 
 def composition(title: str, estimate: Composition, limits: Limits) -> list[Row]:

@@ -9,7 +9,7 @@ from agent.history.log import Log
 from agent.history.request import Composition
 from agent.history.runs import Reservation, Unit
 from agent.history.turns import Turn
-from agent.research.standing import standing
+from agent.research.status import worker_status
 from tui.figures import compact, dollars
 from tui.sidebar.bars import stacked_bar
 from tui.sidebar.panels import WIDTH, heading
@@ -42,7 +42,7 @@ def workers(lead: Log, sending: Mapping[str, Composition], watched: Log) -> list
     so_far = _amount(_billed(lead, unit, turn.position, end) + sum(spent.values()), unit)
     rows = [heading("Workers", muted(f"{'request':>7}{'spent':>9}"), "/worker lead")]
     for name, log in logs.items():
-        state, tokens = standing(log), latest[name].total
+        state, tokens = worker_status(log), latest[name].total
         label = Content.styled(
             f"{'▶' if log is watched else ' '} {name:<4}", "bold" if log is watched else MUTED
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.evidence.legend import TASK_ORIGINS
+from agent.claims.legend import TASK_ORIGINS
 from agent.history.entries import ATTACH, Result, Steering
 from agent.history.log import Log
 from agent.history.messages import ToolCall

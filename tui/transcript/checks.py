@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from agent.evidence.annotation import Marker, description, verdicts
-from agent.evidence.legend import JUDGEMENTS, SYMBOLS, retrieval, tally
+from agent.claims.annotation import Marker, description, verdicts
+from agent.claims.legend import JUDGEMENTS, SYMBOLS, retrieval, tally
 from agent.history.checks import Judgement, Match, Passage, Reference, TurnEnd
 from agent.history.log import Log
 from agent.history.turns import Turn

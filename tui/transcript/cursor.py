@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tui.transcript.blocks import QuestionBlock, Target
 from tui.transcript.calls import CallBlock, TaskBlock
 from tui.transcript.checks import ClaimsBlock, ReferenceBlock
-from tui.transcript.document import Block, Place, Row
+from tui.transcript.document import Block, Position, Row
 from tui.transcript.scroller import DocumentView
 
 Stop = QuestionBlock | CallBlock | TaskBlock | ClaimsBlock | ReferenceBlock
@@ -17,17 +17,17 @@ class CursorView(DocumentView):
     def _has_cursor(self, row: Row) -> bool:
         return self.has_focus and isinstance(row.block, Stop) and row.block.target == self._cursor
 
-    def _stops(self, section: int) -> Iterator[tuple[Place, Stop]]:
+    def _stops(self, section: int) -> Iterator[tuple[Position, Stop]]:
         for index, block in enumerate(self._document.blocks(section)):
             if isinstance(block, Stop):
-                yield Place(section, index), block
+                yield Position(section, index), block
 
     def _under_cursor(self) -> Stop | None:
         if self._cursor is None or self._cursor.turn >= len(self._document.heights):
             return None
         return next((stop for _, stop in self._stops(self._cursor.turn) if stop.target == self._cursor), None)
 
-    def _next_stop(self, origin: Place, step: int) -> tuple[Place, Stop] | None:
+    def _next_stop(self, origin: Position, step: int) -> tuple[Position, Stop] | None:
         last = len(self._document.heights) - 1
         for section in range(min(origin.section, last), last + 1 if step > 0 else 0, step):
             for place, stop in list(self._stops(section))[::step]:
@@ -35,7 +35,7 @@ class CursorView(DocumentView):
                     return place, stop
         return None
 
-    def _cursor_in_view(self) -> Place | None:
+    def _cursor_in_view(self) -> Position | None:
         return next((row.place._replace(row=0) for row in self._rows if self._has_cursor(row)), None)
 
     def watch_has_focus(self, has_focus: bool) -> None:
@@ -51,12 +51,12 @@ class CursorView(DocumentView):
         top, bottom = self._top, self._rows[-1].place
         found = self._next_stop(self._cursor_in_view() or (top if step > 0 else bottom), step)
         if found is None:
-            self._go_to(self._document.end if step > 0 else Place())
+            self._go_to(self._document.end if step > 0 else Position())
             return
         self._cursor = found[1].target
         self._reveal(*found)
 
-    def _reveal(self, place: Place, block: Block) -> None:
+    def _reveal(self, place: Position, block: Block) -> None:
         height = len(self._document.lines(block))
         if place < self._top:
             self._go_to(place, rows_above=1)

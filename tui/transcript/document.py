@@ -24,14 +24,14 @@ class Block(Protocol):
     def lines(self, width: int) -> list[Line]: ...
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     section: int = 0
     block: int = 0
     row: int = 0
 
 
 class Row(NamedTuple):
-    place: Place
+    place: Position
     block: Block
     line: Line
 
@@ -65,15 +65,15 @@ class Document:
             lines = self._layouts[block] = block.lines(self.width)
         return lines
 
-    def rows_from(self, start: Place) -> Iterator[Row]:
+    def rows_from(self, start: Position) -> Iterator[Row]:
         for section in range(start.section, len(self.heights)):
             blocks = self.blocks(section)
             for index in range(start.block if section == start.section else 0, len(blocks)):
                 lines = self.lines(blocks[index])
                 for row in range(start.row if (section, index) == start[:2] else 0, len(lines)):
-                    yield Row(Place(section, index, row), blocks[index], lines[row])
+                    yield Row(Position(section, index, row), blocks[index], lines[row])
 
-    def rows_before(self, end: Place) -> Iterator[Row]:
+    def rows_before(self, end: Position) -> Iterator[Row]:
         """Nearest first."""
         for section in reversed(range(min(end.section + 1, len(self.heights)))):
             blocks = self.blocks(section)
@@ -82,11 +82,11 @@ class Document:
                     lines = self.lines(blocks[index])
                     count = min(end.row, len(lines)) if (section, index) == end[:2] else len(lines)
                     for row in reversed(range(count)):
-                        yield Row(Place(section, index, row), blocks[index], lines[row])
+                        yield Row(Position(section, index, row), blocks[index], lines[row])
 
     @property
-    def end(self) -> Place:
-        return Place(len(self.heights))
+    def end(self) -> Position:
+        return Position(len(self.heights))
 
     def measure(self, section: int) -> list[int]:
         """Corrects a section's height with what has been laid out, and returns its blocks' heights."""
@@ -95,15 +95,15 @@ class Document:
         self.heights[section] = sum(heights)
         return heights
 
-    def offset_of(self, place: Place) -> int:
+    def offset_of(self, place: Position) -> int:
         """Roughly how many rows come before a place."""
         return (
             sum(self.heights[: place.section]) + sum(self.measure(place.section)[: place.block]) + place.row
         )
 
-    def place_at(self, offset: int) -> Place:
+    def place_at(self, offset: int) -> Position:
         section, offset = _locate(self.heights, offset)
-        return Place(section, *_locate(self.measure(section), offset))
+        return Position(section, *_locate(self.measure(section), offset))
 
 
 def _locate(heights: list[int], offset: int) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from textual.cache import LRUCache
 
-from agent.evidence.annotation import annotated
+from agent.claims.annotation import annotated
 from agent.history.checks import TurnEnd
 from agent.history.entries import (
     Entry,
@@ -27,7 +27,7 @@ from tui.transcript.calls import CallBlock, call_title, task_block
 from tui.transcript.checks import check_blocks, marks
 from tui.transcript.costs import cost_of
 from tui.transcript.document import Block
-from tui.transcript.passage import Passage, piece_bounds
+from tui.transcript.passage import HighlightedText, piece_bounds
 from tui.transcript.sending import Mark, first_sent, sent_as
 from tui.transcript.splitter import Chunk, Splitter
 
@@ -142,7 +142,7 @@ class Layout:
         if expanded:
             yield Gap()
             whole = f"{text}\n"
-            yield from (Passage(whole[start:end]) for start, end in piece_bounds(whole))
+            yield from (HighlightedText(whole[start:end]) for start, end in piece_bounds(whole))
 
     def _reply(self, turn: Turn, position: int, follows_call: bool) -> Iterator[Block]:
         step = next(step for step in turn.steps if step.position == position)

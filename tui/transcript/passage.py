@@ -19,7 +19,7 @@ def piece_bounds(text: str) -> list[tuple[int, int]]:
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class HighlightedText:
     text: str
     highlights: tuple[Highlight, ...] = ()  # where they overlap, the later one wins
 

@@ -13,7 +13,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.transcript.document import Block, Document, Place, Row
+from tui.transcript.document import Block, Document, Position, Row
 from tui.transcript.lines import BLANK, between
 from tui.transcript.painter import MARGIN, Look, Painter
 from tui.transcript.selection import character_at, packed, selected_range, selected_text, word_at
@@ -49,7 +49,7 @@ class DocumentView(ScrollView, can_focus=True):
         super().__init__(id=id, classes=classes)
         self.auto_links = False
         self._document = Document(self._build)
-        self._top = Place()
+        self._top = Position()
         self._at_end = False
         self._rows: list[Row] = []
         self._looks: list[Look] = []
@@ -98,7 +98,7 @@ class DocumentView(ScrollView, can_focus=True):
         rows = [] if self._at_end else list(islice(document.rows_from(self._top), height + 1))
         self._at_end = len(rows) <= height
         rows = list(islice(document.rows_before(document.end), height))[::-1] if self._at_end else rows[:-1]
-        self._top = rows[0].place if rows else Place()
+        self._top = rows[0].place if rows else Position()
         return rows
 
     def _place_scrollbar(self, height: int) -> None:
@@ -154,7 +154,7 @@ class DocumentView(ScrollView, can_focus=True):
 
     # Scrolling
 
-    def _go_to(self, place: Place, rows_above: int = 0) -> None:
+    def _go_to(self, place: Position, rows_above: int = 0) -> None:
         earlier = list(islice(self._document.rows_before(place), rows_above))
         self._top, self._at_end = earlier[-1].place if earlier else place, False
         self._draw()
@@ -178,7 +178,7 @@ class DocumentView(ScrollView, can_focus=True):
         super().scroll_to(x, y, **{**options, "animate": False})
 
     def scroll_home(self, **options: Any) -> None:
-        self._go_to(Place())
+        self._go_to(Position())
 
     def scroll_end(self, **options: Any) -> None:
         self._go_to(self._document.end)

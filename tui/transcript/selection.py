@@ -7,22 +7,22 @@ from rich.cells import cell_len
 from textual.geometry import Offset
 from textual.selection import Selection
 
-from tui.transcript.document import Document, Place, Row
+from tui.transcript.document import Document, Position, Row
 from tui.transcript.lines import Line, between
 
 _BASE = 1 << 20
 
 
-def packed(place: Place) -> int:
+def packed(place: Position) -> int:
     return (place.section * _BASE + place.block) * _BASE + place.row
 
 
-def _unpacked(y: int) -> Place:
+def _unpacked(y: int) -> Position:
     rest, row = divmod(y, _BASE)
-    return Place(*divmod(rest, _BASE), row)
+    return Position(*divmod(rest, _BASE), row)
 
 
-def selected_range(selection: Selection | None, place: Place) -> tuple[int, int] | None:
+def selected_range(selection: Selection | None, place: Position) -> tuple[int, int] | None:
     """The characters of one row that are selected."""
     span = selection.get_span(packed(place)) if selection else None
     return span and (span[0], sys.maxsize if span[1] == -1 else span[1])
@@ -31,7 +31,7 @@ def selected_range(selection: Selection | None, place: Place) -> tuple[int, int]
 def selected_text(document: Document, selection: Selection) -> str:
     """The text without decoration, and with wrapped rows joined again."""
     parts: list[str] = []
-    for place, _, line in document.rows_from(_unpacked(selection.start.y) if selection.start else Place()):
+    for place, _, line in document.rows_from(_unpacked(selection.start.y) if selection.start else Position()):
         if (span := selected_range(selection, place)) is None:
             break
         parts += "".join(each.text for each in between(line.spans, *span) if each.copied), line.ending

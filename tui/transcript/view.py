@@ -16,7 +16,7 @@ from tui.transcript.blocks import Gap, QuestionBlock, Target, Thought
 from tui.transcript.calls import CallBlock, TaskBlock
 from tui.transcript.checks import ClaimLink, ClaimsBlock, ReferenceBlock
 from tui.transcript.cursor import CursorView, Stop
-from tui.transcript.document import Block, Place, Row
+from tui.transcript.document import Block, Position, Row
 from tui.transcript.highlight import load_lexers, take_wanted
 from tui.transcript.inline import Link
 from tui.transcript.layout import Forms, Layout
@@ -146,7 +146,7 @@ class Transcript(CursorView):
 
     def scroll_to_turn(self, number: int) -> None:
         self._cursor = Target(number, self._conversation.turns[number - 1].position)
-        self._go_to(Place(number, 1), rows_above=1)
+        self._go_to(Position(number, 1), rows_above=1)
 
     @property
     def cursor_target(self) -> tuple[int, str | None] | None:

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from tui.transcript.document import Block, Place
-from tui.transcript.passage import Highlight, Passage, piece_bounds
+from tui.transcript.document import Block, Position
+from tui.transcript.passage import Highlight, HighlightedText, piece_bounds
 from tui.transcript.scroller import DocumentView
 
 _DIFF_LINE = re.compile(r"^[-+@].*", re.MULTILINE)
@@ -46,8 +46,8 @@ class Pager(DocumentView):
         self.text, self._pieces = text, piece_bounds(text)
         self.diff = self.diff if diff is None else diff
         self._passage, self._matches = highlight or (0, 0), []
-        self._document.heights = [Passage(text[start:end]).estimate for start, end in self._pieces]
-        self._top, self._rows = Place(), []
+        self._document.heights = [HighlightedText(text[start:end]).estimate for start, end in self._pieces]
+        self._top, self._rows = Position(), []
         if self.is_attached and self.text_selection:
             self.screen.clear_selection()
         self._seek(self._passage[0])
@@ -77,18 +77,20 @@ class Pager(DocumentView):
             if not self._top <= place <= self._rows[-1].place:
                 self._go_to(place, rows_above=self.size.height // 4)
 
-    def _place_of(self, offset: int) -> Place:
+    def _place_of(self, offset: int) -> Position:
         section = min(bisect_left(self._pieces, (offset + 1,)), len(self._pieces)) - 1
         start, end = self._pieces[max(section, 0)]
         # Control codes and tabs change the text's length on the way, so find the row by marking the rest.
-        lines = Passage(self.text[start:end], ((offset - start, end, "rest"),)).lines(self._document.width)
+        lines = HighlightedText(self.text[start:end], ((offset - start, end, "rest"),)).lines(
+            self._document.width
+        )
         marked = (row for row, line in enumerate(lines) if any(span.roles for span in line.spans))
-        return Place(max(section, 0), 0, next(marked, len(lines) - 1))
+        return Position(max(section, 0), 0, next(marked, len(lines) - 1))
 
     def _build(self, section: int) -> Sequence[Block]:
         start, end = self._pieces[section]
         ranges = tuple((low - start, high - start, role) for low, high, role in self._highlights(start, end))
-        return [Passage(self.text[start:end], ranges)]
+        return [HighlightedText(self.text[start:end], ranges)]
 
     def _highlights(self, start: int, end: int) -> Iterator[Highlight]:
         if self.diff:

@@ -25,10 +25,10 @@ class Status(Rows):
     def is_busy(self) -> bool:
         return bool(self._doing[0])
 
-    def say(self, text: str = "", aside: str = "Esc stops", style: str = "$text-primary") -> None:
+    def say(self, text: str = "", hint: str = "Esc stops", style: str = "$text-primary") -> None:
         if self._countdown:
             self._countdown.stop()
-        self._doing = text, aside, style
+        self._doing = text, hint, style
         self._write(*self._doing)
 
     def count_down(self, event: Retrying) -> None:
@@ -58,8 +58,8 @@ class Status(Rows):
     def end_progress(self) -> None:
         self._write(*self._doing)
 
-    def _write(self, text: str, aside: str, style: str) -> None:
+    def _write(self, text: str, hint: str, style: str) -> None:
         if not self.is_attached:
             return
-        line = spread(Content.styled(f"● {one_line(text, 400)}", style), muted(aside), self.size.width)
+        line = spread(Content.styled(f"● {one_line(text, 400)}", style), muted(hint), self.size.width)
         self.show([Row(line if text else Content())])

@@ -3,8 +3,8 @@
 import re
 from itertools import takewhile
 
-from agent.evidence.answer.particulars import figures
-from agent.evidence.answer.statements import Clause, Statement
+from agent.claims.answer.literals import figures
+from agent.claims.answer.statements import Clause, Statement
 from agent.text.passages import Span
 
 _AFTERTHOUGHT = re.compile(

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.evidence.answer.masks import blank, without_code
+from agent.claims.answer.masks import blank, without_code
 from agent.text.addresses import addresses, identifiers
 from agent.text.amounts import Amount, amounts
 from agent.text.passages import Span, sentence_around
@@ -29,7 +29,7 @@ _FEWEST_WORDS = 3  # fewer are a term or irony, not a quotation
 
 
 @dataclass(frozen=True, slots=True)
-class Particular:
+class LiteralSpan:
     """A figure, or else a quotation."""
 
     text: str
@@ -58,7 +58,7 @@ def wording(text: str) -> str:
     return " ".join(QUOTED_WORD.findall(text.lower()))
 
 
-def particulars(answer: str, mark: str = "") -> list[Particular]:
+def literals(answer: str, mark: str = "") -> list[LiteralSpan]:
     """In the answer's order. `mark` is its decimal mark."""
     prose = without_code(answer)
     apparatus = (found.span() for found in _APPARATUS.finditer(prose))
@@ -66,10 +66,10 @@ def particulars(answer: str, mark: str = "") -> list[Particular]:
     return sorted(_figures(prose, mark) + _quotations(answer, prose), key=lambda each: each.span)
 
 
-def figures(text: str) -> list[Particular]:
+def figures(text: str) -> list[LiteralSpan]:
     """Those of any weight, each once."""
-    distinct: dict[str, Particular] = {}
-    for each in particulars(text):
+    distinct: dict[str, LiteralSpan] = {}
+    for each in literals(text):
         if each.amount and not each.is_slight:
             distinct.setdefault(each.key, each)
     return list(distinct.values())
@@ -79,18 +79,18 @@ def quoted(text: str) -> list[Span]:
     return [Span(*found.span(found.lastindex or 0)) for found in _QUOTED.finditer(text)]
 
 
-def _figures(prose: str, mark: str) -> list[Particular]:
+def _figures(prose: str, mark: str) -> list[LiteralSpan]:
     return [
-        Particular(amount.span.of(prose), amount.span, sentence_around(prose, amount.span).of(prose), amount)
+        LiteralSpan(amount.span.of(prose), amount.span, sentence_around(prose, amount.span).of(prose), amount)
         for amount in amounts(prose, mark)
         if amount.number.lower() != "one"  # more often a pronoun
         and not _PART_OF_NAME.match(prose, prose.index(amount.number, amount.span.start))
     ]
 
 
-def _quotations(answer: str, prose: str) -> list[Particular]:
+def _quotations(answer: str, prose: str) -> list[LiteralSpan]:
     return [
-        Particular(span.of(answer).strip(), span, span.of(prose))
+        LiteralSpan(span.of(answer).strip(), span, span.of(prose))
         for span in quoted(prose)
         if len(QUOTED_WORD.findall(span.of(prose))) >= _FEWEST_WORDS and not _is_title(span.of(prose))
     ]

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from agent.evidence.answer.masks import without_code
+from agent.claims.answer.masks import without_code
 from agent.text.passages import Span
 
 RESULT_ID = r"(?:w\d+\.)?r\d+"

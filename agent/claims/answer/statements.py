@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agent.evidence.answer.marks import Mark
-from agent.evidence.answer.particulars import QUOTED_WORD, quoted
+from agent.claims.answer.literals import QUOTED_WORD, quoted
+from agent.claims.answer.marks import Mark
 from agent.text.passages import Span
 
 _CITED = "\0"  # stands in for each character of a mark

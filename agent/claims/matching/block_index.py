@@ -6,8 +6,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
-from agent.evidence.answer.particulars import Particular
-from agent.evidence.matching.exact import LONGEST_QUOTATION, unbroken_runs
+from agent.claims.answer.literals import LiteralSpan
+from agent.claims.matching.exact import LONGEST_QUOTATION, unbroken_runs
 from agent.text.amounts import NUMBER_WORDS, in_words
 from agent.text.numbers import all_digits, significant_digits
 from agent.text.passages import Span
@@ -23,7 +23,7 @@ class BlockIndex:
         starts = range(0, len(text), _BLOCK)
         self._spans = [Span(start, min(start + _BLOCK + LONGEST_QUOTATION, len(text))) for start in starts]
 
-    def blocks(self, wanted: Particular) -> list[Span]:
+    def blocks(self, wanted: LiteralSpan) -> list[Span]:
         """Those that have a figure's digits, at whatever scale, or all of a quotation's words."""
         if amount := wanted.amount:
             spellings = significant_digits(amount.plain), in_words(amount.plain) or None

@@ -10,14 +10,14 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from agent.evidence.answer.particulars import Particular
-from agent.evidence.matching.exact import occurrences
-from agent.evidence.matching.units import cells, units, words_only
-from agent.evidence.matching.words import initials, keys
-from agent.evidence.places import Places, quotes_others
-from agent.evidence.works import Work
+from agent.claims.answer.literals import LiteralSpan
+from agent.claims.matching.exact import occurrences
+from agent.claims.matching.units import cells, units, words_only
+from agent.claims.matching.words import initials, keys
 from agent.history.entries import Result
 from agent.history.sources import Source
+from agent.sources.places import Places, quotes_others
+from agent.sources.works import Work
 from agent.text.passages import Span, last_break
 
 _MOST_INDEXED = 300_000  # characters; of a longer text, only the blocks with most of a claim's words
@@ -59,7 +59,7 @@ class Sentences:
                 for key in sentence.keys:
                     self.holders[key].append(sentence)
 
-    def holding(self, wanted: Particular) -> Iterator[list[Sentence]]:
+    def holding(self, wanted: LiteralSpan) -> Iterator[list[Sentence]]:
         """For each of its occurrences, the sentences over which it runs."""
         for part, sentences in self._parts:
             for start, end in islice(occurrences(wanted, part.text, part.span), _MOST_OCCURRENCES):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from agent.evidence.answer.particulars import QUOTED_WORD, Particular
-from agent.evidence.matching.units import FOOTNOTE, words_only
+from agent.claims.answer.literals import QUOTED_WORD, LiteralSpan
+from agent.claims.matching.units import FOOTNOTE, words_only
 from agent.text.amounts import Amount, amounts, in_words, names_scale
 from agent.text.numbers import decimal_mark, spellings
 from agent.text.passages import Span
@@ -28,7 +28,7 @@ _LETTER = rf"[^\W_{UNSPACED}]"
 _BOUNDARY = rf"(?:(?<!{_LETTER})|(?!{_LETTER})|(?<=\\[nrt]))"
 
 
-def occurrences(wanted: Particular, text: str, *within: Span) -> Iterator[Span]:
+def occurrences(wanted: LiteralSpan, text: str, *within: Span) -> Iterator[Span]:
     if wanted.amount:
         return _of_figure(wanted.amount, text, within)
     return (found for span in within for found in quotation_in(wanted.text, text, span))

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from agent.evidence.matching.units import cells
-from agent.evidence.matching.words import keys, words
+from agent.claims.matching.units import cells
+from agent.claims.matching.words import keys, words
 from agent.text.amounts import Amount, amounts, names_unit
 from agent.text.passages import Span
 

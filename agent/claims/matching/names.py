@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from agent.evidence.matching.words import Word, keys, words
+from agent.claims.matching.words import Word, keys, words
 from agent.text.passages import Span
 
 # A name with a number in it, such as GPT-4 or B12, or a power of ten.

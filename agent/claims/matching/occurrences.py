@@ -4,12 +4,12 @@ import heapq
 import re
 from collections.abc import Iterable
 
-from agent.evidence.answer.particulars import Particular
-from agent.evidence.matching.cited_text import Sentence
-from agent.evidence.matching.labels import counts_otherwise, is_mislabelled, is_year, kind
-from agent.evidence.matching.reversals import has_other_sign
-from agent.evidence.matching.search import Search
-from agent.evidence.matching.words import Word, words
+from agent.claims.answer.literals import LiteralSpan
+from agent.claims.matching.cited_text import Sentence
+from agent.claims.matching.labels import counts_otherwise, is_mislabelled, is_year, kind
+from agent.claims.matching.reversals import has_other_sign
+from agent.claims.matching.search import Search
+from agent.claims.matching.words import Word, words
 from agent.text.amounts import Amount, amounts
 
 _CLOSER = 1.5  # times the fit of a figure's own sentence, for another to be the one that the claim means
@@ -19,7 +19,7 @@ _RIVALS = 4  # sentences
 _OF_A_WORK = re.compile(r"[a-z]?[);]| (?:\w+ )?(?:study|paper|article|report|review|survey|analysis|post)")
 
 
-def dates_source(year: Particular, search: Search) -> bool:
+def dates_source(year: LiteralSpan, search: Search) -> bool:
     """The source's own year needs no passage, unless the nearest one gives another for the same thing."""
     closest = search.closest()
     if _OF_A_WORK.match(search.clause, year.span.end) or not (closest and year.amount):
@@ -27,11 +27,11 @@ def dates_source(year: Particular, search: Search) -> bool:
     return not _has_another(year.amount, closest, search)
 
 
-def home(wanted: Particular, search: Search) -> list[Sentence]:
+def occurrence(wanted: LiteralSpan, search: Search) -> list[Sentence]:
     """The sentences over which it runs; none if the source lacks it, or has it for something else."""
     fit = _Fit(wanted, search)
-    homes = [each for text in search.texts for each in text.holding(wanted) if each]
-    best = max(homes, key=fit.in_context, default=[])
+    occurrences = [each for text in search.texts for each in text.holding(wanted) if each]
+    best = max(occurrences, key=fit.in_context, default=[])
     if not best or not wanted.amount or not search.words:
         return best
     sentence, heading = best[0].text, best[0].heading.text if best[0].heading else ""
@@ -50,7 +50,7 @@ def home(wanted: Particular, search: Search) -> list[Sentence]:
 class _Fit:
     """The words beside a figure say most about what it counts."""
 
-    def __init__(self, wanted: Particular, search: Search) -> None:
+    def __init__(self, wanted: LiteralSpan, search: Search) -> None:
         def distance(word: Word) -> int:
             return max(word.span.start - wanted.span.end, wanted.span.start - word.span.end)
 
@@ -81,7 +81,7 @@ def _is_another_row(row: Sentence, search: Search) -> bool:
         )
         return any(_given(search).isdisjoint(each.plain for each in amounts(other.text)) for other in better)
     return not row.heading.keys.issuperset(search.weights) and not any(
-        each.amount and is_year(each.amount) and each.text in row.keys for each in search.particulars
+        each.amount and is_year(each.amount) and each.text in row.keys for each in search.literals
     )
 
 
@@ -93,4 +93,4 @@ def _has_another(wanted: Amount, sentence: Sentence, search: Search) -> bool:
 
 
 def _given(search: Search) -> set[str]:
-    return {each.amount.plain for each in search.particulars if each.amount}
+    return {each.amount.plain for each in search.literals if each.amount}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from agent.evidence.matching.words import Word, keys, words
+from agent.claims.matching.words import Word, keys, words
 from agent.text.amounts import Amount, amounts
 from agent.text.passages import Span
 

@@ -4,10 +4,10 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from agent.evidence.answer.masks import blank
-from agent.evidence.answer.particulars import particulars
-from agent.evidence.matching.cited_text import CitedText, Sentence
-from agent.evidence.matching.words import words
+from agent.claims.answer.literals import literals
+from agent.claims.answer.masks import blank
+from agent.claims.matching.cited_text import CitedText, Sentence
+from agent.claims.matching.words import words
 
 _STRANGER = 3  # times its weight, for a name that the source never mentions
 _MOST_SENTENCES = 4
@@ -18,11 +18,11 @@ class Search:
     def __init__(self, clause: str, cited: Sequence[CitedText], mark: str = "") -> None:
         """`mark` is the answer's decimal mark."""
         self.clause = clause
-        self.particulars = particulars(clause.replace("`", " "), mark)
-        self.words = words(blank(clause, (each.span for each in self.particulars if each.amount)))
+        self.literals = literals(clause.replace("`", " "), mark)
+        self.words = words(blank(clause, (each.span for each in self.literals if each.amount)))
         sought = [
             *re.findall(r"\w+", clause),
-            *(each.amount.plain for each in self.particulars if each.amount),
+            *(each.amount.plain for each in self.literals if each.amount),
         ]
         self.texts = [text.near(sought) for text in cited]
         self.weights: dict[str, float] = {}  # by a word's key

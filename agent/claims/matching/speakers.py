@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from agent.evidence.answer.masks import blank
-from agent.evidence.answer.particulars import quoted
-from agent.evidence.matching.cited_text import Sentence
-from agent.evidence.matching.words import Word, keys, words
+from agent.claims.answer.literals import quoted
+from agent.claims.answer.masks import blank
+from agent.claims.matching.cited_text import Sentence
+from agent.claims.matching.words import Word, keys, words
 
 _SPEECH = (
     r"sa(?:id|ys)|told|wr(?:ote|ites)|(?:add|argu|call|claim|comment|declar|describ|explain|not|recall|remark"

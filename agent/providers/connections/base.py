@@ -14,7 +14,7 @@ from agent.providers.base import ProviderError, StreamEvent
 from agent.providers.connections.batching import Batches
 from agent.providers.connections.patience import Patience
 from agent.providers.endpoint import Endpoint
-from agent.providers.readers.base import Delta, Reader, ReportedError
+from agent.providers.readers.base import Delta, ReportedError, StreamReader
 
 CONNECT_SECONDS = 10
 _LOOKUP_SECONDS = 3
@@ -40,7 +40,7 @@ class Connection(ABC):
     async def aclose(self) -> None: ...
 
     async def stream(
-        self, path: str, body: Json, reader: Reader, headers: dict[str, str] | None = None
+        self, path: str, body: Json, reader: StreamReader, headers: dict[str, str] | None = None
     ) -> AsyncGenerator[StreamEvent, None]:
         # Encoded here because the SDKs raise on a lone surrogate, and servers refuse its escape.
         content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
@@ -79,7 +79,7 @@ class Connection(ABC):
             return await self.fetch(url, body, seconds)
         return None
 
-    async def _next(self, batches: Batches, reader: Reader) -> list[Delta] | None:
+    async def _next(self, batches: Batches, reader: StreamReader) -> list[Delta] | None:
         """Keep-alives are not events, so they do not end a silence."""
         try:
             async with asyncio.timeout(self._patience.seconds(reader)):

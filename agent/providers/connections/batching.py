@@ -7,7 +7,7 @@ from contextlib import aclosing
 from itertools import groupby
 from typing import Any, Self
 
-from agent.providers.readers.base import Delta, Reader, ReportedError
+from agent.providers.readers.base import Delta, ReportedError, StreamReader
 
 DONE = object()  # the event that announces the end of a stream
 _AT_ONCE = 50  # events, so that the first words and a short reply wait for nothing
@@ -17,7 +17,7 @@ _WAS_WAITED_FOR, _PAUSE = 0.002, 0.05  # seconds
 class Batches:
     """Feeds the events to the reader in a task of its own, which runs on for as long as more have arrived."""
 
-    def __init__(self, events: AsyncGenerator[Any, None], reader: Reader) -> None:
+    def __init__(self, events: AsyncGenerator[Any, None], reader: StreamReader) -> None:
         self._events, self._reader = events, reader
         self._deltas: list[Delta] = []
         self._has_news = asyncio.Event()
@@ -57,7 +57,7 @@ class Batches:
                     idle = _idle_time()
 
 
-def _deltas_in(event: Any, reader: Reader) -> Iterator[Delta]:
+def _deltas_in(event: Any, reader: StreamReader) -> Iterator[Delta]:
     if event is DONE:
         yield from reader.end(is_announced=True)
     elif event is not None:

@@ -2,7 +2,7 @@
 
 from agent.providers.base import ProviderError
 from agent.providers.endpoint import Endpoint
-from agent.providers.readers.base import Reader
+from agent.providers.readers.base import StreamReader
 
 # Seconds before an answer begins, and within it. A hosted model may think unseen, and a processor may need
 # most of an hour to read a long prompt.
@@ -17,11 +17,11 @@ class Patience:
         self._seconds = (chosen, chosen) if chosen else _OWN_HARDWARE if endpoint.is_local else _HOSTED
         self._has_run_out = False
 
-    def seconds(self, reader: Reader) -> float:
+    def seconds(self, reader: StreamReader) -> float:
         seconds = self._seconds[reader.has_begun]
         return min(seconds, _FOR_THE_BILL) if reader.stop else seconds
 
-    def run_out(self, reader: Reader) -> ProviderError:
+    def run_out(self, reader: StreamReader) -> ProviderError:
         """A stall is worth one more try, not several: each is a long wait, and may be billed."""
         self._has_run_out = is_first = not self._has_run_out
         return ProviderError(

@@ -13,8 +13,8 @@ import gguf
 import httpx
 
 from agent.errors import SatchelError
+from agent.network import hub
 from agent.progress import Advance
-from agent.providers.local import hub
 from agent.providers.local.convert import CONFIG, TENSORS, TOKENIZER, convert, is_convertible
 from agent.providers.local.header import read_header
 

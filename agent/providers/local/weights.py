@@ -8,10 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.errors import SatchelError
+from agent.errors import SatchelError, Unavailable
 from agent.paths import cache_folder
 from agent.progress import Progress, paced
-from agent.providers.local.errors import Unavailable
 from agent.providers.local.header import read_header
 
 __all__ = ["BASIC", "DEFAULT", "Progress", "Weights", "is_downloaded", "obtain"]

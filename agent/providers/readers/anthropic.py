@@ -9,7 +9,7 @@ from agent.history.request import Usage
 from agent.providers.base import ThinkingDelta
 from agent.providers.bodies.portable import arguments_object
 from agent.providers.bodies.tool_names import ToolNames
-from agent.providers.readers.base import Delta, Reader, ReportedError, Stop
+from agent.providers.readers.base import Delta, ReportedError, Stop, StreamReader
 from agent.providers.readers.usage import counts_in
 from agent.text.unicode import mended
 
@@ -26,7 +26,7 @@ _GROWING_FIELD = {
 }
 
 
-class MessagesReader(Reader):
+class MessagesReader(StreamReader):
     def __init__(self, model: str, max_output: int, names: ToolNames) -> None:
         super().__init__(model, max_output, names)
         self._blocks: dict[int, Json] = {}

@@ -23,7 +23,7 @@ class ReportedError(Exception):
         self.body = body
 
 
-class Reader(ABC):
+class StreamReader(ABC):
     def __init__(self, model: str, max_output: int, names: ToolNames) -> None:
         self.stop: Stop | None = None  # set by the terminal event
         self._model = model

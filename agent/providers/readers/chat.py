@@ -8,7 +8,7 @@ from typing import Any
 from agent.history.messages import Json, ToolCall
 from agent.providers.base import ThinkingDelta
 from agent.providers.bodies.tool_names import ToolNames
-from agent.providers.readers.base import Delta, Reader, ReportedError, Stop
+from agent.providers.readers.base import Delta, ReportedError, Stop, StreamReader
 from agent.providers.readers.chat_calls import CallFragments
 from agent.providers.readers.think_tags import ThinkTags, without_unopened_thought
 from agent.providers.readers.usage import counts_in, usage_from
@@ -29,7 +29,7 @@ _OPAQUE_FIELDS = ("extra_content", "reasoning_opaque")
 _GROWING = ("text", "summary", "thinking")
 
 
-class ChatReader(Reader):
+class ChatReader(StreamReader):
     def __init__(self, model: str, max_output: int, names: ToolNames) -> None:
         super().__init__(model, max_output, names)
         self._tags = ThinkTags()

@@ -6,12 +6,12 @@ from agent.history.messages import Json, ToolCall
 from agent.providers.base import ThinkingDelta
 from agent.providers.bodies.portable import arguments_text, is_blank
 from agent.providers.bodies.tool_names import ToolNames
-from agent.providers.readers.base import Delta, Reader, ReportedError
+from agent.providers.readers.base import Delta, ReportedError, StreamReader
 from agent.providers.readers.usage import counts_in, usage_from
 from agent.text.unicode import mended
 
 
-class ResponsesReader(Reader):
+class ResponsesReader(StreamReader):
     def __init__(self, model: str, max_output: int, names: ToolNames) -> None:
         super().__init__(model, max_output, names)
         self._items: list[Json] = []

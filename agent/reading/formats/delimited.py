@@ -5,8 +5,8 @@ import io
 import re
 from collections import Counter
 
-from agent.tools.reading.document import Document, with_notes
-from agent.tools.reading.table import markdown_table
+from agent.reading.document import Document, with_notes
+from agent.reading.table import markdown_table
 
 _SEPARATORS = "\t;|,"  # a tie goes to the one that is least likely to be part of a value
 _STATED = re.compile(r'"?sep=(.)"?\r?\n', re.I)  # Excel's own first line

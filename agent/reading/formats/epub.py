@@ -9,10 +9,10 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Document, with_notes
-from agent.tools.reading.formats.archive import Parts
-from agent.tools.reading.html.fragment import read_fragment
-from agent.tools.reading.html.metadata import described
+from agent.reading.document import Document, with_notes
+from agent.reading.formats.archive import Parts
+from agent.reading.html.fragment import read_fragment
+from agent.reading.html.metadata import described
 
 
 def read_epub(parts: Parts) -> Document:

@@ -11,10 +11,10 @@ from lxml import etree
 from openpyxl.utils import range_boundaries
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Document, with_notes
-from agent.tools.reading.formats.archive import Parts, repack
-from agent.tools.reading.formats.excel_values import shown
-from agent.tools.reading.table import markdown_table
+from agent.reading.document import Document, with_notes
+from agent.reading.formats.archive import Parts, repack
+from agent.reading.formats.excel_values import shown
+from agent.reading.table import markdown_table
 
 _MOST_CHARACTERS = 50_000_000  # a small file can repeat one long text, or span billions of empty cells
 _NEVER_CALCULATED = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")

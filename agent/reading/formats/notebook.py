@@ -7,9 +7,9 @@ from typing import Any
 from nbformat import convert, reader
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Document
-from agent.tools.reading.fence import fenced
-from agent.tools.reading.html.fragment import read_fragment
+from agent.reading.document import Document
+from agent.reading.fence import fenced
+from agent.reading.html.fragment import read_fragment
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _INLINE_PICTURE = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")

@@ -5,9 +5,9 @@ import zipfile
 from collections.abc import Iterable
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Document
-from agent.tools.reading.formats.archive import Parts, unpack
-from agent.tools.reading.kinds import READABLE, Kind
+from agent.reading.document import Document
+from agent.reading.formats.archive import Parts, unpack
+from agent.reading.kinds import READABLE, Kind
 
 _MARKS = {"word/document": Kind.WORD, "xl/workbook.xml": Kind.EXCEL, "META-INF/container.xml": Kind.EPUB}
 _MOST_TAGS = {Kind.WORD: 1_500_000, Kind.EPUB: 1_500_000, Kind.EXCEL: 6_000_000}
@@ -34,14 +34,14 @@ def _kind_inside(names: Iterable[str]) -> Kind | None:
 def _read(parts: Parts, kind: Kind) -> Document:
     match kind:
         case Kind.WORD:
-            from agent.tools.reading.formats.word import read_word
+            from agent.reading.formats.word import read_word
 
             return read_word(parts)
         case Kind.EXCEL:
-            from agent.tools.reading.formats.excel import read_excel
+            from agent.reading.formats.excel import read_excel
 
             return read_excel(parts)
         case _:
-            from agent.tools.reading.formats.epub import read_epub
+            from agent.reading.formats.epub import read_epub
 
             return read_epub(parts)

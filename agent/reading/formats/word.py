@@ -4,10 +4,10 @@ import mammoth
 from lxml import etree
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Document, with_notes
-from agent.tools.reading.formats.archive import Parts, repack
-from agent.tools.reading.formats.word_formulas import write_out_formulas
-from agent.tools.reading.html.fragment import read_fragment
+from agent.reading.document import Document, with_notes
+from agent.reading.formats.archive import Parts, repack
+from agent.reading.formats.word_formulas import write_out_formulas
+from agent.reading.html.fragment import read_fragment
 
 _STYLES = "p[style-name='Title'] => h1:fresh\ncomment-reference => sup"
 _MOST_BYTES = 20_000_000  # of XML; mammoth takes about a second and 30 MB for each megabyte

@@ -8,11 +8,11 @@ import re
 
 import trafilatura
 
-from agent.tools.reading.html.furniture import remove_furniture
-from agent.tools.reading.html.grid import is_table_of_data
-from agent.tools.reading.html.paragraphs import SENTENCE, Paragraph, Weights, letters, paragraphs, weigh
-from agent.tools.reading.html.posts import posts
-from agent.tools.reading.html.tree import BLOCKS, HEADINGS, Element, text_of
+from agent.reading.html.furniture import remove_furniture
+from agent.reading.html.grid import is_table_of_data
+from agent.reading.html.paragraphs import SENTENCE, Paragraph, Weights, letters, paragraphs, weigh
+from agent.reading.html.posts import posts
+from agent.reading.html.tree import BLOCKS, HEADINGS, Element, text_of
 
 _MOST_PARAGRAPHS = 5000  # beyond which trafilatura is slow, and the surround hardly matters
 _FULL_ARTICLE = 1000  # letters

@@ -2,8 +2,8 @@
 
 import re
 
-from agent.tools.reading.html.tree import Element, names, replace_with_text, text_of
-from agent.tools.reading.html.unseen import is_hidden
+from agent.reading.html.tree import Element, names, replace_with_text, text_of
+from agent.reading.html.unseen import is_hidden
 
 # Libraries draw a formula beside its source, inside one of these.
 _WRAPPERS = {"katex", "katex-display", "mwe-math-element", "MathJax", "MathJax_Display", "MathJax_CHTML"}

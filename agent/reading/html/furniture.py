@@ -2,11 +2,11 @@
 
 import re
 
-from agent.tools.reading.html.grid import is_table_of_data
-from agent.tools.reading.html.links import is_profile
-from agent.tools.reading.html.paragraphs import Weights, is_mostly_links
-from agent.tools.reading.html.posts import WRITER, holds_replies
-from agent.tools.reading.html.tree import HEADINGS, Element, names, text_of
+from agent.reading.html.grid import is_table_of_data
+from agent.reading.html.links import is_profile
+from agent.reading.html.paragraphs import Weights, is_mostly_links
+from agent.reading.html.posts import WRITER, holds_replies
+from agent.reading.html.tree import HEADINGS, Element, names, text_of
 
 _TAGS = {"nav", "footer", "dialog", "menu", "noscript"}
 _ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "toolbar"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from agent.tools.reading.html.tree import Element, text_of
+from agent.reading.html.tree import Element, text_of
 
 _WIDEST = 200
 _LONGEST_CELL = 1500  # characters, in a table without headers

@@ -2,7 +2,7 @@
 
 import re
 
-from agent.tools.reading.html.tree import BLOCKS, HEADINGS, Element, replace_with_text, text_of
+from agent.reading.html.tree import BLOCKS, HEADINGS, Element, replace_with_text, text_of
 
 _TABLES = "//*[not(self::table)][@role = 'table' or @role = 'grid' or @role = 'treegrid']"
 _FIELDS = "(//meter | //progress | //input[not(@type) or @type = 'text' or @type = 'number'])[ancestor::td]"

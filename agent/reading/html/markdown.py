@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import repeat
 
-from agent.tools.reading.fence import fenced
-from agent.tools.reading.html.grid import grid, holds_data
-from agent.tools.reading.html.links import Link, Links
-from agent.tools.reading.html.tree import BLOCKS, HEADINGS, Element, text_of
-from agent.tools.reading.table import markdown_table
+from agent.reading.fence import fenced
+from agent.reading.html.grid import grid, holds_data
+from agent.reading.html.links import Link, Links
+from agent.reading.html.tree import BLOCKS, HEADINGS, Element, text_of
+from agent.reading.table import markdown_table
 
 _LINE_BREAK = "\x00"  # cannot be in the tree, and survives the collapsing of white space
 _UNSEEN = re.compile("[\u00ad\u200b\u2060\ufeff]")

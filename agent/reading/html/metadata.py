@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from dateutil.parser import parse as parse_date
 
-from agent.tools.reading.document import Document
-from agent.tools.reading.html.tree import Element, text_of
+from agent.reading.document import Document
+from agent.reading.html.tree import Element, text_of
 
 _TITLES = ("citation_title", "bepress_citation_title", "eprints.title", "dc.title", "og:title", "ld:headline")
 _AUTHORS = (

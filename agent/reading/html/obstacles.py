@@ -3,10 +3,10 @@
 import re
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Elsewhere, NeedsBrowser
-from agent.tools.reading.html.links import absolute
-from agent.tools.reading.html.metadata import Declared
-from agent.tools.reading.html.tree import Element, names
+from agent.reading.document import Elsewhere, NeedsBrowser
+from agent.reading.html.links import absolute
+from agent.reading.html.metadata import Declared
+from agent.reading.html.tree import Element, names
 
 _STUB = 400  # characters; a longer text that mentions such things is about them
 _WALL = 1500

@@ -2,18 +2,18 @@
 
 import re
 
-from agent.tools.reading.document import Document, with_notes
-from agent.tools.reading.html.content import WHOLE_PAGE, keep_content
-from agent.tools.reading.html.formulas import write_out_formulas
-from agent.tools.reading.html.fragment import read_fragment
-from agent.tools.reading.html.links import Links, absolute
-from agent.tools.reading.html.lookalikes import give_plain_tags
-from agent.tools.reading.html.markdown import markdown
-from agent.tools.reading.html.metadata import Declared, declarations, described
-from agent.tools.reading.html.obstacles import Signs
-from agent.tools.reading.html.paragraphs import is_mostly_links
-from agent.tools.reading.html.tree import parse, text_of
-from agent.tools.reading.html.unseen import remove_unseen
+from agent.reading.document import Document, with_notes
+from agent.reading.html.content import WHOLE_PAGE, keep_content
+from agent.reading.html.formulas import write_out_formulas
+from agent.reading.html.fragment import read_fragment
+from agent.reading.html.links import Links, absolute
+from agent.reading.html.lookalikes import give_plain_tags
+from agent.reading.html.markdown import markdown
+from agent.reading.html.metadata import Declared, declarations, described
+from agent.reading.html.obstacles import Signs
+from agent.reading.html.paragraphs import is_mostly_links
+from agent.reading.html.tree import parse, text_of
+from agent.reading.html.unseen import remove_unseen
 
 _DISCUSSION = re.compile("comment|forum|thread|topic|discuss|question|/issues/|/pull/|/t/", re.I)
 _ARTICLE = re.compile("article|blogposting", re.I)

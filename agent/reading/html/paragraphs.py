@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from agent.tools.reading.html.tree import BLOCKS, Element
+from agent.reading.html.tree import BLOCKS, Element
 
 SENTENCE = 40  # letters
 _NOT_LETTERS = re.compile(r"[\W_]+")

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from agent.tools.reading.html.paragraphs import SENTENCE, Weights, is_mostly_links
-from agent.tools.reading.html.tree import Element, names, text_of
+from agent.reading.html.paragraphs import SENTENCE, Weights, is_mostly_links
+from agent.reading.html.tree import Element, names, text_of
 
 _REPLY = {"comment", "reply", "answer"}
 _POST = {"post", "message", "msg", "entry", "question"}

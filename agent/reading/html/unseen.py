@@ -4,7 +4,7 @@ import re
 
 from lxml.etree import strip_elements
 
-from agent.tools.reading.html.tree import HEADINGS, Element, names, replace_with_text, text_of
+from agent.reading.html.tree import HEADINGS, Element, names, replace_with_text, text_of
 
 _NEVER_TEXT = (
     *("head", "title", "script", "style", "template", "svg", "canvas", "noframes", "noembed", "rp"),

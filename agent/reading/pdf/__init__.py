@@ -1,5 +1,5 @@
 """A PDF only says where to draw each glyph. This package works out what a reader makes of them."""
 
-from agent.tools.reading.pdf.read import read_pdf
+from agent.reading.pdf.read import read_pdf
 
 __all__ = ["read_pdf"]

@@ -4,9 +4,9 @@ import re
 from bisect import bisect_right
 from itertools import pairwise
 
-from agent.tools.reading.pdf.cells import cells_by_row, cut_at_gaps, gaps_between_columns
-from agent.tools.reading.pdf.labels import CAPTION
-from agent.tools.reading.pdf.shapes import Line, Sheet, rows_of
+from agent.reading.pdf.cells import cells_by_row, cut_at_gaps, gaps_between_columns
+from agent.reading.pdf.labels import CAPTION
+from agent.reading.pdf.shapes import Line, Sheet, rows_of
 
 _GOES_ON = re.compile(r"continued (on|from)", re.IGNORECASE)
 _Gap = tuple[float, float]

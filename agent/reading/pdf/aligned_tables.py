@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from agent.tools.reading.pdf.adjoining import with_adjoining_rows
-from agent.tools.reading.pdf.grid import table_of
-from agent.tools.reading.pdf.labels import CAPTION, LIST_MARK, SECTION_NUMBER
-from agent.tools.reading.pdf.lines import joined
-from agent.tools.reading.pdf.shapes import Item, Line, Sheet, Table, rows_of, usual_style
+from agent.reading.pdf.adjoining import with_adjoining_rows
+from agent.reading.pdf.grid import table_of
+from agent.reading.pdf.labels import CAPTION, LIST_MARK, SECTION_NUMBER
+from agent.reading.pdf.lines import joined
+from agent.reading.pdf.shapes import Item, Line, Sheet, Table, rows_of, usual_style
 
 _FORMULA_FONT = re.compile("CM(MI|SY|EX)|Math|MT(MI|SY)|txsy|txmi", re.I)
 _NUMBERED_FORMULA = re.compile(r"[=≤≥≈∝].* \([A-Z]?[\d.]+[a-z]?\)$")

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from agent.tools.reading.pdf.cells import cut_at_gaps
-from agent.tools.reading.pdf.labels import letters_of
-from agent.tools.reading.pdf.lines import line_of
-from agent.tools.reading.pdf.shapes import Line
-from agent.tools.reading.pdf.wrapping import mended
+from agent.reading.pdf.cells import cut_at_gaps
+from agent.reading.pdf.labels import letters_of
+from agent.reading.pdf.lines import line_of
+from agent.reading.pdf.shapes import Line
+from agent.reading.pdf.wrapping import mended
 
 _MARKS = re.compile(r"\^\([^)]*\)|\^\S+|[*∗†‡§¶✉\ufffd\d¹²³⁰-⁹]+")
 _BETWEEN_NAMES = re.compile(r"[,;·•&|]|\b(?:and|und|et|by|By|AND)\b")

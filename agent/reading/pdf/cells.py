@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import accumulate, pairwise
 
-from agent.tools.reading.pdf.lines import line_of
-from agent.tools.reading.pdf.shapes import Line, Sheet, Word, rows_of
+from agent.reading.pdf.lines import line_of
+from agent.reading.pdf.shapes import Line, Sheet, Word, rows_of
 
 
 def cells_by_row(lines: list[Line], sheet: Sheet) -> list[list[Line]]:

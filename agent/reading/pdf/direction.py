@@ -2,7 +2,7 @@
 
 import re
 
-from agent.tools.reading.pdf.letters import RIGHT_TO_LEFT, is_right_to_left
+from agent.reading.pdf.letters import RIGHT_TO_LEFT, is_right_to_left
 
 _LETTER = re.compile(f"[{RIGHT_TO_LEFT}]")
 _OTHER_LETTER = re.compile(rf"[^\W\d_{RIGHT_TO_LEFT}]")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from agent.tools.reading.pdf.glyphs import turning
-from agent.tools.reading.pdf.shapes import Rule
+from agent.reading.pdf.glyphs import turning
+from agent.reading.pdf.shapes import Rule
 
 _Point = tuple[float, float]
 _Edge = tuple[_Point, _Point]

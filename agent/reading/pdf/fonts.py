@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from pypdfium2 import raw
 
-from agent.tools.reading.pdf.shapes import Style
+from agent.reading.pdf.shapes import Style
 
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|\.BI?\b|-Bd|^(CM|SF|EC)\w*BX|^CMB\d|TBI?$", re.I)
 _ITALIC = re.compile(r"ital|obli|\.B?I\b|It$|^(CM|SF|EC)(BX)?(TI|SL|MI)", re.I)

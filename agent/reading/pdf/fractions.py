@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left
 
-from agent.tools.reading.pdf.lines import line_of
-from agent.tools.reading.pdf.shapes import Rule, Word
+from agent.reading.pdf.lines import line_of
+from agent.reading.pdf.shapes import Rule, Word
 
 _NEEDS_NO_BRACKETS = re.compile(r"[\w.^]+")
 _WIDEST, _REACH = 300, 20  # points

@@ -4,11 +4,11 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from agent.tools.reading.pdf.byline import authors
-from agent.tools.reading.pdf.labels import SECTION_NUMBER, letters_of
-from agent.tools.reading.pdf.paragraphs import Paragraph
-from agent.tools.reading.pdf.shapes import Style
-from agent.tools.reading.pdf.wrapping import mended
+from agent.reading.pdf.byline import authors
+from agent.reading.pdf.labels import SECTION_NUMBER, letters_of
+from agent.reading.pdf.paragraphs import Paragraph
+from agent.reading.pdf.shapes import Style
+from agent.reading.pdf.wrapping import mended
 
 _LONGEST_TITLE = 250  # any more, and the largest type on the page is its body text
 _LONGEST_BYLINE = 12  # paragraphs

@@ -11,8 +11,8 @@ from functools import cache
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from agent.tools.reading.pdf.fonts import setting_of
-from agent.tools.reading.pdf.letters import (
+from agent.reading.pdf.fonts import setting_of
+from agent.reading.pdf.letters import (
     BROKEN,
     UNKNOWN,
     has_clusters,
@@ -21,8 +21,8 @@ from agent.tools.reading.pdf.letters import (
     is_vowel_sign,
     ligature_text,
 )
-from agent.tools.reading.pdf.shapes import Style, Word
-from agent.tools.reading.pdf.tex_signs import hangs, tex_sign
+from agent.reading.pdf.shapes import Style, Word
+from agent.reading.pdf.tex_signs import hangs, tex_sign
 
 _LINE_END_HYPHEN = 2  # pdfium's code for one
 _Box = tuple[float, float, float, float]

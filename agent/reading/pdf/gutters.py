@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from agent.tools.reading.pdf.shapes import Item, Line, Table, drawn_in_turn, rows_of
+from agent.reading.pdf.shapes import Item, Line, Table, drawn_in_turn, rows_of
 
 _TALL = 8  # lines, which few cells have
 _MOST_CANDIDATES = 12

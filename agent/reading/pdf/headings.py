@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from agent.tools.reading.pdf.cells import cut_at_gaps
-from agent.tools.reading.pdf.labels import CAPTION, SECTION_NUMBER
-from agent.tools.reading.pdf.paragraphs import Block, Paragraph
-from agent.tools.reading.pdf.shapes import Style
+from agent.reading.pdf.cells import cut_at_gaps
+from agent.reading.pdf.labels import CAPTION, SECTION_NUMBER
+from agent.reading.pdf.paragraphs import Block, Paragraph
+from agent.reading.pdf.shapes import Style
 
 _STANDARD = re.compile(r"abstract|references|bibliography|acknowledge?ments?", re.I)
 _NO_HEADING = re.compile(r"[@\ufffd\\{}]|^\D.*=|https?:|\. \. \.|\.{4}|[,;]$|^[•(\[“\"‘]")

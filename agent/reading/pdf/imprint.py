@@ -2,7 +2,7 @@
 
 import re
 
-from agent.tools.reading.pdf.labels import DOI
+from agent.reading.pdf.labels import DOI
 
 _REFERENCES = re.compile(r"^\W*(?:references|bibliography|works cited)\W*$", re.IGNORECASE | re.MULTILINE)
 _HOW_TO_CITE = re.compile(r"(?:.*\n)?.*(?:cite this (?:article|paper)|^citation:).*", re.I | re.MULTILINE)

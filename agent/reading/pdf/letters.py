@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
-from agent.tools.reading.pdf.shapes import Word
+from agent.reading.pdf.shapes import Word
 
 BROKEN = "\ufffe"  # stands for a hyphen at the end of a line, until it is known whether the word has one
 UNKNOWN = "\ufffd"

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import pairwise
 
-from agent.tools.reading.pdf.shapes import Line, usual_style
+from agent.reading.pdf.shapes import Line, usual_style
 
 _FEWEST = 4
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from agent.tools.reading.pdf.letters import is_right_to_left
-from agent.tools.reading.pdf.line_text import text_of
-from agent.tools.reading.pdf.shapes import Line, Word, usual_style
+from agent.reading.pdf.letters import is_right_to_left
+from agent.reading.pdf.line_text import text_of
+from agent.reading.pdf.shapes import Line, Word, usual_style
 
 _WIDE_GAP = 0.8  # ems
 _MOST_NEIGHBOURS = 200

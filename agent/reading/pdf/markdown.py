@@ -3,12 +3,12 @@
 import re
 from itertools import groupby
 
-from agent.tools.reading.document import with_notes
-from agent.tools.reading.pdf.labels import LIST_ITEM
-from agent.tools.reading.pdf.paragraphs import Block, Paragraph
-from agent.tools.reading.pdf.shapes import Page, Style, Table
-from agent.tools.reading.pdf.wrapping import mended
-from agent.tools.reading.table import markdown_table
+from agent.reading.document import with_notes
+from agent.reading.pdf.labels import LIST_ITEM
+from agent.reading.pdf.paragraphs import Block, Paragraph
+from agent.reading.pdf.shapes import Page, Style, Table
+from agent.reading.pdf.wrapping import mended
+from agent.reading.table import markdown_table
 
 _LOOKS_LIKE_OURS = re.compile(r"^(?=#{1,6} |```|\[Page \d+\]$)", re.MULTILINE)
 _STAMP = 200  # characters. A page that is a picture, and has no more text than this, was not read

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from agent.tools.reading.pdf.aligned_tables import with_aligned_tables
-from agent.tools.reading.pdf.direction import reads_leftwards
-from agent.tools.reading.pdf.gutters import find_columns
-from agent.tools.reading.pdf.ruled_tables import with_ruled_tables
-from agent.tools.reading.pdf.shapes import Item, Line, Sheet
+from agent.reading.pdf.aligned_tables import with_aligned_tables
+from agent.reading.pdf.direction import reads_leftwards
+from agent.reading.pdf.gutters import find_columns
+from agent.reading.pdf.ruled_tables import with_ruled_tables
+from agent.reading.pdf.shapes import Item, Line, Sheet
 
 _DEEPEST = 8
 

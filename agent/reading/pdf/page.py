@@ -5,12 +5,12 @@ from contextlib import closing
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from agent.tools.reading.pdf.drawings import read_drawings, rules_of
-from agent.tools.reading.pdf.fractions import with_fractions
-from agent.tools.reading.pdf.glyphs import read_glyphs
-from agent.tools.reading.pdf.letters import UNKNOWN, as_letters
-from agent.tools.reading.pdf.lines import lines_of
-from agent.tools.reading.pdf.shapes import Page, Sheet
+from agent.reading.pdf.drawings import read_drawings, rules_of
+from agent.reading.pdf.fractions import with_fractions
+from agent.reading.pdf.glyphs import read_glyphs
+from agent.reading.pdf.letters import UNKNOWN, as_letters
+from agent.reading.pdf.lines import lines_of
+from agent.reading.pdf.shapes import Page, Sheet
 
 _OUTLINED_TEXT = 1000  # segments, on a page whose letters were turned into shapes
 

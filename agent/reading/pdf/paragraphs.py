@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from agent.tools.reading.pdf.direction import reads_leftwards
-from agent.tools.reading.pdf.labels import CAPTION, LIST_ITEM, SECTION_NUMBER, SENTENCE_END
-from agent.tools.reading.pdf.letters import BROKEN
-from agent.tools.reading.pdf.shapes import Item, Line, Style, Table, usual_style
-from agent.tools.reading.pdf.wrapping import unwrapped
+from agent.reading.pdf.direction import reads_leftwards
+from agent.reading.pdf.labels import CAPTION, LIST_ITEM, SECTION_NUMBER, SENTENCE_END
+from agent.reading.pdf.letters import BROKEN
+from agent.reading.pdf.shapes import Item, Line, Style, Table, usual_style
+from agent.reading.pdf.wrapping import unwrapped
 
 _MOST_BETWEEN = 6  # footnotes, captions and tables that part the halves of a paragraph
 

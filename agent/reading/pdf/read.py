@@ -8,17 +8,17 @@ from itertools import islice
 import pypdfium2 as pdfium
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Document
-from agent.tools.reading.pdf.front_matter import front_of
-from agent.tools.reading.pdf.furniture import remove_furniture
-from agent.tools.reading.pdf.headings import mark_headings
-from agent.tools.reading.pdf.imprint import own_doi, own_year
-from agent.tools.reading.pdf.markdown import markdown
-from agent.tools.reading.pdf.order import columns_of
-from agent.tools.reading.pdf.page import read_page
-from agent.tools.reading.pdf.paragraphs import Block, Paragraph, blocks_of
-from agent.tools.reading.pdf.shapes import Page, usual_style
-from agent.tools.reading.pdf.wrapping import mended
+from agent.reading.document import Document
+from agent.reading.pdf.front_matter import front_of
+from agent.reading.pdf.furniture import remove_furniture
+from agent.reading.pdf.headings import mark_headings
+from agent.reading.pdf.imprint import own_doi, own_year
+from agent.reading.pdf.markdown import markdown
+from agent.reading.pdf.order import columns_of
+from agent.reading.pdf.page import read_page
+from agent.reading.pdf.paragraphs import Block, Paragraph, blocks_of
+from agent.reading.pdf.shapes import Page, usual_style
+from agent.reading.pdf.wrapping import mended
 
 _PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
 # In a file that says its pages turn leftwards, pdfium reverses the words of every script.

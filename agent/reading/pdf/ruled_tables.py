@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from agent.tools.reading.pdf.adjoining import with_adjoining_rows
-from agent.tools.reading.pdf.cells import cut_into_cells, gaps_between_columns
-from agent.tools.reading.pdf.grid import table_of
-from agent.tools.reading.pdf.gutters import find_columns, is_running_text
-from agent.tools.reading.pdf.labels import CAPTION, LIST_MARK
-from agent.tools.reading.pdf.shapes import Item, Line, Rule, Sheet, rows_of
+from agent.reading.pdf.adjoining import with_adjoining_rows
+from agent.reading.pdf.cells import cut_into_cells, gaps_between_columns
+from agent.reading.pdf.grid import table_of
+from agent.reading.pdf.gutters import find_columns, is_running_text
+from agent.reading.pdf.labels import CAPTION, LIST_MARK
+from agent.reading.pdf.shapes import Item, Line, Rule, Sheet, rows_of
 
 _SLACK = 4  # points
 _SHORTEST = 50

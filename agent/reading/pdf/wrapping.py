@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from agent.tools.reading.pdf.letters import BROKEN
+from agent.reading.pdf.letters import BROKEN
 
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w*+){BROKEN}(\w*)")
 _COMPOUND = re.compile(r"(?<!\w)(?=(\w++-\w+))")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import httpx
 
 from agent.errors import SatchelError, ToolError
+from agent.network.body import HEADERS, read_body
 from agent.network.client import Routes
 from agent.network.identity import is_wikimedia, user_agent, wikimedia_remedy
 from agent.network.proxies import proxy_for
-from agent.tools.reading.addresses import AddressGuard
-from agent.tools.reading.body import HEADERS, read_body
-from agent.tools.reading.document import NeedsBrowser
+from agent.reading.document import NeedsBrowser
+from agent.tools.fetch.addresses import AddressGuard
 
 _MOST_REDIRECTS = 10
 _TIMEOUT = httpx.Timeout(20, connect=6)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from agent.errors import ToolError
 from agent.history.messages import Json, ToolSchema
+from agent.reading.document import Document, Elsewhere, NeedsBrowser
+from agent.reading.reader import read_document
 from agent.tools.base import Findings
-from agent.tools.reading.addresses import AddressGuard
-from agent.tools.reading.document import Document, Elsewhere, NeedsBrowser
-from agent.tools.reading.reader import read_document
+from agent.tools.fetch.addresses import AddressGuard
 
 if TYPE_CHECKING:
-    from agent.tools.reading.download import Download, Downloader
+    from agent.tools.fetch.download import Download, Downloader
 
 _Result = TypeVar("_Result")
 _DEADLINE_SECONDS = 45
@@ -79,7 +79,7 @@ class FetchPage:
         raise ToolError(f"It only points to other pages, the last of them {url}.")
 
     def _new_downloader(self) -> "Downloader":
-        from agent.tools.reading.download import Downloader
+        from agent.tools.fetch.download import Downloader
 
         return Downloader(self._guard)
 

@@ -1,1 +1,1 @@
-"""The services behind `web_search`."""
+"""`web_search`, and the services behind it."""

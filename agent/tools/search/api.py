@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from agent.errors import SatchelError, ToolError
 from agent.history.messages import Json
-from agent.tools.reading.body import HEADERS, read_body
+from agent.network.body import HEADERS, read_body
 from agent.tools.search.pace import RateLimited
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ import json
 
 from agent.errors import ToolError
 from agent.history.messages import Json
-from agent.tools.reading.document import Document
-from agent.tools.reading.extract import tidied
+from agent.reading.document import Document
+from agent.reading.extract import tidied
 from agent.tools.search.api import bearer, call, expecting
 from agent.tools.search.hits import MOST_HITS, Hit, hits_from
 from agent.tools.search.pace import Pace

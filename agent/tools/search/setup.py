@@ -8,7 +8,7 @@ from agent.tools.search.catalogues import arxiv, openalex, wikipedia
 from agent.tools.search.firecrawl import FirecrawlScraper, firecrawl
 from agent.tools.search.service import Service
 from agent.tools.search.web import brave, ddgs, searxng, tavily
-from agent.tools.web_search import WebSearch
+from agent.tools.search.web_search import WebSearch
 
 _KEYED = {"brave": brave, "tavily": tavily, "firecrawl": firecrawl}
 SEARCH_CHOICES = ("auto", "ddgs", "searxng", *_KEYED)

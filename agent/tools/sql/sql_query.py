@@ -6,10 +6,10 @@ from pathlib import Path
 
 from agent.errors import SatchelError, ToolError
 from agent.history.messages import Json, ToolSchema
+from agent.processes.pool import run_in_child
+from agent.reading.kinds import Kind, announced
 from agent.tools.base import Findings
-from agent.tools.reading.database import MOST_ROWS, describe, query
-from agent.tools.reading.kinds import Kind, announced
-from agent.tools.reading.pool import run_in_child
+from agent.tools.sql.database import MOST_ROWS, describe, query
 
 _DEADLINE_SECONDS = 10
 

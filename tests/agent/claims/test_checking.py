@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.accounting.limits import Limits
-from agent.evidence import uncited
-from agent.evidence.checking import check, check_latest
+from agent.claims import uncited
+from agent.claims.checking import check, check_latest
 from agent.evidence.turn_end import closing_entries
 from agent.history.entries import Question, Rendition, Reply, Resumption, Withdrawal
 from agent.history.log import Log

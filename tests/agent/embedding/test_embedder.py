@@ -1,22 +1,22 @@
 import asyncio
 from importlib.util import find_spec
 
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 
 
 async def test_without_the_model_the_user_is_told_once_that_words_are_matched():
     warnings = []
-    meaning = Meaning(is_wanted=True, on_warning=warnings.append)
+    embedder = Embedder(is_wanted=True, on_warning=warnings.append)
     for _ in range(2):
-        await meaning.ready()
-    assert not meaning.is_usable and meaning.embed([("", "text")]) == []
+        await embedder.ready()
+    assert not embedder.is_usable and embedder.embed([("", "text")]) == []
     cause = "HF_HUB_OFFLINE" if find_spec("onnxruntime") else "ONNX Runtime"
     assert len(warnings) == 1 and cause in warnings[0] and "words alone" in warnings[0]
 
 
 async def test_matching_words_fetches_nothing_and_says_nothing(own_home):
     warnings = []
-    await Meaning(is_wanted=False, on_warning=warnings.append).ready()
+    await Embedder(is_wanted=False, on_warning=warnings.append).ready()
     assert not warnings and not own_home.exists()
 
 
@@ -27,13 +27,13 @@ async def test_a_slow_download_holds_up_no_search_and_goes_on_after_a_pause(monk
         attempts.append(advance)
         await asyncio.Event().wait()
 
-    monkeypatch.setattr("agent.embedding.meaning.obtain", obtain)
-    monkeypatch.setattr("agent.embedding.meaning._PATIENCE", 0.01)
-    meaning = Meaning(is_wanted=True, on_warning=warnings.append)
-    await meaning.ready()
-    meaning.pause()
-    await meaning.ready()
-    await meaning.aclose()
+    monkeypatch.setattr("agent.embedding.embedder.obtain", obtain)
+    monkeypatch.setattr("agent.embedding.embedder._PATIENCE", 0.01)
+    embedder = Embedder(is_wanted=True, on_warning=warnings.append)
+    await embedder.ready()
+    embedder.pause()
+    await embedder.ready()
+    await embedder.aclose()
     assert len(attempts) == 2 and "until the embedding model has arrived" in warnings[0]
 
 
@@ -41,9 +41,9 @@ async def test_a_model_that_cannot_run_gives_way_to_words(monkeypatch, tmp_path)
     async def obtain(advance):
         return tmp_path
 
-    monkeypatch.setattr("agent.embedding.meaning.obtain", obtain)
+    monkeypatch.setattr("agent.embedding.embedder.obtain", obtain)
     warnings = asyncio.Queue()
-    meaning = Meaning(is_wanted=True, on_warning=warnings.put_nowait)
-    await meaning.ready()
-    assert await asyncio.to_thread(meaning.embed, [("", "text")]) == []
-    assert "stopped running" in await warnings.get() and not meaning.is_usable
+    embedder = Embedder(is_wanted=True, on_warning=warnings.put_nowait)
+    await embedder.ready()
+    assert await asyncio.to_thread(embedder.embed, [("", "text")]) == []
+    assert "stopped running" in await warnings.get() and not embedder.is_usable

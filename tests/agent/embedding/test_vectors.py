@@ -54,9 +54,9 @@ def test_forgetting_results_spares_the_vectors_of_documents():
     ],
 )
 def test_another_language_is_left_to_its_words(sentence):
-    meaning = Thesaurus()
-    Vectors(meaning).learn_whole(sentence * 50)
-    assert not meaning.embedded and is_english(TEXT)
+    embedder = Thesaurus()
+    Vectors(embedder).learn_whole(sentence * 50)
+    assert not embedder.embedded and is_english(TEXT)
 
 
 def test_a_query_in_another_script_is_left_to_its_words():

@@ -2,13 +2,13 @@
 
 import re
 
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.embedding.vectors import DIMENSIONS
 
 _SYNONYMS = ("earned salary wages", "lighthouse beacon", "zebra equine")
 
 
-class Thesaurus(Meaning):
+class Thesaurus(Embedder):
     is_usable = True
 
     def __init__(self):

@@ -3,7 +3,7 @@
 import json
 import random
 
-from agent.evidence.checking import check_latest
+from agent.claims.checking import check_latest
 from agent.history.entries import Question, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall

@@ -5,7 +5,7 @@ import pytest
 
 from agent.embedding.vectors import Vectors
 from agent.evidence.excerpt import excerpt
-from agent.evidence.matches import Matcher
+from agent.retrieval.matches import Matcher
 from agent.text.outline import Outline
 from agent.text.passages import passages
 from agent.text.tokens import count

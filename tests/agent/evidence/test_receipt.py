@@ -1,5 +1,5 @@
+from agent.claims.checking import examine_latest
 from agent.evidence import receipt as receipts
-from agent.evidence.checking import examine_latest
 from agent.history.log import Log
 from agent.history.sources import Source
 from agent.text.tokens import count

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from agent.evidence.audit import carry, prose
+from agent.folding.audit import carry, prose
 from agent.history.entries import Steer, Summary
 from agent.history.log import Log
 from agent.history.sources import Source

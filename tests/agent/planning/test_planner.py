@@ -15,7 +15,7 @@ from agent.planning.plan import Situation
 from agent.planning.planner import plan_request
 from agent.policies import POLICIES
 from agent.settings import Choices
-from agent.tools.fetch_page import FetchPage
+from agent.tools.fetch.fetch_page import FetchPage
 from tests.scripted import check_request
 from tests.support import CLAUDE, COMPAT, GPT, prose, research
 

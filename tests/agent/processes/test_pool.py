@@ -9,9 +9,9 @@ from functools import partial
 import pytest
 
 from agent.errors import ToolError
-from agent.tools.reading.child import Child
-from agent.tools.reading.pool import POOL_SIZE, run_in_child
-from agent.tools.reading.reader import read_document
+from agent.processes.child import Child
+from agent.processes.pool import POOL_SIZE, run_in_child
+from agent.reading.reader import read_document
 
 run = partial(run_in_child, seconds=30)
 
@@ -98,7 +98,7 @@ async def test_a_busy_child_ends_when_its_parent_is_killed(tmp_path):
     os.mkfifo(fifo)
     held = os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)
     code = f"held = open({str(fifo)!r}, 'w')\n{waiting(note).args[0]}"
-    script = "from functools import partial; from agent.tools.reading.child import Child\n"
+    script = "from functools import partial; from agent.processes.child import Child\n"
     with subprocess.Popen(
         [sys.executable, "-c", f"{script}Child().run(partial(exec, {code!r}), 60)"]
     ) as parent:

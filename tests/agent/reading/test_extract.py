@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.errors import ToolError
-from agent.tools.reading.document import NeedsBrowser
-from agent.tools.reading.extract import extract
+from agent.reading.document import NeedsBrowser
+from agent.reading.extract import extract
 from tests.benchmarks.extraction import read_pages, snippet_scores
 from tests.fakes.web import article, pdf
 from tests.shared_data import needs_shared_data

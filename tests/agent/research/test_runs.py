@@ -9,7 +9,7 @@ from agent.events import FromWorker, Logged, Sending
 from agent.history.entries import Result
 from agent.history.runs import Cap
 from agent.research import briefs
-from agent.research.standing import left_open, standing
+from agent.research.status import left_open, worker_status
 from agent.steering.actions import choose
 from store.conversations import Conversations
 from tests.fakes.server import Call, Reply
@@ -21,7 +21,7 @@ HAIKU = "anthropic:claude-haiku-4-5"
 
 
 def standings(run):
-    return [standing(run.log.workers.get(task.worker)) for task in run.turn.tasks]
+    return [worker_status(run.log.workers.get(task.worker)) for task in run.turn.tasks]
 
 
 def leads(server):

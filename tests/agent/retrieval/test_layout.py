@@ -1,20 +1,20 @@
-from agent.evidence.layout import Passage, Shelved, lay_out
+from agent.retrieval.layout import StoredPassage, StoredText, lay_out
 from agent.text.passages import passages
 from tests.agent.evidence.samples import filler
 
-SHELVED = Shelved("r1", "Annual report", filler(9))
-PASSAGES = [Passage(SHELVED, span) for span in passages(SHELVED.text)]
+STORED = StoredText("r1", "Annual report", filler(9))
+PASSAGES = [StoredPassage(STORED, span) for span in passages(STORED.text)]
 
 
 def laid_out(*ranking, **options):
-    return lay_out([PASSAGES[at] for at in ranking], "", 2_000, lambda shelved: [], **options)[0]
+    return lay_out([PASSAGES[at] for at in ranking], "", 2_000, lambda stored: [], **options)[0]
 
 
 def test_neighbours_are_joined_in_the_place_of_the_better_one():
     first, last, other = (PASSAGES[at].span for at in (4, 6, 1))
     assert laid_out(6, 1, 4, 5) == (
-        f"[r1, offset {first.start}: Annual report]\n{SHELVED.text[first.start : last.end]}\n\n"
-        f"[r1, offset {other.start}]\n{other.of(SHELVED.text)}"
+        f"[r1, offset {first.start}: Annual report]\n{STORED.text[first.start : last.end]}\n\n"
+        f"[r1, offset {other.start}]\n{other.of(STORED.text)}"
     )
 
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from agent.evidence.origin import sources
 from agent.history.entries import Result
 from agent.history.messages import ToolCall
 from agent.history.sources import Source
+from agent.sources.origin import sources
 
 A, B = "https://example.org/a", "https://example.org/b"
 

@@ -12,8 +12,8 @@ from agent.tools.recall import Recall
 from store import passages
 from store.database import Database
 from tests.agent.embedding.thesaurus import Thesaurus, english
-from tests.agent.evidence.listening import reader
 from tests.agent.evidence.samples import URL, add_turn, buried, filler, page, result
+from tests.agent.retrieval.listening import reader
 from tests.fakes.server import Call, Reply
 from tests.fakes.web import Reply as Page
 from tests.support import ask, conversing, launch
@@ -98,14 +98,14 @@ async def test_a_bad_call_is_explained(recall_of, arguments):
 @pytest.mark.parametrize("within", [{}, {"id": "r1"}])
 async def test_a_passage_is_found_by_its_meaning(recall_of, within):
     log = add_turn(Log(), "Read", [page(english(40, NEEDLE)), page(english(9), id="r2")])
-    found = await (await recall_of(log, meaning=Thesaurus()))(query="beacon wages", **within)
+    found = await (await recall_of(log, embedder=Thesaurus()))(query="beacon wages", **within)
     assert found.partition("\n")[2].startswith(NEEDLE)
 
 
 async def test_a_query_that_repeats_an_earlier_question_still_finds_its_source(recall_of):
     question, needle = "What are the wages of the man at the beacon?", "The keeper earned 412 crowns."
     log = add_turn(Log(), question, [page(english(40, needle))])
-    found = await (await recall_of(log, meaning=Thesaurus()))(query=question)
+    found = await (await recall_of(log, embedder=Thesaurus()))(query=question)
     assert question in found and needle in found
 
 

@@ -4,7 +4,6 @@ import re
 import pytest
 
 from agent.errors import SatchelError
-from agent.evidence.claims_json import claims_json
 from agent.history.entries import Notice, Question, Reply
 from agent.history.messages import AssistantMessage
 from agent.history.runs import Cap
@@ -13,6 +12,7 @@ from agent.verifying.judging import verify, verify_latest
 from tests.agent.evidence.samples import URL, buried, page
 from tests.fakes.server import HttpError
 from tests.support import CLAUDE, conversing
+from tui.cli.claims_json import claims_json
 
 WEIR = page(buried("Ann Moss built it. The weir is 14 metres wide. It never floods.", paragraphs=2))
 ANSWER = (

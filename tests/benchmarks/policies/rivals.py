@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from agent.accounting.limits import Limits
 from agent.planning.instructions import research_instructions
 from agent.settings import Choices
-from agent.tools.fetch_page import FetchPage
+from agent.tools.fetch.fetch_page import FetchPage
 from tests.benchmarks.policies.measure import measure
 from tests.benchmarks.policies.model import has_passage, is_missed
 from tests.fakes.server import Call

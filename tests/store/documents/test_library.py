@@ -7,18 +7,18 @@ from pathlib import Path
 
 import pytest
 
-from agent.embedding.meaning import Meaning
+from agent.embedding.embedder import Embedder
 from agent.errors import SatchelError, ToolError
 from agent.tools.search_docs import SearchDocs
 from store.documents.library import Library
 from tests.agent.embedding.thesaurus import Thesaurus, english
-from tests.agent.evidence.listening import reader
+from tests.agent.retrieval.listening import reader
 from tests.shared_data import DATA, needs_shared_data
 
 
 @asynccontextmanager
-async def library(folder, meaning=None):
-    opened = Library(meaning or Meaning())
+async def library(folder, embedder=None):
+    opened = Library(embedder or Embedder())
     await opened.add(folder)
     try:
         yield opened
@@ -125,19 +125,19 @@ async def test_a_passage_of_a_pdf_has_its_page(index):
 
 async def test_a_missing_folder_is_explained(tmp_path):
     with pytest.raises(SatchelError, match="not a folder"):
-        await Library(Meaning()).add(tmp_path / "missing")
+        await Library(Embedder()).add(tmp_path / "missing")
 
 
 async def test_documents_gain_their_meaning_after_their_words(tmp_path):
     (tmp_path / "docs").mkdir()
-    async with library(tmp_path / "docs", meaning := Thesaurus()) as index:
+    async with library(tmp_path / "docs", embedder := Thesaurus()) as index:
         await refresh(index, {"a.md": english(6, "A zebra crossed the weir."), "b.md": english(4)})
         await index.learned()
         assert "zebra crossed" in (await search(index, query="equine")).text
-        meaning.embedded.clear()
+        embedder.embedded.clear()
         await refresh(index)
         await index.learned()
-        assert not meaning.embedded
+        assert not embedder.embedded
 
 
 async def test_a_second_folders_documents_begin_with_its_name(index, tmp_path):

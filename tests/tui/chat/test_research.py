@@ -1,5 +1,5 @@
 from agent.history.runs import Cap
-from agent.research.standing import standing
+from agent.research.status import worker_status
 from tests.scripted_run import CountedPages, crew, is_worker
 from tests.support import CLAUDE
 from tests.tui.driving import chatting
@@ -30,7 +30,7 @@ async def test_the_plan_is_changed_and_the_run_is_watched_steered_and_written_up
         await chat.press("escape")
         await chat.see("Surveys", "Left open", "2 matched")
         lead = chat.chat.controller.lead.log
-    assert [standing(log) for log in lead.workers.values()] == ["done", "stopped"]
+    assert [worker_status(log) for log in lead.workers.values()] == ["done", "stopped"]
     assert lead.turns[0].cap == Cap(0.5)
 
 

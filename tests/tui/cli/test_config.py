@@ -1,6 +1,6 @@
 import pytest
 
-from agent.tools.search_setup import SEARCH_CHOICES
+from agent.tools.search.setup import SEARCH_CHOICES
 from tests.support import GPT
 from tui.cli import options
 

@@ -5,7 +5,7 @@ from agent.history.sources import Source
 from tests.checked import PAPER, calling, run, saying, verified, weir
 from tests.tui.transcript.stage import Stage
 from tui.screens.claims import Claims
-from tui.screens.reader import Reader
+from tui.screens.reader import ReaderScreen
 from tui.screens.sources import Sources
 
 
@@ -33,7 +33,7 @@ async def test_a_workers_passage_opens_in_the_reader():
     async with Stage(Static()).run_test() as pilot:
         await pilot.app.push_screen(Claims(run(), 1))
         await pilot.press("enter")
-        assert isinstance(pilot.app.screen, Reader)
+        assert isinstance(pilot.app.screen, ReaderScreen)
 
 
 async def test_a_papers_file_address_and_doi_are_one_source():

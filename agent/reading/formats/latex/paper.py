@@ -4,10 +4,10 @@ import logging
 import re
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Document, with_notes
-from agent.tools.reading.formats.latex.commands import COMMANDS, FRONT_MATTER
-from agent.tools.reading.formats.latex.source import Source
-from agent.tools.reading.formats.latex.writer import Writer, command, parse
+from agent.reading.document import Document, with_notes
+from agent.reading.formats.latex.commands import COMMANDS, FRONT_MATTER
+from agent.reading.formats.latex.source import Source
+from agent.reading.formats.latex.writer import Writer, command, parse
 
 logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 

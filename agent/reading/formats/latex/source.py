@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from agent.errors import ToolError
-from agent.tools.reading.fence import fenced
+from agent.reading.fence import fenced
 
 _LITERAL_OR_COMMENT = re.compile(
     r"\\begin\{(?P<kind>[vV]erbatim\*?|lstlisting|minted|comment)\}(?:\[[^\n]*\]|\{\w+\})*(?P<block>.*?)\\end\{(?P=kind)\}"

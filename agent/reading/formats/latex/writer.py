@@ -8,7 +8,7 @@ from typing import Any
 from pylatexenc import latexwalker, macrospec
 from pylatexenc.latex2text import LatexNodes2Text
 
-from agent.tools.reading.formats.latex.commands import (
+from agent.reading.formats.latex.commands import (
     COMMANDS,
     DRAWINGS,
     FORMULAS,
@@ -16,7 +16,7 @@ from agent.tools.reading.formats.latex.commands import (
     TABLES,
     WRAPPERS,
 )
-from agent.tools.reading.table import markdown_table
+from agent.reading.table import markdown_table
 
 _PARTIAL_RULE = re.compile(r"\\cmidrule(\[[^\]]*\])?(\([^)]*\))?\{[^}]*\}")  # pylatexenc has no (arguments)
 _ROW_ENDS = ("\\", "tabularnewline")

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.tools.reading.extract import extract
+from agent.reading.extract import extract
 from tests.shared_data import DATA, needs_shared_data
 
 TABLE = "| Site | Depth |\n|---|---|\n| Café | 1,5 |\n| Mill | 2,25 |"

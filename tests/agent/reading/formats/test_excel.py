@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from agent.tools.reading.extract import extract
-from agent.tools.reading.formats.excel_values import shown
+from agent.reading.extract import extract
+from agent.reading.formats.excel_values import shown
 from tests.fakes.packed import excel, zipped
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from agent.errors import ToolError
-from agent.tools.reading.extract import extract
+from agent.reading.extract import extract
 
 
 def read(*cells):

@@ -3,8 +3,8 @@ import struct
 import pytest
 
 from agent.errors import ToolError
-from agent.tools.reading.extract import extract
-from agent.tools.reading.formats import archive
+from agent.reading.extract import extract
+from agent.reading.formats import archive
 from tests.fakes.packed import epub, excel, run, word, zipped
 
 FILES = {

@@ -1,4 +1,4 @@
-from agent.tools.reading.extract import extract
+from agent.reading.extract import extract
 from tests.fakes.packed import run, word
 from tests.shared_data import DATA, needs_shared_data
 

@@ -4,8 +4,8 @@ from itertools import count
 import pytest
 
 from agent.errors import ToolError
-from agent.tools.reading.document import Elsewhere, NeedsBrowser
-from agent.tools.reading.extract import extract
+from agent.reading.document import Elsewhere, NeedsBrowser
+from agent.reading.extract import extract
 from tests.shared_data import DATA, needs_shared_data
 
 URL = "https://a.example/rivers/weir"

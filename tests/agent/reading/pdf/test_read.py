@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from agent.errors import ToolError
-from agent.tools.reading.pdf import read_pdf
+from agent.reading.pdf import read_pdf
 from tests.fakes.printed import glyphs, lines, picture, printed, row, rule, text, width
 from tests.shared_data import DATA, needs_shared_data
 

@@ -5,8 +5,8 @@ import socket
 import pytest
 
 from agent.errors import ToolError
-from agent.tools.reading.addresses import AddressGuard
-from agent.tools.reading.download import Downloader
+from agent.tools.fetch.addresses import AddressGuard
+from agent.tools.fetch.download import Downloader
 from tests.fakes.proxy import FakeProxy
 from tests.fakes.web import Reply, redirect
 

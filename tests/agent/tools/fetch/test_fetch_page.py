@@ -9,12 +9,12 @@ import pytest
 
 from agent.errors import SatchelError, ToolError
 from agent.history.sources import Source
-from agent.tools import fetch_page
-from agent.tools.fetch_page import FetchPage
-from agent.tools.reading import pool
-from agent.tools.reading.child import Child
-from agent.tools.reading.pool import POOL_SIZE, run_in_child
-from agent.tools.search_setup import build_scraper
+from agent.processes import pool
+from agent.processes.child import Child
+from agent.processes.pool import POOL_SIZE, run_in_child
+from agent.tools.fetch import fetch_page
+from agent.tools.fetch.fetch_page import FetchPage
+from agent.tools.search.setup import build_scraper
 from tests.fakes.search import KEY, SCRAPE, FakeSearch
 from tests.fakes.web import PUBLIC_ADDRESS, FakeInternet, Reply, article, json_reply, pdf, redirect
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from agent.errors import SatchelError
-from agent.tools.search_setup import build_scraper, build_search
+from agent.tools.search.setup import build_scraper, build_search
 
 URL = "http://localhost:8888"
 
@@ -54,9 +54,9 @@ def test_there_is_no_scraper_without_its_key():
 
 
 def test_building_the_tools_imports_nothing_heavy():
-    code = """import sys, agent.tools.sql_query
-from agent.tools.search_setup import build_scraper, build_search
-from agent.tools.fetch_page import FetchPage
+    code = """import sys, agent.tools.sql.sql_query
+from agent.tools.search.setup import build_scraper, build_search
+from agent.tools.fetch.fetch_page import FetchPage
 build_search("auto", None).schema, FetchPage(["localhost"], build_scraper()).schema
 print(*{"httpx", "ddgs", "trafilatura", "pypdfium2", "w3lib", "lxml"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

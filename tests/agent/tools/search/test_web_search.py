@@ -8,7 +8,7 @@ from agent.errors import ToolError
 from agent.history.messages import ToolCall
 from agent.history.sources import Source
 from agent.tools.search import service
-from agent.tools.search_setup import build_search
+from agent.tools.search.setup import build_search
 from agent.tools.toolbox import Toolbox
 from tests.fakes.search import ARXIV, BRAVE, KEY, OPENALEX, SEARXNG, WIKIPEDIA, FakeSearch
 from tests.fakes.web import FakeInternet, Reply, json_reply

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from agent.errors import SatchelError, ToolError
-from agent.tools import sql_query
-from agent.tools.sql_query import SqlQuery
+from agent.tools.sql import sql_query
+from agent.tools.sql.sql_query import SqlQuery
 
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 SCHEMA = """

@@ -1,7 +1,7 @@
 import pytest
 
 from agent.errors import ToolError
-from agent.tools.reading.extract import extract
+from agent.reading.extract import extract
 
 
 def read(body, preamble=""):

@@ -1,0 +1,1 @@
+"""Checks what an answer states against the sources that it cites."""

@@ -1,0 +1,1 @@
+"""Finds the passages of stored texts that bear on a question, and lays them out for the model."""

@@ -1,0 +1,1 @@
+"""`fetch_page`, and which addresses it may reach."""

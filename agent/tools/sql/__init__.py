@@ -1,0 +1,1 @@
+"""`sql_query`, and the data that it reads."""
