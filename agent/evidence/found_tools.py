@@ -17,7 +17,8 @@ def found_tools_receipt(result: Result, limit: int) -> str | None:
             signatures.append(f"{tool['name']}({_fields(tool['parameters'])})")
     lines = [f"[Receipt for {result.id}: find_tools gives the whole schemas again]"]
     for signature in signatures:
-        lines += [signature] * (count("\n".join([*lines, signature])) <= limit)
+        if count("\n".join([*lines, signature])) <= limit:
+            lines.append(signature)
     return "\n".join(lines) if signatures else None
 
 

@@ -28,7 +28,8 @@ async def opening_entries(role: Role, text: str) -> list[Entry]:
     question = await asyncio.to_thread(Question, mended(text), date.today().isoformat())
     notices = await role.conversation.toolbox.prepare()
     log, setup, choices = role.conversation.log, role.setup(), role.conversation.choices
-    return [*[setup] * (setup != log.setup), *[choices] * (choices != log.choices), question, *notices]
+    changes = [new for new, old in ((setup, log.setup), (choices, log.choices)) if new != old]
+    return [*changes, question, *notices]
 
 
 def is_unfinished(turn: Turn) -> bool:

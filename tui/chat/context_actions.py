@@ -16,7 +16,8 @@ async def choose(chat: Controller, **changes: Any) -> None:
     if all(getattr(conversation.choices, name) == value for name, value in changes.items()):
         return
     notice = steering.choose(conversation, **changes)
-    await conversation.record(conversation.choices, *[notice] * bool(conversation.log.turns))
+    notices = [notice] if conversation.log.turns else []
+    await conversation.record(conversation.choices, *notices)
 
 
 async def _policy(chat: Controller, name: str) -> None:

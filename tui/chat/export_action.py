@@ -44,5 +44,5 @@ def _read(argument: str) -> tuple[str, str]:
 
 def _unused_name(title: str, ending: str) -> Path:
     stem = "-".join(re.findall(r"\w+", title.lower()))[:48] or "conversation"
-    names = (Path(f"{stem}{f'-{number}' * (number > 1)}.{ending}") for number in range(1, 10_000))
+    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.{ending}") for number in range(1, 10_000))
     return next(path for path in names if not path.exists())

@@ -19,7 +19,7 @@ def hints(text: str) -> tuple[str, list[Row]]:
     """What Tab would add, and the rows."""
     if matches := commands.starting_with(text):
         rows = [Row(Content(f"{each.usage:<28}") + muted(each.meaning), f"/{each.name}") for each in matches]
-        return f"/{matches[0].name}"[len(text) :] * (text != "/"), _fewer(rows, "F1 lists all")
+        return f"/{matches[0].name}"[len(text) :] if text != "/" else "", _fewer(rows, "F1 lists all")
     endings = mentions.completions(text, 200)
     typed = text[max(text.rfind("@"), text.rfind("/")) + 1 :]
     rows = [Row(Content(one_line(typed + ending).replace("\\ ", " "))) for ending in endings]

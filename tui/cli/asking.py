@@ -38,7 +38,7 @@ async def ask(launch: Launch, questions: Sequence[str], *, as_json: bool, with_t
             if with_table and not as_json:
                 out(f"> {one_line(question)}\n")
             turn = take_turn(Role(conversation), question, attached=() if at else attached)
-            await _follow(conversation, turn, is_quiet=as_json, gap="\n" * with_table)
+            await _follow(conversation, turn, is_quiet=as_json, gap="\n" if with_table else "")
 
 
 async def research(launch: Launch, question: str, *, as_json: bool) -> None:

@@ -64,7 +64,7 @@ class Tour(Chat):
         title, hint = ("Paused", "Space goes on.") if self._is_paused else ("Tour", "Space pauses.")
         self._caption.update(
             Content.assemble(
-                (f"{title}  ", "bold $text-primary"), f"{text} ", (hint * (text != ENDING), MUTED)
+                (f"{title}  ", "bold $text-primary"), f"{text} ", ("" if text == ENDING else hint, MUTED)
             )
         )
 

@@ -36,7 +36,7 @@ class Chats(Searchable[Listing, Listing]):
         cost = dollars(found.cost, self._places)
         facts = f"{moment(found.updated)}{counted(found.turns, 'turn'):>11}{cost:>9}  "
         is_open = self._workspace.is_open(found)
-        return Content.assemble((facts, "dim"), (one_line(found.title), "bold" * is_open))
+        return Content.assemble((facts, "dim"), (one_line(found.title), "bold" if is_open else ""))
 
     def choose(self, found: Listing) -> None:
         self.dismiss(found)

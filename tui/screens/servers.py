@@ -84,7 +84,7 @@ class ServersScreen(Panel[None]):
             figures = f"{counted(len(cost.tools), 'tool'):>12}{sent:>12}{f'~{cost.in_full:,}':>10}"
         return Content.assemble(
             (f"{'on' if is_on else 'off':<4}{server.name:<{self._width}}", "bold" if is_on else ""),
-            f"{'✗ ' * (server.state == 'failed') + server.state:<12}",
+            f"{'✗ failed' if server.state == 'failed' else server.state:<12}",
             figures,
         )
 

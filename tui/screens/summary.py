@@ -70,7 +70,7 @@ class SummaryScreen(Panel[str]):
         history = self._history
         self._versions.set_options(
             Content.assemble(
-                (f"Version {len(history) - age}{' · in use' * (age == 0)}\n", "bold"),
+                (f"Version {len(history) - age}{'' if age else ' · in use'}\n", "bold"),
                 (f"{summary.coverage}\n{ORIGINS[summary.origin]}", "dim"),
             )
             for age, summary in enumerate(history)

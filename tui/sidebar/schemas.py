@@ -34,7 +34,7 @@ def _sum(name: str, rows: Sequence[SchemaRow]) -> SchemaRow:
 
 def _row(row: SchemaRow) -> Row:
     name = Content.assemble(
-        one_line(row.name), (f" {counted(len(row.tools), 'tool')}" * bool(row.tools), MUTED)
+        one_line(row.name), (f" {counted(len(row.tools), 'tool')}" if row.tools else "", MUTED)
     )
     in_full = f"~{row.in_full:,}" if row.in_full else "0"
     figures = Content.assemble(f"~{row.sent:,}", (f"{in_full:>10}", MUTED))

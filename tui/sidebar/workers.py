@@ -49,7 +49,7 @@ def workers(lead: Log, sending: Mapping[str, Composition], watched: Log) -> list
         bar = stacked_bar(latest[name], max(tokens * _BAR // largest, 1)) if tokens else Content()
         figures = Content.assemble(
             (f"{state:<9}", _STYLES.get(state, MUTED)),
-            f"{f'~{compact(tokens)}' * bool(tokens):>7}{_amount(spent[name], unit):>9}",
+            f"{f'~{compact(tokens)}' if tokens else '':>7}{_amount(spent[name], unit):>9}",
         )
         rows.append(Row(spread(label + bar, figures, WIDTH), f"/worker {name}"))
     return [*rows, Row(muted(f"The run has spent {so_far} of {shown(turn.cap.amount, unit)}."))]

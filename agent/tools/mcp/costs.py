@@ -31,7 +31,7 @@ def schema_rows(setup: Setup, model: str, scale: float = 1) -> list[SchemaRow]:
 
     def tool_row(tool: ToolSchema) -> SchemaRow:
         tokens = int((framing.schemas((tool,)) - framing.tool_prompt) * scale)
-        return SchemaRow(tool.name, tokens * (tool.name in sent_names), tokens)
+        return SchemaRow(tool.name, tokens if tool.name in sent_names else 0, tokens)
 
     servers = []
     for server in (each for each in setup.servers if each.tools):
