@@ -60,21 +60,13 @@ class Conversation:
     """Only it changes its state, and it tells its subscribers of every change."""
 
     def __init__(
-        self,
-        log: Log,
-        journal: Journal,
-        models: ModelPool,
-        choices: Choices,
-        embedder: Embedder,
-        documents: Callable[[], str],
+        self, log: Log, journal: Journal, models: ModelPool, choices: Choices, embedder: Embedder
     ) -> None:
-        """`documents` says which the user has, for the instructions."""
         self.log = log
         self.journal = journal
         self.models = models
         self._prompt_cache = PromptCache()
         self.embedder = embedder
-        self._documents = documents
         self._toolbox = Toolbox()
         self._choices = choices  # ahead of the log, so that a switch takes effect before it is stored
         self._partial = self._streamed = ""  # a failed attempt's words stand until the next has its own
@@ -186,8 +178,8 @@ class Conversation:
         return self._new_setup(self.toolbox)
 
     def _new_setup(self, toolbox: Toolbox) -> Setup:
-        names = [tool.name for tool in toolbox.schemas]
-        instructions = research_instructions(names, self.settings.instructions, self._documents())
+        advice = (traits.advice for traits in toolbox.traits.values())
+        instructions = research_instructions(advice, self.settings.instructions)
         return Setup(instructions, toolbox.schemas, toolbox.servers)
 
     @property

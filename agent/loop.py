@@ -60,7 +60,7 @@ async def resume_turn(role: Role, *then: Entry) -> None:
     """Goes on with the latest turn, which was stopped or cut short. What it had done is kept."""
     conversation = role.conversation
     await conversation.close_turn()
-    entries = await asyncio.to_thread(resuming_entries, conversation.log)
+    entries = await asyncio.to_thread(resuming_entries, role)
     notices = await conversation.toolbox.prepare()
     await _answer_and_close(role, [*entries, *notices, *then])
 

@@ -25,6 +25,7 @@ class Pages:
     """Stands in for `fetch_page`. A page has as many sentences as its address says; `hang` never arrives."""
 
     schema = FetchPage.schema
+    traits = FetchPage.traits
 
     def __init__(self):
         self.running = 0

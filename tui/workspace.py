@@ -147,9 +147,7 @@ class Workspace:
     def _open(
         self, journal: StoredJournal, log: Log, choices: Choices, lead: Conversation | None = None
     ) -> Conversation:
-        conversation = Conversation(
-            log, journal, self.models, choices, self.embedder, lambda: self.documents.overview
-        )
+        conversation = Conversation(log, journal, self.models, choices, self.embedder)
         offer = lead.toolbox.mcp.for_worker(log) if lead else Offer(self.servers, log)
         conversation.toolbox = Toolbox(mcp=offer)
         self._equip(conversation, journal)

@@ -79,6 +79,9 @@ class Lead(Role):
     async def run(self, call: ToolCall, result_id: str) -> Result:
         return await (self._rounds.answer if call.name == DELEGATE else super().run)(call, result_id)
 
+    def may_repeat(self, call: ToolCall) -> bool:
+        return call.name == DELEGATE or super().may_repeat(call)
+
     async def objection(self) -> str:
         turn = self.conversation.log.turns[-1]
         has_objected = any(said.text.startswith(briefs.OBJECTION) for _, said in turn.interjections)

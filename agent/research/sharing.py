@@ -7,8 +7,7 @@ from agent.conversation import Conversation
 from agent.history.entries import Result
 from agent.history.log import Log
 from agent.history.messages import ToolCall
-
-_SHARED = ("fetch_page", "web_search")
+from agent.tools.base import Traits
 
 
 class Sharing:
@@ -18,10 +17,12 @@ class Sharing:
         self._getting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def run(self, worker: Conversation, call: ToolCall, result_id: str) -> Result:
-        if (key := _key(call)) is None or _find(key, worker.log):
+        traits = worker.toolbox.traits.get(call.name, Traits())
+        key = _key(call, traits)
+        if not (traits.is_shared and call.parsed()) or _find(key, traits, worker.log):
             return await worker.toolbox.run(call, result_id)
         async with self._getting[key]:
-            if known := self._got.get(key) or self._logged(key):
+            if known := self._got.get(key) or self._logged(key, traits):
                 is_whole = str((call.parsed() or {}).get("full")).lower() == "true"
                 return known.named(result_id, call=call, is_wanted_whole=is_whole)
             result = await worker.toolbox.run(call, result_id)
@@ -29,20 +30,18 @@ class Sharing:
                 self._got[key] = result
             return result
 
-    def _logged(self, key: str) -> Result | None:
+    def _logged(self, key: str, traits: Traits) -> Result | None:
         """Only this run's: an earlier run's copy may be out of date."""
         logs = (self._lead.workers.get(task.worker) for task in self._lead.turns[-1].tasks)
-        return next((result for log in logs if log and (result := _find(key, log))), None)
+        return next((result for log in logs if log and (result := _find(key, traits, log))), None)
 
 
-def _find(key: str, log: Log) -> Result | None:
+def _find(key: str, traits: Traits, log: Log) -> Result | None:
     results = (outcome.result for outcome in log.outcomes.values())
-    return next((result for result in results if not result.is_error and _key(result.call) == key), None)
+    return next((each for each in results if not each.is_error and _key(each.call, traits) == key), None)
 
 
-def _key(call: ToolCall) -> str | None:
-    """What to look for in a page, and how much of it to show, do not change what is fetched."""
-    if call.name not in _SHARED or not (arguments := call.parsed()):
-        return None
-    ignored = ("query", "full") if call.name == "fetch_page" else ()
-    return repr([call.name, *sorted((k, str(v).strip()) for k, v in arguments.items() if k not in ignored)])
+def _key(call: ToolCall, traits: Traits) -> str:
+    arguments = (call.parsed() or {}).items()
+    got = sorted((name, str(value).strip()) for name, value in arguments if name not in traits.view_arguments)
+    return repr([call.name, *got])

@@ -24,6 +24,11 @@ class Role:
     async def run(self, call: ToolCall, result_id: str) -> Result:
         return await self.conversation.toolbox.run(call, result_id)
 
+    def may_repeat(self, call: ToolCall) -> bool:
+        """A tool that does more than read may have done its work before it was interrupted."""
+        traits = self.conversation.toolbox.traits.get(call.name)
+        return traits is not None and traits.is_safe_to_repeat
+
     async def reminder(self) -> Interjection | None:
         """What to tell the model before its next step."""
         return None

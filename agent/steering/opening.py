@@ -6,14 +6,10 @@ from datetime import date
 from agent.accounting.limits import MAX_QUESTION_CHARACTERS
 from agent.errors import SatchelError
 from agent.history.entries import INTERRUPTED, Entry, Interjection, Question, Resumption
-from agent.history.log import Log
-from agent.history.runs import DELEGATE
 from agent.history.turns import Turn
 from agent.sending.role import Role
 from agent.text.unicode import mended
 
-# These only read. Any other tool may have done its work before it was interrupted.
-_SAFE_TO_REPEAT = ("fetch_page", "web_search", "search_docs", "sql_query", "recall", DELEGATE)
 _GO_ON = "Go on: you can call tools again. Finish what is still open, and then give the whole answer."
 
 
@@ -40,7 +36,8 @@ def is_unfinished(turn: Turn) -> bool:
     return bool(reply.message.calls) or reply.ending not in ("complete", "refusal") or not turn.answer
 
 
-def resuming_entries(log: Log) -> list[Entry]:
+def resuming_entries(role: Role) -> list[Entry]:
+    log = role.conversation.log
     if not log.turns or not is_unfinished(turn := log.turns[-1]):
         raise SatchelError("There is nothing to go on with.", "The last turn was not stopped or cut short.")
     last = turn.items()[-1].position
@@ -57,4 +54,4 @@ def resuming_entries(log: Log) -> list[Entry]:
     interrupted = [
         each.result for each in outcomes if each.result.is_error and each.result.text == INTERRUPTED
     ]
-    return [Resumption(tuple(result.id for result in interrupted if result.call.name in _SAFE_TO_REPEAT))]
+    return [Resumption(tuple(result.id for result in interrupted if role.may_repeat(result.call)))]

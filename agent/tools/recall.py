@@ -16,7 +16,7 @@ from agent.retrieval.selection import PART_PROPERTIES, Selection
 from agent.sources.origin import RECALL, describe
 from agent.sources.places import SEARCH_DOCS, Places, quotes_others
 from agent.text.passages import Span, passage_at
-from agent.tools.base import Findings
+from agent.tools.base import Findings, Traits
 
 Address = tuple[str, int]  # a worker's name or else "", and the position of an entry in that log
 _NEWEST = 40  # texts whose missing vectors a search sees to
@@ -44,6 +44,12 @@ class Recall:
                 **PART_PROPERTIES,
             },
         },
+    )
+    traits = Traits(
+        "A long result may come as an excerpt, and later shrink to a receipt of what you used. Neither "
+        "shows that the source lacks something: recall reaches all of it, so do not fetch a page twice.",
+        is_safe_to_repeat=True,
+        is_evidence=False,
     )
 
     def __init__(self, retriever: Retriever, index: PassageIndex) -> None:

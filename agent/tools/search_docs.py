@@ -14,7 +14,7 @@ from agent.retrieval.retriever import Retriever
 from agent.retrieval.selection import PART_PROPERTIES, Selection
 from agent.sources.places import SEARCH_DOCS
 from agent.text.passages import last_break, passage_at
-from agent.tools.base import Findings
+from agent.tools.base import Findings, Traits
 
 _LISTED = 60
 _TITLE = 110  # characters
@@ -22,6 +22,10 @@ _TITLE = 110  # characters
 
 class Documents(Protocol):
     """Documents are named by their paths within their folders."""
+
+    @property
+    def overview(self) -> str:
+        """Which there are, in a few words."""
 
     @property
     def shortfall(self) -> str:
@@ -57,6 +61,13 @@ class SearchDocs:
     def __init__(self, retriever: Retriever, documents: Documents) -> None:
         self._retriever = retriever
         self._documents = documents
+
+    @property
+    def traits(self) -> Traits:
+        advice = "Call search_docs first for anything that the user's own documents may cover."
+        if overview := self._documents.overview:
+            advice += f" They are: {overview}."
+        return Traits(advice, "your documents", is_safe_to_repeat=True)
 
     async def run(self, arguments: Json) -> Findings:
         selection, asked = Selection.of(arguments), (arguments.get("file") or "").strip()

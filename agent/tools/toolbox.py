@@ -11,7 +11,7 @@ from agent.history.log import Log
 from agent.history.messages import Json, ToolCall, ToolSchema
 from agent.history.sources import Source
 from agent.text.unicode import mended
-from agent.tools.base import Findings, Tool
+from agent.tools.base import Findings, Tool, Traits
 from agent.tools.mcp.offer import Offer
 from agent.tools.mcp.servers import Servers
 
@@ -24,6 +24,11 @@ class Toolbox:
     @property
     def schemas(self) -> tuple[ToolSchema, ...]:
         return (*(tool.schema for tool in self._tools.values()), *self.mcp.schemas)
+
+    @property
+    def traits(self) -> dict[str, Traits]:
+        """By name. Nothing is known of an MCP server's tools, so they are not among them."""
+        return {name: tool.traits for name, tool in self._tools.items()}
 
     @property
     def servers(self) -> tuple[ServerTools, ...]:

@@ -8,12 +8,6 @@ from agent.conversation import Conversation
 from tui.commands import key_for
 from tui.widgets.rows import MUTED
 
-_REACH = {
-    "search_docs": "your documents",
-    "web_search": "the web",
-    "sql_query": "your database",
-    "fetch_page": "any page that you name",
-}
 _KEYS = (
     ("policy", "change what each request carries"),
     ("request", "read exactly what is sent"),
@@ -23,8 +17,8 @@ _KEYS = (
 
 
 def welcome(conversation: Conversation, rebound: Mapping[str, str]) -> Content:
-    tools = {schema.name for schema in conversation.toolbox.schemas}
-    *others, last = (place for tool, place in _REACH.items() if tool in tools)
+    places = [traits.reach for traits in conversation.toolbox.traits.values() if traits.reach]
+    *others, last = places or ["the files that you attach"]
     reach = f"{', '.join(others)} and {last}" if others else last
     keys = (
         Content.assemble((f"{key_for(name, rebound):<8}", "$text-primary"), (meaning, MUTED))

@@ -45,6 +45,7 @@ async def _search(query: str) -> list[Hit]:
 
 class _ReadPage:
     schema = FetchPage.schema
+    traits = FetchPage.traits
 
     async def run(self, arguments: Json) -> Findings:
         await asyncio.sleep(_LATENCY)

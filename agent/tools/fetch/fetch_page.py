@@ -10,7 +10,7 @@ from agent.errors import ToolError
 from agent.history.messages import Json, ToolSchema
 from agent.reading.document import Document, Elsewhere, NeedsBrowser
 from agent.reading.reader import read_document
-from agent.tools.base import Findings
+from agent.tools.base import Findings, Traits
 from agent.tools.fetch.addresses import AddressGuard
 
 if TYPE_CHECKING:
@@ -44,6 +44,13 @@ class FetchPage:
             },
             "required": ["url"],
         },
+    )
+    traits = Traits(
+        "Read a page with fetch_page, and say in `query` what you are looking for.",
+        "any page that you name",
+        is_safe_to_repeat=True,
+        is_shared=True,
+        view_arguments=("query", "full"),
     )
 
     def __init__(self, allowed_hosts: Collection[str] = (), scraper: Scraper | None = None) -> None:

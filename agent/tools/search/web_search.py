@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agent.errors import ToolError
 from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
-from agent.tools.base import Findings
+from agent.tools.base import Findings, Traits
 from agent.tools.search.hits import Hit, listed
 from agent.tools.search.service import Degraded, Service
 
@@ -14,6 +14,13 @@ _WEB = "web"
 
 
 class WebSearch:
+    traits = Traits(
+        "Find sources with web_search, and read them before you rely on them.",
+        "the web",
+        is_safe_to_repeat=True,
+        is_shared=True,
+    )
+
     def __init__(self, services: Sequence[Service], catalogues: Sequence[Service] = ()) -> None:
         self.service_names = tuple(service.name for service in services)
         self._chains = {_WEB: services} | {catalogue.name: (catalogue, *services) for catalogue in catalogues}

@@ -8,13 +8,15 @@ from agent.errors import SatchelError, ToolError
 from agent.history.messages import Json, ToolSchema
 from agent.processes.pool import run_in_child
 from agent.reading.kinds import Kind, announced
-from agent.tools.base import Findings
+from agent.tools.base import Findings, Traits
 from agent.tools.sql.database import MOST_ROWS, describe, query
 
 _DEADLINE_SECONDS = 10
 
 
 class SqlQuery:
+    traits = Traits("Query the user's database with sql_query.", "your database", is_safe_to_repeat=True)
+
     def __init__(self, path: Path) -> None:
         """Blocks, to read the names of the tables and their columns."""
         self._path = path.expanduser().resolve()

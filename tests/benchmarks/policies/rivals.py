@@ -14,7 +14,7 @@ from tests.fakes.server import Call
 from tests.support import CLAUDE
 
 _MODEL, _BUDGET = CLAUDE.partition(":")[2], Choices(CLAUDE).budget
-_INSTRUCTIONS = research_instructions(["fetch_page"])
+_INSTRUCTIONS = research_instructions([FetchPage.traits.advice])
 
 
 def missing():
