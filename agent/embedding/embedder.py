@@ -1,20 +1,21 @@
 """The embedding model, which a workspace's conversations share. Without it, words alone are matched."""
 
 import asyncio
-import pickle
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from agent.embedding.weights import obtain
-from agent.errors import SatchelError
+from agent.errors import SatchelError, ToolError
+from agent.processes.child import Child
 from agent.progress import Progress, paced
 
 _PATIENCE = 15.0  # seconds that the first searches wait for the download, in all
+_DEADLINE_SECONDS = 10.0  # for a few passages, which take a tenth of a second
 _RIGHT_OF_WAY = 0.2  # seconds for which the background keeps off after someone has waited for the model
 
 
@@ -28,7 +29,8 @@ class Embedder:
         self.on_progress, self.on_warning = on_progress, on_warning
         self._is_wanted = is_wanted
         self._starting: asyncio.Task[None] | None = None
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child: Child | None = None
+        self._folder = Path()
         self._in_use = threading.Lock()
         self._background = ThreadPoolExecutor(1)
         self._waiting_ends = self._reserved_until = 0.0
@@ -88,36 +90,37 @@ class Embedder:
 
     async def _start(self) -> None:
         try:
-            folder = await obtain(
+            self._folder = await obtain(
                 paced("Downloading the embedding model", lambda done: self.on_progress(done))
             )
         except SatchelError as error:
             self._warn(error.cause)
             return
-        command, pipe = [sys.executable, "-P", "-m", "agent.embedding.model", str(folder)], subprocess.PIPE
-        # It ends when its input does, so with this process, however that dies.
-        self._child = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
-        )
+        self._child = Child()
+        self.later(lambda: self.embed([], can_wait=True))  # loads the model before it is needed
 
     def _ask(self, passages: list[tuple[str, str]]) -> list[bytes]:
-        if not (child := self._child):
-            return []
-        assert child.stdin and child.stdout
         try:
-            child.stdin.write(pickle.dumps(passages))
-            child.stdin.flush()
-            return list(pickle.load(child.stdout))
-        except (OSError, EOFError, pickle.UnpicklingError):
+            if child := self._child:
+                return child.run(partial(_embed, self._folder, passages), _DEADLINE_SECONDS)
+        except TimeoutError:
+            self.give_up("The embedding model stopped answering.")
+        except ToolError:
             self.give_up("The embedding model stopped running.")
-            return []
+        return []
 
     def _stop(self) -> bool:
         child, self._child = self._child, None
         if child:
             child.kill()
-            child.wait()
         return child is not None
 
     def _warn(self, cause: str) -> None:
         self.on_warning(f"{cause} Passages are matched by words alone; --match words stops this notice.")
+
+
+def _embed(folder: Path, passages: list[tuple[str, str]]) -> list[bytes]:
+    from agent.embedding import model  # only the child loads its libraries
+
+    direction = model.load(folder)
+    return [model.embed(direction, *each) for each in passages]

@@ -1,10 +1,8 @@
-"""The child process that turns texts into vectors. Loading its libraries would stall the interface."""
+"""Turns texts into vectors. It runs in a child process: loading its libraries would stall the interface."""
 
 import os
-import pickle
-import sys
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy
@@ -15,6 +13,7 @@ _HEADING = 0.4
 _LONGEST = 256  # tokens: as many as the model was trained on
 
 
+@cache
 def load(folder: Path) -> Callable[[str], Vector]:
     """A function from a text to a vector of length 1."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports its use to Microsoft
@@ -43,15 +42,3 @@ def embed(direction: Callable[[str], Vector], heading: str, text: str) -> bytes:
     """One signed byte a dimension. The heading also counts alone: it says what no sentence under it does."""
     vector = direction(f"{heading}: {text}") + _HEADING * direction(heading) if heading else direction(text)
     return bytes((vector * 127 / abs(vector).max()).round().astype(numpy.int8))
-
-
-def _serve(folder: Path) -> None:
-    direction = load(folder)
-    while True:
-        vectors = [embed(direction, *each) for each in pickle.load(sys.stdin.buffer)]
-        sys.stdout.buffer.write(pickle.dumps(vectors))
-        sys.stdout.buffer.flush()
-
-
-if __name__ == "__main__":
-    _serve(Path(sys.argv[1]))

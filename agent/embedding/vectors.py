@@ -38,7 +38,7 @@ class Vectors:
     """Every method blocks. A text is known by its `digest`."""
 
     def __init__(self, embedder: Embedder, collection: str = "results") -> None:
-        self._meaning = embedder
+        self._embedder = embedder
         self._folder = _folder(collection)
 
     def learn(self, text: str, effort: int, first: Sequence[Span] = ()) -> int:
@@ -50,14 +50,14 @@ class Vectors:
         self._embed(text, len(text))
 
     def learn_later(self, text: str) -> None:
-        self._meaning.later(lambda: self._embed(text, _MOST_UNASKED))
+        self._embedder.later(lambda: self._embed(text, _MOST_UNASKED))
 
     def is_learned(self, key: str) -> bool:
         return (self._folder / f"{key}{_DONE}").exists()
 
     def closeness(self, query: str, digests: Iterable[str]) -> Iterator[dict[int, float]]:
         """For each text, the cosine between the query and each passage that has a vector, by its start."""
-        asked = self._meaning.embed([("", query[:_LONGEST_QUERY])]) if may_be_english(query) else []
+        asked = self._embedder.embed([("", query[:_LONGEST_QUERY])]) if may_be_english(query) else []
         for key in digests:
             yield _cosines(asked[0], records) if asked and (records := self._read(key)) else {}
 
@@ -68,12 +68,12 @@ class Vectors:
 
     def _embed(self, text: str, effort: int, first: Sequence[Span] = (), *, can_wait: bool = True) -> int:
         """Returns the characters that it embedded."""
-        if not self._meaning.is_usable or self.is_learned(key := digest(text)) or not is_english(text):
+        if not self._embedder.is_usable or self.is_learned(key := digest(text)) or not is_english(text):
             return 0
         outline, spent, seen = Outline(text), 0, 0
         known: set[int] = set()
         lacking = (span for span in dict.fromkeys(chain(first, passages(text))) if span.start not in known)
-        while self._meaning.is_usable and spent < effort:
+        while self._embedder.is_usable and spent < effort:
             records = self._read(key, seen)  # another search may be at work on the same text
             known.update(start for start, _ in _RECORD.iter_unpack(records))
             seen += len(records)
@@ -81,7 +81,7 @@ class Vectors:
                 self._append(f"{key}{_DONE}", b"")
                 break
             titled = [(outline.heading(span), _LINKS.sub("", span.of(text))) for span in batch]
-            vectors = self._meaning.embed(titled, can_wait=can_wait)
+            vectors = self._embedder.embed(titled, can_wait=can_wait)
             self._append(key, b"".join(map(_RECORD.pack, (span.start for span in batch), vectors)))
             spent += sum(end - start for start, end in batch)
         return spent
@@ -103,7 +103,7 @@ class Vectors:
                     file.truncate(file.tell() - torn)
                 file.write(records)
         except OSError as error:
-            self._meaning.give_up(f"Cannot save vectors in {self._folder}: {error.strerror}.")
+            self._embedder.give_up(f"Cannot save vectors in {self._folder}: {error.strerror}.")
 
 
 def _folder(collection: str) -> Path:

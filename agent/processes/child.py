@@ -1,6 +1,7 @@
 """A process that runs functions one at a time. Unlike a thread, it can be stopped and can crash alone."""
 
 import faulthandler
+import math
 import os
 import pickle
 import signal
@@ -18,6 +19,8 @@ from agent.errors import ToolError
 _Result = TypeVar("_Result")
 _Request = tuple[Callable[[], object], float]
 _MOST_GIGABYTES = 3
+_WATCH_SECONDS = 0.5
+_START_SECONDS = 5.0  # allowed on top of a deadline, for starting and importing
 
 
 class Child:
@@ -28,6 +31,9 @@ class Child:
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
+        self._deadline = math.inf
+        self._is_working = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     @property
     def is_alive(self) -> bool:
@@ -36,18 +42,22 @@ class Child:
     def run(self, work: Callable[[], _Result], seconds: float) -> _Result:
         """Blocks. Raises the ToolError that `work` raised, or TimeoutError once it has had its seconds."""
         request = pickle.dumps((work, seconds))
-        started = time.monotonic()
+        self._deadline = deadline = time.monotonic() + seconds
+        self._is_working.set()
         try:
             self._requests.write(request)
             self._requests.flush()
             outcome: _Result | ToolError = pickle.load(self._replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             status = self._process.wait()
-            if time.monotonic() - started >= seconds:
+            if time.monotonic() >= deadline:
                 raise TimeoutError from None
             raise ToolError(
                 f"The reader crashed on it (exit status {status}). It may be damaged or too large."
             ) from None
+        finally:
+            self._deadline = math.inf
+            self._is_working.clear()
         if isinstance(outcome, ToolError):
             raise outcome
         return outcome
@@ -56,12 +66,20 @@ class Child:
         """May be called while another thread is in `run`, which then fails."""
         self._process.kill()
         self._process.wait()
+        self._is_working.set()  # lets the watcher see that it has ended
 
     def close(self) -> None:
         self.kill()
         self._replies.close()
         with suppress(OSError):  # part of a request may be left to flush
             self._requests.close()
+
+    def _watch(self) -> None:
+        """The child keeps its own deadline too, but not while it starts, or if it is frozen."""
+        while self._is_working.wait() and self.is_alive:
+            time.sleep(_WATCH_SECONDS)
+            if time.monotonic() > self._deadline + _START_SECONDS:
+                self.kill()
 
 
 def _serve() -> None:

@@ -4,30 +4,29 @@ Building tiktoken's tables holds the interpreter lock for a fifth of a second, w
 someone who is typing.
 """
 
-import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
+from agent.errors import ToolError
+from agent.processes.child import Child
 from agent.text import tokens
+
+_DEADLINE_SECONDS = 15
 
 
 @contextmanager
 def counting_elsewhere() -> Iterator[None]:
     """The child starts with the first count, and ends with this process, however that dies."""
-    children: list[subprocess.Popen[bytes]] = []
+    child: Child | None = None
     in_use = threading.Lock()
 
     def count_piece(piece: str) -> int:
-        with in_use, suppress(OSError, EOFError):
-            if not children:
-                children.append(_start())
-            assert children[0].stdin and children[0].stdout
-            children[0].stdin.write(pickle.dumps(piece))
-            children[0].stdin.flush()
-            return int(pickle.load(children[0].stdout))
+        nonlocal child
+        with in_use, suppress(ToolError, TimeoutError):
+            child = child or Child()
+            return child.run(partial(tokens.count_here, piece), _DEADLINE_SECONDS)
         return tokens.count_here(piece)  # someone killed the child
 
     tokens.count_piece = count_piece
@@ -35,19 +34,5 @@ def counting_elsewhere() -> Iterator[None]:
         yield
     finally:
         tokens.count_piece = tokens.count_here
-        for child in children:
+        if child:
             child.kill()
-            child.wait()
-
-
-def _start() -> subprocess.Popen[bytes]:
-    pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", __spec__.name]
-    return subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
-    )
-
-
-if __name__ == "__main__":
-    while True:
-        sys.stdout.buffer.write(pickle.dumps(tokens.count_here(pickle.load(sys.stdin.buffer))))
-        sys.stdout.buffer.flush()

@@ -1,5 +1,8 @@
 import asyncio
+from functools import partial
 from importlib.util import find_spec
+
+import pytest
 
 from agent.embedding.embedder import Embedder
 
@@ -47,3 +50,21 @@ async def test_a_model_that_cannot_run_gives_way_to_words(monkeypatch, tmp_path)
     await embedder.ready()
     assert await asyncio.to_thread(embedder.embed, [("", "text")]) == []
     assert "stopped running" in await warnings.get() and not embedder.is_usable
+
+
+@pytest.mark.parametrize(
+    "fault", ["import time; time.sleep(600)", "from signal import *; raise_signal(SIGSTOP)"]
+)
+async def test_a_model_that_hangs_gives_way_to_words(monkeypatch, tmp_path, fault):
+    async def obtain(advance):
+        return tmp_path
+
+    monkeypatch.setattr("agent.embedding.embedder.obtain", obtain)
+    monkeypatch.setattr("agent.embedding.embedder.partial", lambda *work: partial(exec, fault, {}))
+    monkeypatch.setattr("agent.embedding.embedder._DEADLINE_SECONDS", 0.1)
+    monkeypatch.setattr("agent.processes.child._START_SECONDS", 1)
+    warnings = asyncio.Queue()
+    embedder = Embedder(is_wanted=True, on_warning=warnings.put_nowait)
+    await embedder.ready()
+    assert await asyncio.to_thread(embedder.embed, [("", "text")]) == []
+    assert "stopped answering" in await warnings.get() and not embedder.is_usable
