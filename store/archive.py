@@ -8,17 +8,15 @@ from dataclasses import fields, is_dataclass
 from msgspec import ValidationError
 
 from agent.errors import SatchelError
-from agent.history.checks import Verification
-from agent.history.entries import Entry, Interjection, Resumption
+from agent.history.entries import Entry
 from agent.history.log import Log
-from agent.history.runs import Cap, Delegation, Research, Reservation
+from agent.history.runs import Delegation
 from agent.importing.node import Node
-from store.codec import decode, encode
+from store.codec import VERSION, encode
 from store.consistency import ConsistentLog
+from store.upgrade import read_entry
 
 FORMAT = "satchel"
-_VERSION = 2
-_NEW_IN_2 = (Interjection, Resumption, Verification, Cap, Reservation, Research, Delegation)
 _WORKER_NAME = re.compile(r"w\d{1,6}", re.ASCII)
 # JSON allows these unescaped, but a terminal would act on them.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -29,9 +27,8 @@ _LARGEST = 32_503_680_000
 def dump(
     entries: Sequence[Entry], title: str, created: float, workers: Mapping[str, Log] | None = None
 ) -> str:
-    """One entry a line, so that two exports can be compared. In format 1, if that can hold it."""
-    is_new = any(isinstance(each, _NEW_IN_2) or getattr(each, "purpose", "") == "verify" for each in entries)
-    head = {"format": FORMAT, "version": _VERSION if is_new else 1, "title": title, "created": created}
+    """One entry a line, so that two exports can be compared."""
+    head = {"format": FORMAT, "version": VERSION, "title": title, "created": created}
     text = f'{json.dumps(head, ensure_ascii=False)[:-1]}, "entries": {_listed(entries)}'
     if own := [
         f"{json.dumps(name)}: {_listed(log.entries)}" for name, log in (workers or {}).items() if log.turns
@@ -47,17 +44,10 @@ def _listed(entries: Sequence[Entry]) -> str:
 
 def load(root: Node) -> tuple[str, float, list[Entry]]:
     """The title, the time of creation and the entries."""
-    version, created = root["version"].value, root["created"].value
-    if isinstance(version, int) and version > _VERSION:
-        raise SatchelError(
-            f"A newer Satchel wrote this export, in format {version}; this one reads format {_VERSION}.",
-            "Upgrade Satchel to import it.",
-        )
-    if version not in (1, _VERSION):
-        raise root["version"].fault(f"should be 1 or {_VERSION}")
+    version, created = _version(root), root["created"].value
     if not isinstance(created, int | float) or not 0 <= created <= _LARGEST:
         raise root["created"].fault("should be a time in seconds since 1970")
-    return root["title"].text(), created, _entries(root["entries"])
+    return root["title"].text(), created, _entries(root["entries"], version)
 
 
 def load_workers(root: Node) -> dict[str, list[Entry]]:
@@ -66,24 +56,36 @@ def load_workers(root: Node) -> dict[str, list[Entry]]:
     for name in (names := list(workers.fields()) if workers else []):
         if not _WORKER_NAME.fullmatch(name):
             raise workers.fault(f"has {name[:40]!r}, which is not a worker's name such as w1")
-    return {name: _entries(workers[name]) for name in names}
+    return {name: _entries(workers[name], _version(root)) for name in names}
 
 
-def _entries(nodes: Node) -> list[Entry]:
+def _version(root: Node) -> int:
+    version = root["version"].value
+    if isinstance(version, int) and version > VERSION:
+        raise SatchelError(
+            f"A newer Satchel wrote this export, in format {version}; this one reads format {VERSION}.",
+            "Upgrade Satchel to import it.",
+        )
+    if not isinstance(version, int) or version < 1:
+        raise root["version"].fault(f"should be from 1 to {VERSION}")
+    return version
+
+
+def _entries(nodes: Node, version: int) -> list[Entry]:
     if not nodes:
         raise nodes.fault("is missing")
     log = ConsistentLog()
     for node in nodes.each():
-        if problem := log.problem_with(entry := _decode(node)):
+        if problem := log.problem_with(entry := _decode(node, version, log)):
             raise node.fault(problem)
         log.append(entry)
     return log.entries
 
 
-def _decode(node: Node) -> Entry:
+def _decode(node: Node, version: int, log: Log) -> Entry:
     kind, data = node["kind"].required_text(), node["data"]
     try:
-        entry = decode(kind, json.dumps(data.fields()))
+        entry = read_entry(kind, json.dumps(data.fields()), version, log)
     except ValidationError as error:
         problem, _, path = str(error).partition(" - at `$")
         raise Node(None, data.place + path.removesuffix("`")).fault(f"is not valid: {problem}") from None

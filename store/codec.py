@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from functools import cache
+from typing import TypeVar
 
 import msgspec
 
@@ -10,6 +10,9 @@ from agent.history import checks, entries, runs
 from agent.history.entries import Entry
 from agent.history.packing import unpacked
 from agent.settings import Choices
+
+VERSION = 3  # of the entries, in the database and in an export. upgrade.py reads the earlier ones
+_Shape = TypeVar("_Shape")
 
 # These names are the stored format: a class can be renamed, a kind cannot.
 _TYPES: dict[str, type[Entry]] = {
@@ -48,15 +51,13 @@ def encode(entry: Entry) -> tuple[str, str]:
 
 def decode(kind: str, data: str) -> Entry:
     """Raises ValueError, or msgspec's subclass of it, for what `encode` could not have written."""
-    decoder = _decoder(kind)
-    try:
-        return decoder.decode(data)
-    except ValueError:  # perhaps only an escaped lone surrogate, which `json` reads
-        return msgspec.convert(json.loads(data), _TYPES[kind], strict=False)
-
-
-@cache
-def _decoder(kind: str) -> msgspec.json.Decoder[Entry]:
     if kind not in _TYPES:
         raise ValueError(f"{kind!r} is not a kind of entry")
-    return msgspec.json.Decoder(_TYPES[kind])
+    return decode_as(_TYPES[kind], data)
+
+
+def decode_as(shape: type[_Shape], data: str) -> _Shape:
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except ValueError:  # perhaps only an escaped lone surrogate, which `json` reads
+        return msgspec.convert(json.loads(data), shape, strict=False)

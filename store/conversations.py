@@ -12,10 +12,10 @@ from agent.history.forking import forked
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage
 from store import passages
-from store.codec import decode
 from store.database import Database, StoreError
 from store.journal import StoredJournal, as_title
 from store.lock import acquire_lock
+from store.upgrade import read_entry
 
 _LISTINGS = "SELECT key, id, title, created, updated, turns, cost FROM conversation"
 _PAGE_CHARACTERS = 250_000  # read at once, roughly, so that a large log is never in memory twice
@@ -142,10 +142,10 @@ class Conversations:
     async def _load(self, listing: Listing) -> tuple[Log, str]:
         log, page = Log(), 100  # entries
 
-        def extend(rows: list[tuple[str, str]]) -> None:
+        def extend(rows: list[tuple[str, str, int]]) -> None:
             try:
-                for kind, data in rows:
-                    log.append(decode(kind, data))
+                for kind, data, version in rows:
+                    log.append(read_entry(kind, data, version, log))
             except (ValueError, LookupError) as error:
                 raise StoreError(
                     f"Entry {len(log.entries)} of conversation {listing.id} cannot be read.",
@@ -153,11 +153,12 @@ class Conversations:
                 ) from error
 
         while rows := await self._database.rows(
-            "SELECT kind, data FROM entry WHERE conversation = ? AND position >= ? ORDER BY position LIMIT ?",
+            "SELECT kind, data, version FROM entry WHERE conversation = ? AND position >= ?"
+            " ORDER BY position LIMIT ?",
             (listing.key, len(log.entries), page),
         ):
             await asyncio.to_thread(extend, rows)
-            page = 1 + len(rows) * _PAGE_CHARACTERS // sum(len(data) for _, data in rows)
+            page = 1 + len(rows) * _PAGE_CHARACTERS // sum(len(data) for _, data, _ in rows)
         for worker in await self.workers(listing.key):
             log.workers[worker.title] = (await self._load(worker))[0]
         partial = await self._database.rows("SELECT text FROM partial WHERE conversation = ?", (listing.key,))

@@ -14,7 +14,7 @@ from agent.history.checks import TurnEnd
 from agent.history.entries import Entry, Question, Reply, RequestRecord, Withdrawal
 from agent.text.unicode import mended
 from store import passages
-from store.codec import encode
+from store.codec import VERSION, encode
 from store.database import Database
 from store.lock import acquire_lock
 from store.preferences import Preferences
@@ -63,7 +63,7 @@ class StoredJournal:
         try:
             async with self._database.transaction() as connection:
                 key = self.key or await self._create(connection, title)
-                await connection.executemany(f"INSERT INTO entry VALUES ({key:d}, ?, ?, ?)", rows)
+                await connection.executemany(f"INSERT INTO entry VALUES ({key:d}, ?, ?, ?, {VERSION})", rows)
                 await passages.insert(connection, key, index)
                 await _update_totals(connection, key, entries)
                 if any(isinstance(entry, Reply | TurnEnd) for entry in entries):

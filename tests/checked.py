@@ -6,12 +6,17 @@ from agent.history.checks import Claim, Passage, Reference, TurnEnd, Verdict, Ve
 from agent.history.entries import Interjection, Question, Reply, RequestRecord, Result, Sent
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
+from agent.history.records import Name, Record
 from agent.history.request import Composition, Usage
 from agent.history.runs import Delegation, Research, Task
 from agent.history.sources import Source
 from agent.research.status import left_open_notice
 
-PAPER = Source("https://a.example/weir", "The weir", authors=("Webb, Ann",), year=2017, doi="10.1234/weir")
+PAPER = Source(
+    "https://a.example/weir",
+    "The weir",
+    record=Record(authors=(Name("Webb", "Ann"),), year=2017, doi="10.1234/weir"),
+)
 BLOG = Source("https://b.example/fish", "Fish of the river")
 PAGE = "The weir is 14 metres wide. It was built in 1902."
 ANSWER = """# Weirs

@@ -89,7 +89,7 @@ class References:
         """A paper whose metadata has no DOI may still print it on its first page."""
         if not same_source(address).startswith("doi.org/"):
             return None
-        papers = (work for work in self._latest() if work.source.read and not work.source.doi)
+        papers = (work for work in self._latest() if work.source.read and not work.source.record.doi)
         found = next((work for work in papers if _prints(work, address, only_first=True)), None)
         if found:
             self._printed[same_source(address)] = found
@@ -113,9 +113,9 @@ def retrieval(work: Work | None) -> Retrieval:
 def _describes(said: str, work: Work) -> bool:
     source = work.source
     title = wording(re.split(r" [|–—-] ", source.title)[0])  # without the site's name
-    family = wording(source.authors[0].partition(",")[0]) if source.authors else ""
+    family = wording(source.record.authors[0].cited_as) if source.record.authors else ""
     by_title = len(title) >= _SHORTEST_TITLE and f" {title} " in said
-    return by_title or bool(family and f" {family} " in said and f" {source.year} " in said)
+    return by_title or bool(family and f" {family} " in said and f" {source.record.year} " in said)
 
 
 def _prints(work: Work, address: str, only_first: bool = False) -> bool:

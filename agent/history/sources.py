@@ -1,15 +1,35 @@
-"""Where a result's text came from."""
+"""Where a result's text came from. The fields are the stored format, as in entries.py."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Self
+
+from agent.history.records import UNKNOWN, Record, merged
+
+
+def content_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """Names a text outside any conversation: the same bytes and the same reader give the same text."""
+
+    hash: str  # of the bytes that were read, and so the name of their blob, if they were kept
+    reader: int  # the version of the reader
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     url: str  # a web address, or the path of a document within the --docs folder
-    title: str = ""
+    title: str = ""  # what it is called on screen: the work's title, or else perhaps a file's name
     read: bool = True  # False for a hit that was only listed in search results
-    authors: tuple[str, ...] = ()  # each as "Family, Given" where the two can be told apart
-    year: int | None = None
-    doi: str = ""  # bare, such as 10.7717/peerj-cs.118
+    record: Record = UNKNOWN
     pages: int = 0  # of a PDF
     characters: int = 0  # the length of its whole text
+    identity: Identity | None = None  # unknown for a hit, and for what another program read
+
+    def described(self, *records: Record) -> Self:
+        """With what those records add to its own, or know better."""
+        record = merged(self.record, *records)
+        return replace(self, record=record, title=record.title or self.title)

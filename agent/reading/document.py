@@ -4,7 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agent.errors import ToolError
-from agent.history.sources import Source
+from agent.history.records import UNKNOWN, Record
+from agent.history.sources import Identity, Source
+
+READER_VERSION = (
+    1  # raise it when the same bytes would give another text or record, so that they are read again
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,13 +17,12 @@ class Document:
     title: str
     text: str
     date: str = ""  # YYYY-MM-DD, where a page states when it was published
-    authors: tuple[str, ...] = ()
-    year: int | None = None
-    doi: str = ""
+    record: Record = UNKNOWN
     pages: int = 0
+    identity: Identity | None = None
 
     def source(self, address: str) -> Source:
-        return Source(address, self.title, True, self.authors, self.year, self.doi, self.pages)
+        return Source(address, self.title, True, self.record, self.pages, len(self.text), self.identity)
 
 
 def with_notes(text: str, notes: Iterable[str]) -> str:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from agent.errors import ToolError
-from agent.reading.document import Document
+from agent.history.sources import Identity, content_hash
+from agent.reading.document import READER_VERSION, Document
 from agent.reading.kinds import READABLE, Kind, announced, suffix
 
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(avif|heic)", re.S)
@@ -45,7 +46,7 @@ def extract(data: bytes, *, content_type: str = "", name: str = "", url: str = "
     else:
         _refuse_binary(data, kind, content_type, suffix(name, url))
         document = _read_text(data, kind, content_type, url, is_file=bool(name))
-    return tidied(document, name)
+    return replace(tidied(document, name), identity=Identity(content_hash(data), READER_VERSION))
 
 
 def tidied(document: Document, name: str = "") -> Document:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 from agent.history.entries import Result
+from agent.history.records import UNKNOWN
 from agent.history.runs import DELEGATE
 from agent.history.sources import Source
 from agent.sources.origin import describe, is_evidence, page, sources
@@ -47,9 +48,10 @@ class Works:
                 self.tools.setdefault(result.call.name, []).append(result)
             for source in found:
                 redirected = whole.url if whole and source.read else ""
-                self._join(_Sighting(len(self.results), source, result), source.url, source.doi, redirected)
-                if source.authors and source.year:
-                    self._credits[_last_name(source.authors[0]), source.year] = source.url
+                record = source.record
+                self._join(_Sighting(len(self.results), source, result), source.url, record.doi, redirected)
+                if record.authors and record.year:
+                    self._credits[_last_name(record.authors[0].cited_as), record.year] = source.url
                 if not is_web(source.url):
                     self.paths.add(source.url)
 
@@ -110,4 +112,6 @@ def _merged(sightings: list[_Sighting]) -> Work:
     }
     results = {each.result.id: each.result for each in newest if each.source.read == known[0].read}
     addresses = dict.fromkeys(source.url for source in known)
-    return Work(replace(known[0], **details), tuple(results.values()), tuple(addresses))
+    details["record"] = UNKNOWN
+    source = replace(known[0], **details).described(*(each.record for each in known))
+    return Work(source, tuple(results.values()), tuple(addresses))

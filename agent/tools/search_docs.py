@@ -121,7 +121,7 @@ class SearchDocs:
 
 
 def describe_document(source: Source) -> str:
-    facts = filter(None, [_title(source), source.year, source.pages and f"{source.pages} pages"])
+    facts = filter(None, [_title(source), source.record.year, source.pages and f"{source.pages} pages"])
     return f"{source.url} ({', '.join(map(str, facts))})".removesuffix(" ()")
 
 

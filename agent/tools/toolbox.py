@@ -73,5 +73,4 @@ def _result(result_id: str, call: ToolCall, findings: Findings) -> Result:
 
 
 def _mended_source(source: Source) -> Source:
-    url, title, doi, *authors = map(mended, (source.url, source.title, source.doi, *source.authors))
-    return replace(source, url=url, title=title, doi=doi, authors=tuple(authors))
+    return replace(source, url=mended(source.url), title=mended(source.title), record=source.record.mended())

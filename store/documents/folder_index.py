@@ -22,6 +22,7 @@ from agent.text.terms import query_terms
 from store import fulltext
 from store.database import Database
 from store.documents.folder import File, Listing, printable, scan
+from store.upgrade import upgraded_source
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _SPELL = 0.2  # seconds of reading between two commits, and so between two reports of progress
@@ -101,10 +102,8 @@ class FolderIndex:
         rows = await self._database.rows(
             "SELECT name, title, about FROM document WHERE problem IS NULL ORDER BY name"
         )
-        described = ((name, title, json.loads(about)) for name, title, about in rows)
         return [
-            Source(name, title, **about | {"authors": tuple(about.get("authors", ()))})
-            for name, title, about in described
+            upgraded_source(json.loads(about) | {"url": name, "title": title}) for name, title, about in rows
         ]
 
     async def digests(self) -> dict[str, str]:
@@ -134,9 +133,7 @@ async def _read(file: File) -> tuple[_Row, list[bytes]]:
 
 
 def _analysed(file: File, document: Document) -> tuple[_Row, list[bytes]]:
-    source = asdict(document.source(file.name))
-    about = {name: source[name] for name in ("authors", "year", "doi", "pages")}
-    stored = json.dumps(about | {"characters": len(document.text)})
+    stored = json.dumps(asdict(document.source(file.name)))
     row = _Row(file.name, file.stamp, None, document.title, document.text, stored, digest(document.text))
     return row, fulltext.analyse(document.text, label=f"{file.name} {document.title}")
 

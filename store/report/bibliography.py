@@ -45,7 +45,7 @@ class Bibliography:
 
 def keys(source: Source) -> list[str]:
     """Two sources that share one are the same work."""
-    addresses = source.url, source.doi and f"doi.org/{source.doi}"
+    addresses = source.url, source.record.doi and f"doi.org/{source.record.doi}"
     return [same_source(address) for address in addresses if address]
 
 
@@ -55,11 +55,12 @@ def _rank(status: Retrieval) -> int:
 
 def credit(source: Source) -> str:
     """Such as "Webb, A.; Walsh, T. (2017)", as far as that is known."""
-    names = "; ".join(source.authors[:6]) + (" et al." if source.authors[6:] else "")
-    return f"{names} ({source.year})".strip() if source.year else names
+    authors, year = source.record.authors, source.record.year
+    names = "; ".join(map(str, authors[:6])) + (" et al." if authors[6:] else "")
+    return f"{names} ({year})".strip() if year else names
 
 
 def doi_address(source: Source) -> str:
     """Empty if it has no DOI, or if its own address is already that."""
-    address = f"https://doi.org/{source.doi}"
-    return address if source.doi and same_source(address) != same_source(source.url) else ""
+    address = f"https://doi.org/{source.record.doi}"
+    return address if source.record.doi and same_source(address) != same_source(source.url) else ""

@@ -4,8 +4,10 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from urllib.parse import quote
 
+from agent.history.records import Name
 from agent.history.sources import Source
 from agent.text.addresses import is_web
 
@@ -31,9 +33,9 @@ def _keyed(sources: Sequence[Source]) -> Iterator[tuple[str, Source]]:
     """Keys such as webb2017vespa, which stay the same from one export to the next."""
     taken: dict[str, int] = {}
     for source in sources:
-        family = "".join(_words(source.authors[0].partition(",")[0])) if source.authors else ""
+        family = "".join(_words(source.record.authors[0].cited_as)) if source.record.authors else ""
         word = next((each for each in _words(source.title or source.url) if len(each) > 3), "")
-        key = f"{family[:20]}{source.year or ''}{word[:20]}" or "source"
+        key = f"{family[:20]}{source.record.year or ''}{word[:20]}" or "source"
         taken[key] = taken.get(key, 0) + 1
         yield key if taken[key] == 1 else f"{key}-{taken[key]}", source
 
@@ -45,22 +47,23 @@ def _words(text: str) -> list[str]:
 
 def _bibtex_entry(key: str, source: Source) -> str:
     fields = {
-        "author": " and ".join(map(_bibtex_name, source.authors)),
+        "author": " and ".join(map(_bibtex_name, source.record.authors)),
         "title": f"{{{_tex(source.title or source.url)}}}",  # the inner braces keep its capitals
-        "year": source.year,
-        "doi": _verbatim(source.doi),
+        "year": source.record.year,
+        "doi": _verbatim(source.record.doi),
         "url": _verbatim(source.url) if is_web(source.url) else "",
         "howpublished": "" if is_web(source.url) else _tex(source.url),
         "note": "" if source.read else _NOT_READ,
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@{'article' if source.doi else 'misc'}{{{key},\n{lines}}}\n"
+    return f"@{'article' if source.record.doi else 'misc'}{{{key},\n{lines}}}\n"
 
 
-def _bibtex_name(name: str) -> str:
-    """Any but "Family, Given" is braced, so that an organisation is not taken apart."""
-    is_person = name.count(",") == 1 and not re.search(r"(?i)\band\b|^\s*,|,\s*$", name)
-    return _tex(name) if is_person else f"{{{_tex(name)}}}"
+def _bibtex_name(name: Name) -> str:
+    """An organisation is braced, so that it is not taken apart."""
+    if name.literal:
+        return f"{{{_tex(name.literal)}}}"
+    return _tex(", ".join(filter(None, (name.family, name.suffix, name.given))))
 
 
 def _tex(text: str) -> str:
@@ -75,11 +78,11 @@ def _verbatim(address: str) -> str:
 def _csl_item(key: str, source: Source) -> dict[str, object]:
     item = {
         "id": key,
-        "type": "article-journal" if source.doi else "webpage" if is_web(source.url) else "document",
+        "type": "article-journal" if source.record.doi else "webpage" if is_web(source.url) else "document",
         "title": _plain(source.title or source.url),
-        "author": [_csl_name(_plain(name)) for name in source.authors],
-        "issued": source.year and {"date-parts": [[source.year]]},
-        "DOI": source.doi,
+        "author": [_csl_name(name) for name in source.record.authors],
+        "issued": source.record.year and {"date-parts": [[source.record.year]]},
+        "DOI": source.record.doi,
         "URL" if is_web(source.url) else "archive_location": source.url,
         "number-of-pages": source.pages,
         "note": "" if source.read else _NOT_READ,
@@ -87,9 +90,8 @@ def _csl_item(key: str, source: Source) -> dict[str, object]:
     return {name: value for name, value in item.items() if value}
 
 
-def _csl_name(name: str) -> dict[str, str]:
-    family, _, given = (part.strip() for part in name.partition(","))
-    return {"family": family, "given": given} if given and "," not in given else {"literal": name}
+def _csl_name(name: Name) -> dict[str, str]:
+    return {part: _plain(value) for part, value in asdict(name).items() if value}
 
 
 def _plain(text: str) -> str:

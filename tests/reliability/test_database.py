@@ -99,7 +99,7 @@ async def test_a_damaged_database_is_explained_and_left_as_it_is(server, own_hom
     path = own_home / "satchel.db"
     data = path.read_bytes()
     if damage == "entry":
-        execute(path, "INSERT INTO entry SELECT 1, count(*), 'reply', '{\"mess' FROM entry")
+        execute(path, "INSERT INTO entry SELECT 1, count(*), 'reply', '{\"mess', 3 FROM entry")
     else:
         path.write_bytes(data[:8_192] + (b"\xff" * (len(data) - 8_192) if damage == "pages" else b""))
     before = path.read_bytes()

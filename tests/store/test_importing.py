@@ -64,7 +64,7 @@ def test_an_export_reads_back_without_loss_even_through_a_terminal(path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 3}, "A newer Satchel"),
+        ({"version": 4}, "A newer Satchel"),
         ({"created": float("nan")}, "created should be"),
         ({"entries": None}, "entries is missing"),
         ({"entries": [{"kind": "poem"}]}, "entries[0].kind is 'poem'"),

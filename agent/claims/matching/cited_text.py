@@ -72,8 +72,8 @@ class CitedText:
         distinct = {part.span.of(part.text): part for part in reversed(parts)}
         self.parts = list(distinct.values())[::-1]  # a page may have been fetched twice
         self.is_read = source.read
-        self.byline = frozenset(keys(" ".join((source.title, *source.authors))))
-        self.year = str(source.year or "")
+        self.byline = frozenset(keys(" ".join((source.title, *map(str, source.record.authors)))))
+        self.year = str(source.record.year or "")
 
     @classmethod
     def of(cls, work: Work) -> "CitedText":

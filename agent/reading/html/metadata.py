@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from dateutil.parser import parse as parse_date
 
+from agent.history.records import Name, Record
 from agent.reading.document import Document
 from agent.reading.html.tree import Element, text_of
 
@@ -81,14 +82,14 @@ def described(text: str, declared: Declared) -> Document:
     doi = _DOI.search(unquote(" ".join(each for key in _DOIS for each in declared.get(key, ()))))
     authors = [name for each in first(_AUTHORS) for name in each.split(";") if "://" not in name]
     is_a_work = doi or any(authors) or declared.get("citation_title")  # which is cited by its year
-    return Document(
+    record = Record(
+        origin="stated",
         title="".join(first((*_TITLES, *(["ld:name"] if doi else []), "title"))[:1]),
-        text=text,
-        date=_day(stated),
-        authors=tuple(dict.fromkeys(filter(None, map(str.strip, authors)))),
+        authors=tuple(map(Name.parse, dict.fromkeys(filter(None, map(str.strip, authors))))),
         year=int(year[0]) if year and is_a_work else None,
         doi=doi[0] if doi else "",
     )
+    return Document(record.title, text, _day(stated), record)
 
 
 def _is_about_the_page(element: Element) -> bool:

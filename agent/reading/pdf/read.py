@@ -8,6 +8,7 @@ from itertools import islice
 import pypdfium2 as pdfium
 
 from agent.errors import ToolError
+from agent.history.records import Name, Record
 from agent.reading.document import Document
 from agent.reading.pdf.front_matter import front_of
 from agent.reading.pdf.furniture import remove_furniture
@@ -40,14 +41,13 @@ def read_pdf(data: bytes) -> Document:
         front.heading.level = 1
     mark_headings([block for page in blocks for block in page if block not in front.credits], body, bookmarks)
     first_page, last_page = (mended("\n".join(each.text for each in page)) for page in (first, last))
-    return Document(
-        front.title,
-        markdown(pages, blocks, body),
-        authors=front.authors,
+    record = Record(
+        title=front.title,
+        authors=tuple(map(Name.parse, front.authors)),
         year=own_year(margins, first_page),
         doi=own_doi(data, stated["Subject"], margins, first_page, last_page),
-        pages=len(pages),
     )
+    return Document(front.title, markdown(pages, blocks, body), record=record, pages=len(pages))
 
 
 def _opened(data: bytes) -> tuple[list[Page], dict[str, str], set[str]]:

@@ -117,13 +117,14 @@ async def _scraped(scraper: Scraper, url: str, obstacle: NeedsBrowser) -> Docume
 
 def _findings(document: Document, requested: str, final: str, note: str) -> Findings:
     """An excerpt may leave out the byline, and a model that lacks it invents one for its references."""
-    others = ["et al."] if document.authors[_MOST_AUTHORS:] else []
+    record = document.record
+    others = ["et al."] if record.authors[_MOST_AUTHORS:] else []
     fields = {
         "Title": document.title,
         "URL": final,
-        "Authors": "; ".join([*document.authors[:_MOST_AUTHORS], *others]),
-        "Date": document.date or document.year,
-        "DOI": document.doi,
+        "Authors": "; ".join([*map(str, record.authors[:_MOST_AUTHORS]), *others]),
+        "Date": document.date or record.year,
+        "DOI": record.doi,
         "Note": note,
     }
     header = "\n".join(f"{label}: {value}" for label, value in fields.items() if value)

@@ -1,6 +1,7 @@
 import pytest
 
 from agent.history.log import Log
+from agent.history.records import Record
 from agent.history.sources import Source
 from tests.agent.evidence.samples import URL, add_turn, ended, page, result
 
@@ -21,7 +22,7 @@ def test_there_is_one_list_with_the_answers_own_numbers():
     assert ("10.9999/made.up", "never_retrieved") in [(each.text, each.status) for each in end.citations]
 
 
-@pytest.mark.parametrize("source", [Source(URL, doi=DOI), Source(URL)])
+@pytest.mark.parametrize("source", [Source(URL, record=Record(doi=DOI)), Source(URL)])
 @pytest.mark.parametrize("address", [f"doi:{DOI}", f"https://doi.org/{DOI.upper()}", f"DOI {DOI}."])
 def test_the_doi_of_a_paper_that_was_read_is_read(source, address):
     paper = result(f"[Page 1]\nDOI {DOI}\n\n{TEXT}\n\n[Page 2]\ndoi:10.1000/other", [source], url=URL)
@@ -31,8 +32,8 @@ def test_the_doi_of_a_paper_that_was_read_is_read(source, address):
 
 
 def test_a_papers_file_url_and_doi_are_one_source():
-    filed = result(TEXT, [Source("papers/weir.pdf", doi=DOI)], tool="attach")
-    fetched = result("The abstract.", [Source(URL, doi=DOI)], "r2", url=URL)
+    filed = result(TEXT, [Source("papers/weir.pdf", record=Record(doi=DOI))], tool="attach")
+    fetched = result("The abstract.", [Source(URL, record=Record(doi=DOI))], "r2", url=URL)
     end = ended(f"{TEXT[:-1]} ({URL}). See weir.pdf, or doi:{DOI}.", filed, fetched)
     assert [each.result_ids for each in end.references] == [("r2", "r1")]
     assert end.claims[0].status == "matched"

@@ -9,6 +9,7 @@ from agent.errors import SatchelError
 from agent.history.checks import Citation, Passage, Reference, TurnEnd
 from agent.history.entries import Interjection, Question, Result
 from agent.history.log import Log
+from agent.history.records import Name, Record
 from agent.history.sources import Source
 from agent.research.briefs import objection
 from store.exporting import export
@@ -145,7 +146,10 @@ def test_a_report_does_not_repeat_a_claim_that_was_taken_back(form):
 @pytest.mark.parametrize("form", ["md", "html"])
 @pytest.mark.parametrize("text", HOSTILE)
 def test_text_from_pages_and_models_stays_text(form, text):
-    source, answer = Source(f"javascript:{text}", text, authors=(text,), doi=text), f"Said [1].\n\n{text}"
+    source, answer = (
+        Source(f"javascript:{text}", text, record=Record(authors=(Name.parse(text),), doi=text)),
+        f"Said [1].\n\n{text}",
+    )
     said = replace(claim(answer, "Said", "[1]", (0,), "partial", (Passage("r1", 0, 99),), (text,)), text=text)
     end = TurnEnd((), (said,), (Reference("1", source.url, "read", text, source, ("r1",)),))
     log = Log([*reading(text, source, text), saying(answer), end, Question("The last turn", tokens=3)])
@@ -172,7 +176,11 @@ def test_sources_are_exported_for_a_reference_manager_without_the_invented_one()
 
 
 def test_a_title_cannot_end_its_bibtex_field_or_run_tex():
-    source = Source("https://a.example/}", r"}} \input{x} 5% @misc{y,", authors=("Food and Drug Office",))
+    source = Source(
+        "https://a.example/}",
+        r"}} \input{x} 5% @misc{y,",
+        record=Record(authors=(Name.parse("Food and Drug Office"),)),
+    )
     text = exported(Log(reading(source=source)), "bib")
     assert text.count("{") == text.count("}")
     assert r"\input" not in text

@@ -1,6 +1,7 @@
 from textual.widgets import OptionList, Static
 
 from agent.history.entries import Result
+from agent.history.records import Record
 from agent.history.sources import Source
 from tests.checked import PAPER, calling, run, saying, verified, weir
 from tests.tui.transcript.stage import Stage
@@ -38,11 +39,16 @@ async def test_a_workers_passage_opens_in_the_reader():
 
 async def test_a_papers_file_address_and_doi_are_one_source():
     log, search = weir(), calling("search_docs", query="weir")
-    sources = Source("papers/weir.pdf", doi=PAPER.doi), Source(f"https://doi.org/{PAPER.doi}", read=False)
+    sources = (
+        Source("papers/weir.pdf", record=Record(doi=PAPER.record.doi)),
+        Source(f"https://doi.org/{PAPER.record.doi}", read=False),
+    )
     log.append(saying("", search))
     log.append(Result("r2", search, "It is wide.", sources, tokens=4))
     async with Stage(Static()).run_test() as pilot:
         await pilot.app.push_screen(screen := Sources(log, ""))
         await pilot.pause()
         (row,) = (str(option.prompt) for option in screen.query_one(OptionList).options)
-        assert all(text in row for text in ("The weir", "Webb", "papers/weir.pdf", PAPER.url, PAPER.doi))
+        assert all(
+            text in row for text in ("The weir", "Webb", "papers/weir.pdf", PAPER.url, PAPER.record.doi)
+        )

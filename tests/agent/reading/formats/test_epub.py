@@ -1,6 +1,7 @@
 import pytest
 
 from agent.errors import ToolError
+from agent.history.records import Name
 from agent.reading.extract import extract
 from tests.fakes.packed import epub
 
@@ -8,7 +9,7 @@ from tests.fakes.packed import epub
 def test_chapters_come_in_the_books_order_with_its_metadata():
     book = extract(epub({"z": "<h1>First</h1><p>Café.</p>", "a": "<h1>Second</h1>"}))
     assert book.text == "# First\n\nCafé.\n\n# Second"
-    assert (book.title, book.authors, book.year) == ("On Weirs", ("Émile Roux",), 2017)
+    assert (book.title, book.record.authors, book.record.year) == ("On Weirs", (Name("Roux", "Émile"),), 2017)
 
 
 def test_a_missing_chapter_is_named():

@@ -364,8 +364,11 @@ def test_a_date_in_the_body_counts_only_if_it_is_the_pages(markup, date):
 )
 def test_scholarly_metadata_reaches_the_source(head):
     source = page(PROSE, head).source(URL)
-    assert (source.title, source.authors) == ("On Weirs", ("Roux, Émile", "Byron, Ada"))
-    assert (source.year, source.doi) == (2017, "10.7717/a.118")
+    assert (source.title, tuple(map(str, source.record.authors))) == (
+        "On Weirs",
+        ("Roux, Émile", "Byron, Ada"),
+    )
+    assert (source.record.year, source.record.doi) == (2017, "10.7717/a.118")
 
 
 def test_links_are_absolute_written_once_and_leave_the_sentence_whole():

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from agent.errors import SatchelError, ToolError
-from agent.history.sources import Source
+from agent.history.records import Name, Record
 from agent.processes import pool
 from agent.processes.child import Child
 from agent.processes.pool import POOL_SIZE, run_in_child
@@ -49,7 +49,7 @@ async def fetch(url=URL, **options):
 async def test_a_page_comes_with_a_header_and_its_source(url):
     findings = await fetch(url)
     assert findings.text == f"Title: Caching\nURL: {URL}\nDate: 2024-03-05\n\nCaching cuts cost."
-    assert findings.sources == (Source(URL, "Caching", read=True),)
+    assert [(each.url, each.title, each.read) for each in findings.sources] == [(URL, "Caching", True)]
 
 
 async def test_a_redirect_carries_its_cookie_and_both_urls_count_as_read(web):
@@ -91,7 +91,10 @@ async def test_the_model_and_the_source_get_a_papers_metadata(web):
     web.routes["/page"] = Reply(article("Weirs hold.", "On Weirs", head).encode())
     findings = await fetch()
     assert "\nAuthors: Roux, Émile\nDate: 2017\nDOI: 10.7717/a.118\n" in findings.text
-    assert findings.sources == (Source(URL, "On Weirs", True, ("Roux, Émile",), 2017, "10.7717/a.118"),)
+    record = Record(
+        origin="stated", title="On Weirs", authors=(Name("Roux", "Émile"),), year=2017, doi=fields["doi"]
+    )
+    assert [(each.url, each.title, each.record) for each in findings.sources] == [(URL, "On Weirs", record)]
 
 
 async def test_a_table_at_a_url_is_read_by_its_name(web):
@@ -323,7 +326,7 @@ async def test_a_page_that_needs_a_browser_goes_to_the_scraper(web, scraper, rep
     findings = await fetch(scraper=scraper)
     assert obstacle in findings.text
     assert findings.text.endswith("Read through Firecrawl instead.\n\nSeen in a browser.")
-    assert findings.sources == (Source(URL, "Rendered"),)
+    assert [(each.url, each.title, each.read) for each in findings.sources] == [(URL, "Rendered", True)]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,108 @@
+"""The one bibliographic record. Its fields are the stored format, as in entries.py, and follow CSL's."""
+
+import json
+import re
+from dataclasses import asdict, dataclass, fields
+from typing import Literal, Self, get_args
+
+import msgspec
+
+from agent.text.unicode import mended
+
+# Where a record came from, least trusted first: the look of a PDF's first page; what a page or a file states
+# of itself; a catalogue such as Crossref; the user's reference manager; the user's own correction.
+Origin = Literal["guessed", "stated", "catalogue", "user", "corrected"]
+
+_PARTICLE = re.compile(r"(?i:van|von|de[lnr]?|della|d[aiou]s?|l[ae]|te[nr]|bin|ibn|al|el)")
+_SUFFIX = re.compile(r",? (Jr|Sr|II|III|IV)\.?$")
+_ORGANISATION = re.compile(
+    r"(?i)\d|&|\b(the|and|of|for|on|group|team|staff|consortium|collaboration|committee|council|commission"
+    r"|association|society|institutes?|university|organi[sz]ation|agency|administration|foundation|office"
+    r"|department|ministry|cent(er|re)s?|network|project|investigators|contributors|editors|inc|ltd|llc|gmbh"
+    r"|labs?|research|press|news|bank|nations|union)\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A person has a family name. An organisation has only `literal`, which is never taken apart."""
+
+    family: str = ""  # with its particles, as in "van der Berg"
+    given: str = ""
+    suffix: str = ""  # such as "Jr."
+    literal: str = ""
+
+    @classmethod
+    def parse(cls, written: str) -> Self:
+        """From "Lee, Megan S", "Megan S Lee" or an organisation's name, where a format does not say which."""
+        written = " ".join(written.split())
+        suffix = _SUFFIX.search(written)
+        name = written[: suffix.start()] if suffix else written
+        family, comma, given = (part.strip() for part in name.partition(","))
+        if not comma and len(words := name.split()) > 1:
+            particles = (at for at, word in enumerate(words[1:-1], 1) if _PARTICLE.fullmatch(word))
+            start = next(particles, len(words) - 1)
+            family, given = " ".join(words[start:]), " ".join(words[:start])
+        if not family or not given or "," in given or _ORGANISATION.search(name):
+            return cls(literal=written)
+        return cls(family, given, suffix[0].lstrip(", ") if suffix else "")
+
+    @property
+    def cited_as(self) -> str:
+        return self.family or self.literal
+
+    def __str__(self) -> str:
+        return self.literal or ", ".join(filter(None, (self.family, self.given, self.suffix)))
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """A notice that was published about a work."""
+
+    kind: Literal["retraction", "concern", "correction"]
+    doi: str = ""  # of the notice
+    date: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """What is known of a work. Whatever is not known is empty."""
+
+    origin: Origin = "guessed"
+    type: str = ""  # CSL's word, such as article-journal, paper-conference, chapter, book, thesis or report
+    title: str = ""
+    authors: tuple[Name, ...] = ()
+    editors: tuple[Name, ...] = ()
+    year: int | None = None
+    container: str = ""  # the journal, the proceedings, or a chapter's book
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""  # within the container, such as "112-130" or "e118"
+    publisher: str = ""
+    doi: str = ""  # bare, such as 10.7717/peerj-cs.118
+    pmid: str = ""
+    pmcid: str = ""  # with its "PMC"
+    arxiv: str = ""
+    isbn: str = ""
+    url: str = ""  # the work's own address, which a file on disk may have too
+    key: str = ""  # the user's citation key
+    updates: tuple[Update, ...] = ()
+
+    def mended(self) -> Self:
+        """Metadata in JSON can hold half of a surrogate pair."""
+        return msgspec.json.decode(mended(json.dumps(asdict(self), ensure_ascii=False)), type=type(self))
+
+
+UNKNOWN = Record()
+
+
+def merged(*records: Record) -> Record:
+    """Each field from the most trusted record that has it; among equals, from the first."""
+    ranked = sorted(records, key=lambda record: -get_args(Origin).index(record.origin))
+    known = {
+        field.name: value
+        for record in reversed(ranked)
+        for field in fields(Record)
+        if (value := getattr(record, field.name))
+    }
+    return Record(**known)
