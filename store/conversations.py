@@ -7,10 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from agent.embedding.vectors import forget_results
-from agent.history.entries import Entry, Reply
+from agent.history.entries import Entry
 from agent.history.forking import forked
 from agent.history.log import Log
-from agent.history.messages import AssistantMessage
 from store import passages
 from store.database import Database, StoreError
 from store.journal import StoredJournal, as_title
@@ -73,8 +72,7 @@ class Conversations:
     async def read(self, listing: Listing) -> Log:
         """For looking at. An answer that is streaming, or was when its process died, is there as partial."""
         log, partial = await self._load(listing)
-        if partial and log.open_turn:
-            log.append(Reply(await asyncio.to_thread(AssistantMessage, partial), "partial"))
+        await asyncio.to_thread(log.show_partial, partial)
         return log
 
     async def reopen(self, listing: Listing) -> tuple[StoredJournal, Log, str]:
@@ -160,6 +158,6 @@ class Conversations:
             await asyncio.to_thread(extend, rows)
             page = 1 + len(rows) * _PAGE_CHARACTERS // sum(len(data) for _, data, _ in rows)
         for worker in await self.workers(listing.key):
-            log.workers[worker.title] = (await self._load(worker))[0]
+            log.add_worker(worker.title, (await self._load(worker))[0])
         partial = await self._database.rows("SELECT text FROM partial WHERE conversation = ?", (listing.key,))
         return log, partial[0][0] if partial else ""

@@ -105,5 +105,5 @@ def run():
             weir_end("w1.r1"),
         ]
     )
-    log.workers["w1"] = Log([*reading("Width and age"), saying("It is wide."), TurnEnd()])
+    log.add_worker("w1", Log([*reading("Width and age"), saying("It is wide."), TurnEnd()]))
     return log

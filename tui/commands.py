@@ -25,12 +25,14 @@ class Command:
         return self.name.replace(" ", "-")
 
 
+# A further policy is reached with Ctrl+T, or with a key from the config file.
+_POLICY_KEYS = dict(zip(POLICIES, ("f2", "f3", "f4", "f5", "f6"), strict=False))
 COMMANDS = (
     Command("help", "Keys and commands", key="f1", label="Help"),
     Command("policy", "Switch to a policy, or to the next one", "[NAME]", "ctrl+t", "Policy"),
     *(
-        Command(f"policy {name}", policy.description.removesuffix("."), key=f"f{number}")
-        for number, (name, policy) in enumerate(POLICIES.items(), 2)
+        Command(f"policy {name}", policy.description.removesuffix("."), key=_POLICY_KEYS.get(name, ""))
+        for name, policy in POLICIES.items()
     ),
     Command("budget", "Set how much history window, summary and evidence keep", "[TOKENS]"),
     Command("keep-turns", "Set how many earlier turns stub sends whole", "[N]"),

@@ -104,7 +104,8 @@ class Workspace:
             stored = [each for each in await self.conversations.workers(own.key or 0) if each.title == name]
             new = StoredJournal(self.database, name), Log(), ""
             journal, log, partial = await self.conversations.reopen(stored[0]) if stored else new
-            journal.lead, lead.log.workers[name] = own, log
+            journal.lead = own
+            lead.log.add_worker(name, log)
             worker = self._open(journal, log, log.choices if log.turns else lead.choices, lead)
             await worker.recover(partial)
             return worker

@@ -1,7 +1,7 @@
 """A conversation's append-only log, and the current state that follows from it."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +21,7 @@ from agent.history.entries import (
     Summary,
     Withdrawal,
 )
+from agent.history.messages import AssistantMessage
 from agent.history.runs import Cap, Delegation, Research
 from agent.history.turns import Outcome, Step, Turn
 from agent.settings import Choices
@@ -29,7 +30,7 @@ from agent.settings import Choices
 class Log:
     """An entry's position is its index in `entries`. Everything else here is derived from them."""
 
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, entries: Iterable[Entry] = (), workers: Mapping[str, "Log"] | None = None) -> None:
         self.entries: list[Entry] = []
         self.turns: list[Turn] = []  # turn n is at n - 1; withdrawn turns are gone
         self.outcomes: dict[str, Outcome] = {}  # by result id, oldest first
@@ -41,7 +42,7 @@ class Log:
         self.native_from = 0  # replies before this position are sent without their native blocks
         self.result_ids: set[str] = set()  # withdrawn ones too, so that an id is never reused
         self.withdrawn: Turn | None = None  # the turn that was last taken back, until the talk moves on
-        self.workers: dict[str, Log] = {}  # the logs of its research workers, by name; they are stored apart
+        self.workers: Mapping[str, Log] = workers or {}  # their logs, by name, which are stored apart
         for entry in entries:
             self.append(entry)
 
@@ -90,6 +91,14 @@ class Log:
         """The turn that holds the message logged there, unless it was withdrawn."""
         before = bisect_right(self.turns, position, key=lambda turn: turn.position)
         return next((turn for turn in self.turns[before - 1 : before] if position in turn.positions), None)
+
+    def add_worker(self, name: str, log: "Log") -> None:
+        self.workers = {**self.workers, name: log}  # a thread that is reading the old ones is not upset
+
+    def show_partial(self, text: str) -> None:
+        """For a log that is only looked at: adds the answer that is streaming, or was when it was killed."""
+        if text and self.open_turn:
+            self.append(Reply(AssistantMessage(text), "partial"))
 
     def append(self, entry: Entry) -> None:
         """Raises LookupError, and changes nothing, for an entry that refers to what the log lacks."""

@@ -100,8 +100,7 @@ def inspect(path: Path, as_json: bool) -> None:
 def replay_conversation(launch: Launch, source: str | None, as_json: bool) -> None:
     if source and (Path(source).is_file() or not source.isalnum()):
         imported = read_conversation(Path(source))
-        log = Log(_entries(imported))
-        log.workers = {name: Log(entries) for name, entries in imported.workers.items()}
+        log = Log(_entries(imported), {name: Log(entries) for name, entries in imported.workers.items()})
     else:
         log = asyncio.run(read_stored(source))[1]
     choices = (

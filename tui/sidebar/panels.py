@@ -90,7 +90,7 @@ def policies(
         style = "bold $text-primary" if is_current else ""
         line = Content.assemble(
             ("▶ " if is_current else "  ", style),
-            (key, style or MUTED),
+            (f"{key:2}", style or MUTED),
             (f" {name:<8}{figures}  ", style),
             loss,
         )

@@ -49,7 +49,7 @@ def test_a_withdrawn_turns_results_are_no_evidence():
 def test_workers_pages_are_evidence_and_their_notes_are_not():
     notes = result(f"The weir is 14 metres wide, and 99 metres long ({URL}).", tool=DELEGATE)
     log = Log([Question("Well?"), Reply(AssistantMessage("Perhaps 55 metres.", (notes.call,)))])
-    log.workers["w1"] = add_turn(Log(), "Measure it.", [page(WEIR)])
+    log.add_worker("w1", add_turn(Log(), "Measure it.", [page(WEIR)]))
     answer = f"{WEIR[:-1]} [1]. The weir is 99 metres long [1].\n\n[1] {URL}"
     for entry in (Delegation((Task("w1", notes.call.id, "", 1),)), notes, Reply(AssistantMessage(answer))):
         log.append(entry)

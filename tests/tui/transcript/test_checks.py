@@ -98,7 +98,7 @@ async def test_a_run_shows_its_attachment_tasks_and_interjections_and_opens_a_wo
 
 async def test_a_running_task_says_what_its_worker_is_doing(view):
     log = Log(run().entries[:7])
-    log.workers["w1"] = Log(reading()[:2])
+    log.add_worker("w1", Log(reading()[:2]))
     view.show(log)
     async with Stage(view).run_test(size=SIZE):
         assert "◇ w1 Width and age\n       fetch_page a.example/weir" in screen(view)
