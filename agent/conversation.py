@@ -67,6 +67,8 @@ class Conversation:
         self.models = models
         self._prompt_cache = PromptCache()
         self.embedder = embedder
+        self.reserving = asyncio.Lock()  # so that two requests never count on the same money
+        self.reservations: set[asyncio.Future[None]] = set()  # each ends when its request does
         self._toolbox = Toolbox()
         self._choices = choices  # ahead of the log, so that a switch takes effect before it is stored
         self._partial = self._streamed = ""  # a failed attempt's words stand until the next has its own
@@ -257,6 +259,9 @@ class Conversation:
         entries, self._unstored = [*self._unstored, *new], []
         try:
             await self.journal.append(len(self.log.entries), entries)
+        except asyncio.CancelledError:
+            self._unstored = entries[: len(entries) - len(new)]
+            raise
         except SatchelError:
             self._unstored = [e for e in entries if isinstance(e, RequestRecord | Reply | Result | Summary)]
             raise

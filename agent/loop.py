@@ -11,13 +11,18 @@ from agent.evidence.attachments import attaching
 from agent.evidence.step_excerpts import matched_excerpts
 from agent.evidence.turn_end import unanswered_calls
 from agent.history.entries import Entry, Interjection, Notice, Reply, Result, Withdrawal
-from agent.history.messages import ToolCall
+from agent.history.messages import AssistantMessage, ToolCall
 from agent.planning.planner import QuestionTooLarge
 from agent.sending.role import Role
+from agent.spending.account import OutOfMoney
 from agent.steering.opening import opening_entries, resuming_entries
 from agent.steering.undoing import undo
 from agent.step import Stepper
 from agent.verifying.judging import verify_latest
+
+
+class EmptyAnswer(SatchelError):
+    pass
 
 
 def run_turn(
@@ -94,11 +99,18 @@ async def _answer(role: Role, opening: Sequence[Entry]) -> None:
         is_last = number >= conversation.settings.max_steps or role.is_hurried
         if not is_last and (reminder := await role.reminder()):
             await conversation.record(reminder)
-        reply = await stepper.take(is_last)
-        if reply.message.calls:
-            continue
-        if not reply.message.text.strip():
-            raise _empty(reply)
+        try:
+            reply = await stepper.take(is_last)
+            if reply.message.calls:
+                continue
+            if not reply.message.text.strip():
+                raise _empty(reply)
+        except (OutOfMoney, EmptyAnswer) as error:
+            if not (text := role.last_resort()):
+                raise
+            message = await asyncio.to_thread(AssistantMessage, text)
+            await conversation.record(Notice(error.cause, "warning"), Reply(message, "cut_short"))
+            return
         if not (objection := await role.objection()):
             return
         await conversation.record(await asyncio.to_thread(Interjection, objection, "satchel"))
@@ -121,9 +133,9 @@ async def _run_tools(role: Role) -> None:
     await conversation.record(*await matched_excerpts(turn, conversation.limits, conversation.embedder))
 
 
-def _empty(reply: Reply) -> SatchelError:
+def _empty(reply: Reply) -> EmptyAnswer:
     cause = {
         "max_tokens": "The model's answer was empty: it used all of its output on thinking.",
         "refusal": "The model's answer was empty: it declined to answer.",
     }.get(reply.ending, "The model's answer was empty.")
-    return SatchelError(cause, "Ask again, or choose another model.")
+    return EmptyAnswer(cause, "Ask again, or choose another model.")

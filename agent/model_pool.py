@@ -1,6 +1,7 @@
 """The models in use: each is connected once, off the UI loop, and its limits are learned."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
@@ -12,10 +13,12 @@ from agent.errors import SatchelError
 from agent.history.entries import RequestRecord
 from agent.progress import Progress
 from agent.providers.base import Provider, ProviderError
+from agent.providers.effort import expected_levels, thinks
 from agent.providers.endpoint import runs_locally
 from agent.providers.keys import find_key
 from agent.providers.names import split
-from agent.providers.services import COMPAT, EMBEDDED, service_of
+from agent.providers.pace import Pace
+from agent.providers.services import COMPAT, EMBEDDED, GROQ, service_at, service_of
 from agent.settings import Settings
 
 _SMALLEST_WINDOW = 4_096  # a smaller request that was refused says nothing of the model's limit
@@ -28,6 +31,8 @@ class ModelPool:
     on_progress: Callable[[Progress], None] = lambda progress: None
     on_warning: Callable[[str], None] = lambda text: None
     labels: dict[str, str] = field(default_factory=dict)  # where a model's name does not say what runs
+    paces: defaultdict[str, Pace] = field(default_factory=lambda: defaultdict(Pace))
+    _efforts: dict[str, tuple[str, ...]] = field(default_factory=dict)  # as servers stated or showed them
     _providers: dict[str, Provider] = field(default_factory=dict)
     _windows: dict[str, int] = field(default_factory=dict)  # as servers stated them
     # The most that a server takes at once, where that is a rate limit, or is known only from a refusal.
@@ -85,12 +90,27 @@ class ModelPool:
         service = service_of(model)
         stated = [window for window in (self.settings.context_window, self._windows.get(model)) if window]
         window = min(stated) if stated else service.window_until_loaded or known_window(self.listed(model))
-        limits = Limits(window, self.settings.ceiling, 16_000 if service.api != "chat" else 8_000)
+        # Thinking counts as output. Groq counts the limit itself against its tokens a minute.
+        output = (
+            32_000 if thinks(model) and service is not GROQ else 8_000 if service.api == "chat" else 16_000
+        )
+        limits = Limits(window, self.settings.ceiling, output)
         allowed = replace(limits, known_window=min(limits.window, self._allowances.get(model, limits.window)))
         ceiling = allowed.ceiling
         if service.api == "chat":  # its tokeniser is unknown, and may count a quarter more than ours
             ceiling = min(ceiling, (allowed.window - allowed.answer) * 5 // 6)
         return Limits(window, ceiling, allowed.answer)
+
+    def efforts(self, model: str) -> tuple[str, ...]:
+        """The levels that it has, in its service's words."""
+        service, url = service_of(model), self.settings.base_url or ""
+        expected = expected_levels(service_at(url) if service is COMPAT else service, model.partition(":")[2])
+        return self._efforts.get(model, expected)
+
+    def refuse_effort(self, model: str, level: str) -> None:
+        """Only the highest levels are lacking one by one."""
+        others = tuple(each for each in self.efforts(model) if each != level)
+        self._efforts[model] = others if level in ("xhigh", "max") else ()
 
     def listed(self, model: str) -> str:
         return listed(model, self.settings.base_url)
@@ -130,6 +150,8 @@ class ModelPool:
         # The price table is loaded meanwhile, off the loop.
         facts, _ = await asyncio.gather(provider.facts(), asyncio.to_thread(known_window, self.listed(model)))
         self.learn_window(model, facts.window)
+        if facts.efforts is not None:
+            self._efforts[model] = facts.efforts
         if facts.drops_tools:
             self.on_warning(
                 f"The chat template of {model} leaves tools out, so it cannot search or read pages. "

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 CacheLifetime = Literal["off", "5m", "1h"]
+Effort = Literal["default", "low", "medium", "high", "max"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,7 @@ class Choices:
     budget: int = 30_000
     keep_turns: int = 1
     trim_steps: bool = False
+    effort: Effort = "default"
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,6 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from agent.accounting.allowance import Allowance, OutOfMoney
 from agent.accounting.calibration import Calibration, is_credible, looks_truncated
 from agent.conversation import Conversation
 from agent.errors import SatchelError
@@ -17,9 +16,9 @@ from agent.planning.plan import Plan
 from agent.planning.planner import plan_request
 from agent.providers.base import Completion, ProviderError
 from agent.sending.billed_request import Outgoing, send
-from agent.sending.caps import allowance
-from agent.sending.keeping_back import SHORTEST_ANSWER, KeptBack, kept_back, least_input
 from agent.sending.role import Role
+from agent.spending.account import Account, OutOfMoney
+from agent.spending.turn_funds import TurnFunds
 
 ATTEMPTS = 5
 _SAVE_EVERY = 0.4  # seconds: what a killed process can lose of an answer
@@ -34,8 +33,13 @@ class Stepper:
     is_closing: bool = False  # the model has been told to answer now
     _may_fold: bool = True
     _history_cap: int | None = None
-    _funds_at_start: float = 0
+    _thinks_less: bool = False  # since a reply was all thinking
+    _hides_tools: bool = False  # since the server ignored the ban on calling them
+    _funds: TurnFunds = field(init=False)
     _told: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._funds = TurnFunds(self.conversation, self.role.answer_tokens, self.role.answer_now)
 
     async def take(self, is_last: bool) -> Reply:
         if is_last:
@@ -44,10 +48,12 @@ class Stepper:
         while True:
             plan = await self._plan()
             try:
-                return await self._send(plan)
+                if reply := await self._send(plan):
+                    return reply
             except OutOfMoney:
-                if self.is_closing or not self._can_answer(plan):
+                if self.is_closing:
                     raise
+                self._funds.require_an_answer(plan)
                 await self._close(Notice("The cap is near, so the model is told to answer now.", "warning"))
             except ProviderError as error:
                 if error.fault in mended or error.fault not in ("overflow", "reasoning"):
@@ -62,8 +68,7 @@ class Stepper:
         plan = await asyncio.to_thread(
             lambda: plan_request(conversation.situation(question, replacing_last=True))
         )
-        if (funds := allowance(conversation)) and not self._can_answer(plan):
-            raise funds.refusal(self._cheapest_answer(funds, plan))
+        self._funds.require_an_answer(plan)
 
     async def _close(self, *notices: Notice) -> None:
         if not self.is_closing:
@@ -82,39 +87,22 @@ class Stepper:
             if not plan.fold:
                 await self._warn(*plan.warnings)
                 return plan
-            self._may_fold = await fold(conversation, plan.fold, kept_back=self._kept_back(plan).amount)
+            self._may_fold = await fold(conversation, plan.fold, kept_back=self._funds.need(plan).kept_back)
 
     def _plan_now(self) -> Plan:
-        funds = allowance(self.conversation) if self.is_closing else None
+        is_last_paid = self.is_closing and Account.of(self.conversation) is not None
+        situation = self.conversation.situation()
         situation = replace(
-            self.conversation.situation(),
-            may_fold=self._may_fold and not funds,
+            situation,
+            choices=replace(situation.choices, effort="low") if self._thinks_less else situation.choices,
+            may_fold=self._may_fold and not is_last_paid,
             history_cap=min(filter(None, (self._history_cap, self.role.largest_history)), default=None),
             tools_allowed=not self.is_closing,
         )
         plan = plan_request(situation)
-        if funds:  # the last request is cut down to what is left
-            estimate, model = plan.estimate, situation.choices.model
-            answer = funds.output_within(funds.left / 2, model, 0, self._kept_back(plan).answer)
-            tokens = funds.input_within(funds.left, model, estimate.total, max(answer, SHORTEST_ANSWER))
-            if tokens < estimate.total:
-                room = int((tokens - estimate.instructions - estimate.schemas) / situation.scale)
-                return plan_request(replace(situation, history_cap=max(room, 0)))
+        if is_last_paid and (history := self._funds.last_history(plan)) is not None:
+            return plan_request(replace(situation, history_cap=history))
         return plan
-
-    def _kept_back(self, plan: Plan) -> KeptBack:
-        if (funds := allowance(self.conversation)) is None:
-            return KeptBack(0, 0)
-        self._funds_at_start = max(self._funds_at_start, funds.left)
-        return kept_back(funds, plan, self.role.answer_tokens, self._funds_at_start)
-
-    def _can_answer(self, plan: Plan) -> bool:
-        funds = allowance(self.conversation)
-        return funds is None or self._cheapest_answer(funds, plan) <= funds.left
-
-    def _cheapest_answer(self, funds: Allowance, plan: Plan) -> float:
-        order = len(self.role.answer_now) // 2  # more than its tokens
-        return funds.most(plan.situation.choices.model, least_input(plan) + order, SHORTEST_ANSWER)
 
     async def _warn(self, *warnings: str) -> None:
         new = [text for text in warnings if text not in self._told]
@@ -131,20 +119,19 @@ class Stepper:
             self._history_cap = int((estimate.history + estimate.tool_results) / plan.situation.scale / 2)
         return [Notice(f"{error.cause} Trying once more with a tighter request.", "warning")]
 
-    async def _send(self, plan: Plan) -> Reply:
-        conversation, kept = self.conversation, self._kept_back(plan)
-        longest = min(plan.request.max_output, self.role.longest_reply or plan.request.max_output)
+    async def _send(self, plan: Plan) -> Reply | None:
+        """None if the reply was of no use, and is worth asking for in another way."""
+        conversation, request = self.conversation, plan.request
+        longest = min(request.max_output, self.role.longest_reply or request.max_output)
         outgoing = Outgoing(
-            replace(plan.request, max_output=longest),
+            replace(request, max_output=longest, tools=() if self._hides_tools else request.tools),
             plan.trace,
             ATTEMPTS,
             conversation.settings.max_retry_wait,
-            # Any step may turn out to be the answer, so none gets much less room than the last would.
-            least_output=SHORTEST_ANSWER if self.is_closing else kept.answer * 2 // 3,
-            kept_back=0 if self.is_closing else kept.amount,
+            self._funds.need(plan, is_last=self.is_closing),
             on_leaving=lambda: conversation.announce(Sending(plan)),
             hear=conversation.announce,
-            entries=lambda completion: [_reply(completion, plan)],
+            entries=lambda completion: [self._second_chance(completion) or _reply(completion, plan)],
         )
         saving = asyncio.create_task(self._keep_saving())
         try:
@@ -152,7 +139,24 @@ class Stepper:
         finally:
             saving.cancel()
         await self._learn(plan.trace.record, completion.usage)
-        return _reply(completion, plan)
+        if not self._second_chance(completion):
+            return _reply(completion, plan)
+        if completion.message.calls:
+            self._hides_tools = True
+        else:
+            self._thinks_less = True
+        return None
+
+    def _second_chance(self, completion: Completion) -> Notice | None:
+        if completion.message.text.strip():
+            return None
+        if completion.stop == "max_tokens" and not self._thinks_less:
+            return Notice("The model used all of its room on thinking. Asking again, for less.", "warning")
+        if completion.message.calls and self.is_closing and not self._hides_tools:
+            return Notice(
+                "The model called a tool when it had to answer. Asking again, with none.", "warning"
+            )
+        return None
 
     async def _keep_saving(self) -> None:
         saved = ""

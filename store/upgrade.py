@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from agent.history.checks import TurnEnd
-from agent.history.entries import Entry, Result
+from agent.history.entries import Entry, RequestRecord, Result
 from agent.history.log import Log
 from agent.history.messages import Json
 from agent.history.records import Name, Record
+from agent.history.runs import Reservation
 from agent.history.sources import Source
 from store.codec import VERSION, decode, decode_as
 
@@ -45,6 +46,10 @@ def read_entry(kind: str, data: str, version: int, log: Log) -> Entry:
     if version >= VERSION:
         return entry
     match entry:
+        case Reservation():  # they never overlapped, and had no ids
+            return replace(entry, id=str(len(log.entries)) if entry.amount else _last_reserved(log))
+        case RequestRecord():
+            return replace(entry, reservation=_last_reserved(log))
         case Result():
             old = decode_as(_OldFields, data).sources
             return entry.named(entry.id, sources=tuple(map(_Credits.onto, old, entry.sources)))
@@ -55,6 +60,11 @@ def read_entry(kind: str, data: str, version: int, log: Log) -> Entry:
             )
             return replace(entry, references=tuple(references))
     return entry
+
+
+def _last_reserved(log: Log) -> str:
+    money = (each for each in reversed(log.entries) if isinstance(each, Reservation | RequestRecord))
+    return last.id if isinstance(last := next(money, None), Reservation) else ""
 
 
 def upgraded_source(fields: Json) -> Source:

@@ -62,6 +62,7 @@ COMMANDS = (
     Command("fork", "Go on from a turn, in a copy of this conversation", "[TURN]"),
     Command("export", "Save a report, its sources, the whole log, or the requests", "[FORM|FILE] [TURNS]"),
     Command("model", "Choose a model", "[MODEL]"),
+    Command("effort", "Set how hard the model thinks: default, low, medium, high or max", "[LEVEL]"),
     Command("docs", "Let the model search a folder of documents", "[DIR]"),
     Command("mcp", "Show the MCP servers, or switch one on or off", "[NAME on|off]"),
     Command("theme", "Choose a theme", "[NAME]"),

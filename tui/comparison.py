@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agent.analysis.best_policy import Comparison
-from tui.figures import dollars, places_for
+from agent.text.money import dollars, places_for
 
 HEADER = ("Policy", "First req.", "All input", "No cache", "Warm", "Expired", "Sources", "Folds")
 _AGREEING = 0.05

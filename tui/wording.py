@@ -1,13 +1,18 @@
 """Sentences that the chat and the headless commands share."""
 
 from collections import Counter
+from collections.abc import Sequence
 from math import ceil
 from typing import TYPE_CHECKING
 
+from agent.accounting.ledger import Ledger
 from agent.events import Folding, Retrying, Stalled
 from agent.history.entries import RequestRecord, Summary
 from agent.history.log import Log
-from tui.figures import counted, dollars, joined
+from agent.history.runs import Unit
+from agent.spending.account import billed_in
+from agent.text.money import dollars
+from tui.figures import compact, counted, joined
 
 if TYPE_CHECKING:
     from store.documents.folder_index import Refreshed
@@ -33,6 +38,11 @@ ORIGINS = {
 
 def request_name(record: RequestRecord) -> str:
     return {"summary": "fold", "verify": "judge"}.get(record.purpose, f"{record.turn}.{record.step}")
+
+
+def spent_on(records: Sequence[RequestRecord], unit: Unit) -> str:
+    """As the header would give it, in a cap's unit."""
+    return Ledger.of(records).shown() if unit == "dollars" else compact(int(billed_in(records, unit)))
 
 
 def retrying(event: Retrying, seconds_left: float) -> str:

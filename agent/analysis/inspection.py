@@ -11,7 +11,6 @@ from agent.evidence.attachments import attached_name
 from agent.history.entries import ATTACH, Entry, Interjection, Question, Reply, Result, Sent, Setup
 from agent.history.log import Log
 from agent.history.manifests import Trace
-from agent.history.request import Usage
 from agent.planning.planner import plan_request
 from agent.providers.services import service_of
 
@@ -106,6 +105,8 @@ def cache_story(log: Log, before: Trace | None, after: Trace, sent_at: float) ->
         return f"The request before was under this model's minimum for caching, {minimum:,} tokens."
     if setup_at(log, before.position or 0) != (after.setup or setup_at(log, after.position or 0)):
         return "The instructions or tools changed. They come first, so nothing can be read from the cache."
+    if before.record.effort != record.effort:
+        return f"The effort changed to {record.effort}, which misses the message cache."
     shared = changes(before, after).shared
     if shared < len(before.sent):
         lost = sum(sent.tokens for sent in before.sent[shared:])
@@ -144,7 +145,7 @@ def expenses(log: Log, traces: Sequence[Trace]) -> list[Expense]:
     found: dict[int, list[tuple[int, float | None]]] = defaultdict(list)
     for trace in traces:
         record = trace.record
-        usage = record.usage or Usage(record.estimate.total, 0)
+        usage = record.charged
         # A request that was free, or had no price, stays so.
         cost = record.cost and price(record.model, replace(usage, output=0), record.cache)
         weight = record.estimate.instructions + record.estimate.schemas + sum(s.tokens for s in trace.sent)

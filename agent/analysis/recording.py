@@ -76,6 +76,6 @@ def _asked(entries: Sequence[Entry]) -> dict[int, Asked]:
             case RequestRecord(purpose="answer"):
                 record = entry
             case Reply(message):
-                output = record.usage.output if record and record.usage else message.tokens
+                output = (record and record.charged.output) or message.tokens
                 asked[position], record = Asked(setup, output, not record or record.tools_allowed), None
     return asked

@@ -20,6 +20,7 @@ from agent.history.entries import (
     RequestRecord,
     Result,
     Resumption,
+    Sent,
     Withdrawal,
 )
 from agent.history.log import Log
@@ -101,18 +102,26 @@ class UnderAll:
             self._charges.pop()
 
     def _charge(self, record: RequestRecord) -> _Charge:
-        self._was_always_all &= record.policy == "all"
+        self._was_always_all &= record.policy == "all" or self._is_whole(record)
         self._spared = set()
-        model, output = record.model, record.usage.output if record.usage else 0
+        model, charged = record.model, record.charged
         unscaled = self._scale.fixed_part(model) + self._size(framing_for(model))
         tokens = min(int(unscaled * self._scale.of(model)), self._most(model))
         if self._was_always_all or not record.cost:  # free, unpriced, or paid for before a fork
             return _Charge(record, tokens, record.cost)
-        usage = Usage(tokens, output)
+        usage = Usage(tokens, charged.output)
         if record.cache != "off" and tokens >= cache_minimum(model):
             cached = min(self._still_cached(record), tokens)
-            usage = Usage(tokens, output, cached, tokens - cached)
-        return _Charge(record, tokens, price(model, usage, record.cache))
+            usage = Usage(tokens, charged.output, cached, tokens - cached)
+        # In proportion to the real charge, which may not be the list's price of today.
+        listed, under_all = price(model, charged, record.cache), price(model, usage, record.cache)
+        return _Charge(record, tokens, under_all and listed and record.cost * under_all / listed)
+
+    def _is_whole(self, record: RequestRecord) -> bool:
+        """Given that the request before it was, since a manifest refers to that one's messages."""
+        messages = sum(1 if isinstance(part, Sent) else part[1] for part in record.manifest)
+        forms = {part.form for part in record.manifest if isinstance(part, Sent)}
+        return messages == len(self._said) and forms <= {"whole"}
 
     def _size(self, framing: Framing) -> int:
         sizes = self._sizes.setdefault(framing, [0])
@@ -130,5 +139,7 @@ class UnderAll:
             return 0
         before, tokens, _ = self._charges[-1]
         is_warm = record.sent_at - before.sent_at < cache_seconds(record.model, record.cache)
-        is_same = (before.model, before.tools_allowed) == (record.model, record.tools_allowed)
+        is_same = all(
+            getattr(before, name) == getattr(record, name) for name in ("model", "tools_allowed", "effort")
+        )
         return tokens if is_warm and is_same and tokens >= cache_minimum(record.model) else 0

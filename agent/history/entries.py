@@ -19,7 +19,7 @@ from agent.history.packing import held_text, pack, packable
 from agent.history.request import Composition, Usage
 from agent.history.runs import Cap, Delegation, Research, Reservation
 from agent.history.sources import Source
-from agent.settings import CacheLifetime, Choices
+from agent.settings import CacheLifetime, Choices, Effort
 
 
 @dataclass(frozen=True, slots=True)
@@ -252,6 +252,14 @@ class RequestRecord:
     # Each part is a new message, or a (start, length) run of the previous request's messages, so that a
     # record's size follows what changed. A request for anything else is one note, outside that chain.
     manifest: tuple[Sent | tuple[int, int], ...] = ()
+    effort: Effort = "default"
+    reservation: str = ""  # the id of the one that it settles
+    assumed: Usage | None = None  # what it was priced as, if no bill came
+    is_worst_case: bool = False  # the model may have thought unseen, so all of its output limit is assumed
+
+    @property
+    def charged(self) -> Usage:
+        return self.usage or self.assumed or Usage(self.estimate.total, 0)
 
 
 Entry = (

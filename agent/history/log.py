@@ -81,6 +81,13 @@ class Log:
         """All that a citation can refer to. A worker's outcome has its position in that worker's log."""
         return sorted([*self.delegated, *self.outcomes.values()], key=lambda outcome: outcome.turn)
 
+    def requests_of(self, turn: Turn) -> list[RequestRecord]:
+        """Those that were made while it was the latest turn, and its workers'."""
+        end = self.turns[turn.number].position if turn.number < len(self.turns) else len(self.entries)
+        workers = (self.workers[task.worker] for task in turn.tasks if task.worker in self.workers)
+        own = [record for at, record in self.requests if turn.position <= at < end]
+        return [*own, *(record for worker in workers for _, record in worker.requests)]
+
     def result(self, result_id: str) -> Result | None:
         worker, _, own_id = result_id.rpartition(".")
         log = self.workers.get(worker) if worker else self

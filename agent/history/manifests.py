@@ -36,7 +36,10 @@ class Trace:
         record, estimate = self.record, self.record.estimate
         fixed, tokens = estimate.instructions + estimate.schemas, 0
         rest, content = estimate.total - fixed, sum(sent.tokens for sent in self.sent) or 1
-        prefixes, key = [(hash(record.model), fixed)], hash((record.model, record.tools_allowed))
+        prefixes, key = (
+            [(hash(record.model), fixed)],
+            hash((record.model, record.tools_allowed, record.effort)),
+        )
         for sent in self.sent:
             key, tokens = hash((key, sent.position, sent.form, sent.tokens)), tokens + sent.tokens
             prefixes.append((key, fixed + rest * tokens // content))

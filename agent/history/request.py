@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agent.history.messages import Message, ToolSchema
-from agent.settings import CacheLifetime
+from agent.settings import CacheLifetime, Effort
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,8 @@ class Request:
     # Adapters add the breakpoints after the instructions and at the tail.
     breakpoints: tuple[int, ...] = ()
     cache_key: str = ""
+    effort: Effort = "default"
+    effort_level: str = ""  # the service's own word for it, which `send` fills in
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +49,4 @@ class Usage:
     output: int
     cached: int = 0
     cache_written: int = 0
+    thinking: int = 0  # of the output, where the bill tells it apart

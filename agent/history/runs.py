@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 DELEGATE = "delegate"
+MOST_TASKS = 8  # in one round
 Unit = Literal["dollars", "tokens"]  # tokens, in and out, stand in where a price is unknown
 
 
@@ -19,12 +20,13 @@ class Cap:
 class Reservation:
     """The most that the request which is leaving can cost. It counts against the cap until it is settled.
 
-    The request's record settles it, or a reservation of nothing if the provider refused it. One that is never
+    The record that names it settles it, and a later reservation with its id replaces it. One that is never
     settled, because Satchel was killed, counts for good.
     """
 
     amount: float
     unit: Unit = "dollars"
+    id: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,6 +72,7 @@ class Plan:
             cache=request.cache,
             tools_allowed=request.tools_allowed,
             breakpoints=request.breakpoints,
+            effort=request.effort,
         )
         return Trace(record, tuple([item.reference for item in self.items]))
 

@@ -70,6 +70,7 @@ def plan_request(situation: Situation) -> Plan:
         cache=situation.cache,
         breakpoints=_breakpoints(items, view.unsettled),
         cache_key=situation.cache_key,
+        effort=situation.choices.effort,
     )
     ceiling_note = cuts and f"To fit the request, the ceiling {cuts}."
     return Plan(

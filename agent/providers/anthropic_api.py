@@ -10,6 +10,7 @@ from agent.providers.base import Provider, ServerFacts, StreamEvent
 from agent.providers.bodies.anthropic import BINDING_BETA, Abilities, messages_body
 from agent.providers.bodies.tool_names import ToolNames
 from agent.providers.connections.sdk import SdkConnection
+from agent.providers.effort import LEVELS
 from agent.providers.endpoint import Endpoint
 from agent.providers.facts import dig, server_facts, size
 from agent.providers.readers.anthropic import MessagesReader
@@ -40,7 +41,9 @@ class MessagesProvider(Provider):
         if model is not None:
             adaptive = dig(model, "capabilities", "thinking", "types", "adaptive", "supported")
             self._abilities = Abilities(adaptive, size(model, "max_tokens"))
-        return ServerFacts(size(model, "max_input_tokens"))
+        offered = dig(model, "capabilities", "effort")
+        efforts = tuple(level for level in LEVELS if dig(offered, level, "supported")) if offered else None
+        return ServerFacts(size(model, "max_input_tokens"), efforts=efforts)
 
     async def aclose(self) -> None:
         await self._connection.aclose()

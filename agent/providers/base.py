@@ -26,6 +26,7 @@ class Completion:
     message: AssistantMessage
     stop: Literal["complete", "max_tokens", "refusal"]
     usage: Usage | None
+    cost: float | None = None  # dollars, where the server states its charge
 
 
 StreamEvent = TextDelta | ThinkingDelta | Completion
@@ -34,6 +35,7 @@ Fault = Literal[
     "transient",  # rate limit, overload, a broken connection, a stream that ended early: retry
     "overflow",  # too large for the model: tighten and retry
     "reasoning",  # replayed thinking was rejected: strip it and retry
+    "effort",  # the level of effort was rejected: retry with another, or none
     "fatal",  # a bad key, an unknown model, a spent quota: retrying is futile
 ]
 
@@ -49,6 +51,7 @@ class ProviderError(SatchelError):
         limit: int | None = None,
         limit_is_rate: bool = False,
         complaint: str = "",
+        is_rate_limit: bool = False,
     ) -> None:
         super().__init__(cause, remedy)
         self.fault = fault
@@ -56,6 +59,9 @@ class ProviderError(SatchelError):
         self.limit = limit  # the tokens that the server would accept, if an overflow error said
         self.limit_is_rate = limit_is_rate  # the account's tokens a minute, rather than the model's window
         self.complaint = complaint  # the server's own words against the request's form, to learn from
+        self.is_rate_limit = is_rate_limit  # so the account's other requests should wait too
+        self.is_stated = False  # by the server, rather than a connection that broke
+        self.may_be_billed = False  # the server had accepted the request
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +70,7 @@ class ServerFacts:
 
     window: int | None = None
     drops_tools: bool = False  # its chat template leaves the tools out
+    efforts: tuple[str, ...] | None = None
 
 
 class Provider(Protocol):

@@ -18,6 +18,7 @@ REASONING = re.compile(
     r"invalid `?signature|`(?:redacted_)?thinking`|encrypted.content|'reasoning'|reasoning (?:input )?item"
     r"|items are not persisted|reasoning_details|thought.signature"
 )
+EFFORT = re.compile(r"effort|thinking.level|not support thinking|unsupported value: .(xhigh|max)\b")
 SPENT = re.compile(
     r"insufficient_quota|spend_limit|billing_error|billing_hard_limit|credit balance|api usage limits"
 )
@@ -65,7 +66,8 @@ class Complaint:
         message = str(error.get("message") or error.get("detail") or "")
         if isinstance(more := error.get("metadata"), dict) and more.get("raw"):  # a gateway's upstream
             message += f": {more['raw']}"
-        labels = " ".join(str(error.get(name) or "") for name in ("details", "code", "type"))
+        labels = " ".join(str(error.get(name) or "") for name in ("param", "details", "code", "type"))
+        labels = f"{more.get('reason', '')} {labels}" if isinstance(more, dict) else labels
         clues = f"{labels[:2000]} {message[:4000]}".lower()
         return cls(_implied_status(error) if status == 200 else status, message, clues, _limit(error, clues))
 

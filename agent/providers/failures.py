@@ -16,16 +16,28 @@ from agent.text.unicode import mended
 
 _LONGEST_QUOTE = 400
 _SHORTEST_SECRET = 7  # people give local servers keys such as "x"
+_LONG_WAIT = 3_600  # seconds
+_SECONDS = {"h": 3_600, "m": 60, "s": 1, "ms": 0.001}
 _TRY_LATER = "Try again shortly, or choose another model."
 
 
 def refusal(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, str]) -> ProviderError:
     """For an HTTP error, or with status 200 for an error inside the stream."""
-    complaint, host = Complaint.read(status, body), endpoint.host
+    error = _refusal(endpoint, Complaint.read(status, body), headers)
+    error.is_stated = True
+    return error
+
+
+def _refusal(endpoint: Endpoint, complaint: Complaint, headers: Mapping[str, str]) -> ProviderError:
+    host = endpoint.host
     status, says = complaint.status, complaint.says
     said = _quote(complaint.message, endpoint.key) or f"HTTP {status}."
 
-    if lasting := _lasting(endpoint, complaint, said):
+    wait = _retry_after(headers, complaint)
+    if says("in_flight_budget_exhausted"):  # OpenRouter holds credit for each request until it ends
+        cause = f"{host} is holding the account's credit for other requests."
+        return ProviderError("transient", cause, "Add credit.", retry_after=wait, is_rate_limit=True)
+    if lasting := _spent_quota(endpoint, complaint, headers, wait) or _lasting(endpoint, complaint, said):
         return ProviderError("fatal", *lasting)
     if status == 413 or says(complaints.OVERFLOW):
         cause = f"The request is too large for {endpoint.model}: {said}"
@@ -35,6 +47,8 @@ def refusal(endpoint: Endpoint, status: int, body: object, headers: Mapping[str,
     is_passing = status in (408, 409, 429, 498) or status >= 500  # 498 is Groq's "over capacity"
     fault: Fault = "fatal"
     cause, remedy = f"{host} refused the request: {said}", "Choose another model with --model."
+    if status in (400, 422) and says(complaints.EFFORT):
+        return ProviderError("effort", cause, "Choose another level with --effort.")
     if status in (400, 404) and says(complaints.REASONING):
         fault, cause = "reasoning", f"{host} rejected the model's earlier reasoning: {said}"
         remedy = "If this keeps happening, start a new conversation."
@@ -44,10 +58,29 @@ def refusal(endpoint: Endpoint, status: int, body: object, headers: Mapping[str,
         cause, remedy = f"{host} does not offer {endpoint.model}: {said}", _models(endpoint)
     elif {"true": True, "false": False}.get(headers.get("x-should-retry", ""), is_passing):
         cause = f"{host} {'is limiting the rate of requests' if status == 429 else 'failed'}: {said}"
-        return ProviderError("transient", cause, _TRY_LATER, retry_after=_retry_after(headers, complaint))
+        return ProviderError("transient", cause, _TRY_LATER, retry_after=wait, is_rate_limit=status == 429)
     elif status < 400 or (status in (404, 405) and not says("no endpoints")):
         return not_an_api(endpoint, f"HTTP {status}")
     return ProviderError(fault, cause, remedy, complaint=complaint.clues)
+
+
+def _spent_quota(
+    endpoint: Endpoint, complaint: Complaint, headers: Mapping[str, str], wait: float | None
+) -> tuple[str, str] | None:
+    """The cause and remedy of a rate limit that no short wait will lift."""
+    model, free = endpoint.model, endpoint.run_by.free_model
+    other = f"--model {endpoint.run_by.prefix}:{free}" if free not in ("", endpoint.name) else ""
+    remedy = (
+        f"Turn on billing with the provider, or choose another model{f', such as {other}' if other else ''}."
+    )
+    if complaint.status != 429:
+        return None
+    if headers.get("x-ratelimit-limit-req-minute") == "0" or complaint.says(r"\blimit: 0\b"):
+        return f"This key may not use {model}: its limit is 0 requests, so waiting will not help.", remedy
+    if complaint.says("perday") or (wait or 0) > _LONG_WAIT:  # Gemini may name a short wait all the same
+        when = f"in {wait / 3_600:.0f} h" if wait and wait > _LONG_WAIT else "tomorrow"
+        return f"The daily quota for {model} is spent. It comes back {when}.", remedy
+    return None
 
 
 def _lasting(endpoint: Endpoint, complaint: Complaint, said: str) -> tuple[str, str] | None:
@@ -136,7 +169,7 @@ def _retry_after(headers: Mapping[str, str], complaint: Complaint) -> float | No
             return float(value) * unit
     with suppress(ValueError):
         return max(parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time(), 0)
-    told = re.search(
-        r"(?:retry|try again) in (\d{1,6}(?:\.\d+)?)s", complaint.clues
-    )  # Gemini sends no header
-    return float(told[1]) if told else None
+    # Gemini sends no header.
+    told = re.search(r"(?:retry|try again) in ((?:[\d.]{1,12}(?:ms|h|m|s))+)", complaint.clues)
+    parts = re.findall(r"(\d+(?:\.\d+)?)(ms|h|m|s)", told[1]) if told else ()
+    return sum(float(number) * _SECONDS[unit] for number, unit in parts) if parts else None

@@ -18,9 +18,9 @@ def find_key(provider: str) -> str | None:
 
 def likely_owners(key: str) -> list[Service]:
     """The services whose keys start as this one does. Several share `sk-`, and Mistral's have no prefix."""
-    fitting = [service for service in HOSTED if key.startswith(service.key_prefix)]
-    longest = max((len(service.key_prefix) for service in fitting), default=0)
-    return [service for service in fitting if len(service.key_prefix) == longest]
+    fitting = [(len(start), each) for each in HOSTED for start in each.key_prefixes if key.startswith(start)]
+    longest = max(length for length, _ in fitting)
+    return [service for length, service in fitting if length == longest]
 
 
 def model_with_key() -> str:

@@ -20,6 +20,7 @@ class Habits:
     demands_signatures: bool = False  # a thought signature on every step, even another model's
     takes_cache_marks: bool = False  # `cache_control`, which it passes on to Claude
     wants_plain_schemas: bool = False
+    nests_effort: bool = False  # as `reasoning.effort`
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,7 @@ class Service:
     address: str = ""  # none, if the user must give one
     address_variable: str = ""
     key_variable: str = ""
-    key_prefix: str = ""  # how its keys start
+    key_prefixes: tuple[str, ...] = ("",)  # how its keys start
     account_headers: tuple[tuple[str, str], ...] = ()  # each header, and the variable that fills it
     start_hint: str = ""  # the remedy when it does not answer
     price_source: str = ""  # its id in genai-prices
@@ -38,7 +39,9 @@ class Service:
     family: str = ""  # a pattern for the names of its own models
     models: tuple[str, ...] = ()  # those to suggest, the default first
     cheapest: str = ""
+    free_model: str = ""  # the one that a free key can use most
     window_until_loaded: int | None = None  # assumed while the server has not stated one
+    efforts: tuple[str, ...] = ("low", "medium", "high")  # its levels of thinking, lowest first
     habits: Habits = Habits()
 
     @property
@@ -58,12 +61,13 @@ ANTHROPIC = Service(
     address="https://api.anthropic.com/v1",
     address_variable="ANTHROPIC_BASE_URL",
     key_variable="ANTHROPIC_API_KEY",
-    key_prefix="sk-ant-",
+    key_prefixes=("sk-ant-",),
     account_headers=(("anthropic-workspace-id", "ANTHROPIC_WORKSPACE_ID"),),
     price_source="anthropic",
     family="claude",
     models=("claude-sonnet-5-6", "claude-haiku-5-5", "claude-opus-5-6", "claude-fable-5-2"),
     cheapest="claude-haiku-5-5",
+    efforts=("low", "medium", "high", "max"),
 )
 OPENAI = Service(
     "openai",
@@ -72,7 +76,7 @@ OPENAI = Service(
     address="https://api.openai.com/v1",
     address_variable="OPENAI_BASE_URL",
     key_variable="OPENAI_API_KEY",
-    key_prefix="sk-",
+    key_prefixes=("sk-",),
     account_headers=(("OpenAI-Organization", "OPENAI_ORG_ID"), ("OpenAI-Project", "OPENAI_PROJECT_ID")),
     price_source="openai",
     family=r"gpt-\d|chatgpt-|o\d",
@@ -84,11 +88,12 @@ GEMINI = Service(
     "Gemini",
     address="https://generativelanguage.googleapis.com/v1beta/openai",
     key_variable="GEMINI_API_KEY",
-    key_prefix="AIza",
+    key_prefixes=("AIza", "AQ."),
     price_source="google",
     family="gemini-",
     models=("gemini-3.8-flash", "gemini-3.5-flash-lite"),
     cheapest="gemini-3.5-flash-lite",
+    free_model="gemini-3.5-flash-lite",
     habits=Habits(demands_signatures=True, wants_plain_schemas=True),
 )
 OPENROUTER = Service(
@@ -96,17 +101,19 @@ OPENROUTER = Service(
     "OpenRouter",
     address="https://openrouter.ai/api/v1",
     key_variable="OPENROUTER_API_KEY",
-    key_prefix="sk-or-",
+    key_prefixes=("sk-or-",),
     price_source="openrouter",
     models=("anthropic/claude-sonnet-5.5", "anthropic/claude-haiku-5.5"),
     cheapest="anthropic/claude-haiku-5.5",
+    efforts=("low", "medium", "high", "xhigh"),
+    habits=Habits(nests_effort=True),
 )
 GROQ = Service(
     "groq",
     "Groq",
     address="https://api.groq.com/openai/v1",
     key_variable="GROQ_API_KEY",
-    key_prefix="gsk_",
+    key_prefixes=("gsk_",),
     price_source="groq",
     models=("openai/gpt-oss-120b", "openai/gpt-oss-20b"),
     cheapest="openai/gpt-oss-20b",
@@ -121,6 +128,8 @@ MISTRAL = Service(
     family="m(is|inis|agis)tral-",
     models=("mistral-medium-latest", "mistral-small-latest"),
     cheapest="mistral-small-latest",
+    free_model="ministral-14b-latest",
+    efforts=("none", "high"),
     habits=Habits(asks_for_usage=False, obeys_tool_choice=False),  # it reports usage unasked
 )
 DEEPSEEK = Service(
@@ -128,11 +137,12 @@ DEEPSEEK = Service(
     "DeepSeek",
     address="https://api.deepseek.com/v1",
     key_variable="DEEPSEEK_API_KEY",
-    key_prefix="sk-",
+    key_prefixes=("sk-",),
     price_source="deepseek",
     family="deepseek",
     models=("deepseek-flash", "deepseek-v4-pro"),
     cheapest="deepseek-flash",
+    efforts=("high", "max"),
     habits=Habits(demands_reasoning=True),
 )
 OLLAMA = Service(
@@ -143,6 +153,7 @@ OLLAMA = Service(
     start_hint="Check that Ollama is running (`ollama serve`), or set OLLAMA_HOST.",
     is_free=True,
     window_until_loaded=4_096,
+    efforts=("low", "medium", "high", "max"),
     habits=Habits(obeys_tool_choice=False),
 )
 LM_STUDIO = Service(
@@ -152,9 +163,10 @@ LM_STUDIO = Service(
     key_variable="LMSTUDIO_API_KEY",
     start_hint="Start LM Studio's server (`lms server start`), or give its address with --base-url.",
     is_free=True,
+    efforts=(),
 )
 COMPAT = Service("compat", "a compatible server", key_variable="SATCHEL_API_KEY")
-EMBEDDED = Service("local", "the embedded server", is_free=True, window_until_loaded=8_192)
+EMBEDDED = Service("local", "the embedded server", is_free=True, window_until_loaded=8_192, efforts=())
 
 _ROWS = (ANTHROPIC, OPENAI, GEMINI, OPENROUTER, GROQ, MISTRAL, DEEPSEEK, OLLAMA, LM_STUDIO, COMPAT, EMBEDDED)
 SERVICES = {service.prefix: service for service in _ROWS}

@@ -7,7 +7,6 @@ from agent.history.messages import ToolSchema
 from agent.history.runs import DELEGATE
 from agent.text.tokens import clip
 
-MOST_TASKS = 8  # in one round
 MOST_ROUNDS = 2
 _LONGEST_QUESTION = 2_000  # tokens of it that a worker gets
 

@@ -5,11 +5,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from agent.conversation import Conversation
-from agent.errors import SatchelError
 from agent.events import Event, FromWorker
-from agent.history.runs import Cap, Task
+from agent.history.runs import MOST_TASKS, Cap, Task
 from agent.providers.base import TextDelta, ThinkingDelta
-from agent.research.briefs import MOST_TASKS, assignment
+from agent.research.briefs import assignment
 from agent.research.sharing import Sharing
 from agent.research.worker import Worker
 from agent.settings import Choices
@@ -27,9 +26,9 @@ class Crew:
         self._workers: dict[str, Worker] = {}  # those at work
         self._is_hurried = False
 
-    async def work(self, task: Task, cap: Cap) -> str:
+    async def work(self, task: Task, cap: Cap, *, notes_only: bool = False) -> BaseException | None:
         """Returns the error, if the worker failed."""
-        job = self._jobs[task.worker] = asyncio.create_task(self._work(task, cap))
+        job = self._jobs[task.worker] = asyncio.create_task(self._work(task, cap, notes_only))
         try:
             await asyncio.wait([job])
         finally:
@@ -37,7 +36,12 @@ class Crew:
             await asyncio.wait([job])  # for it to close its turn
             del self._jobs[task.worker]
             error = None if job.cancelled() else job.exception()
-        return "" if error is None else str(error) if isinstance(error, SatchelError) else repr(error)
+        return error
+
+    async def rested(self) -> None:
+        """Waits for those at work now."""
+        if self._jobs:
+            await asyncio.wait(list(self._jobs.values()))
 
     def stop(self, name: str) -> bool:
         """Returns whether that worker was at work, or waiting for its place."""
@@ -59,7 +63,7 @@ class Crew:
         for worker in self._workers.values():
             worker.conversation.choices = replace(choices, model=self.model)
 
-    async def _work(self, task: Task, cap: Cap) -> None:
+    async def _work(self, task: Task, cap: Cap, notes_only: bool) -> None:
         def pass_on(event: Event) -> None:
             if not isinstance(event, TextDelta | ThinkingDelta):
                 self._lead.announce(FromWorker(task.worker, event))
@@ -68,6 +72,7 @@ class Crew:
             conversation = await self._open_worker(self._lead, task.worker)
             conversation.choices = replace(self._lead.choices, model=self.model)
             worker = self._workers[task.worker] = Worker(conversation, self._sharing)
+            worker.is_hurried = notes_only
             unsubscribe = conversation.subscribe(pass_on)
             try:
                 await worker.work(assignment(self._lead.log.turns[-1].question.text, task.text), cap)

@@ -16,12 +16,13 @@ from agent.loop import resume_turn, take_turn
 from agent.planning.planner import plan_request
 from agent.research import briefs
 from agent.research.crew import Crew, OpenWorker
-from agent.research.funding import REPORT, Funding, default_cap
+from agent.research.notes import as_report
 from agent.research.proposal import Review, as_proposed
 from agent.research.rounds import Rounds
 from agent.research.worker import worker_setup
-from agent.sending.caps import allowance, overall_allowance, spent_in_turn, under
 from agent.sending.role import Role
+from agent.spending.account import Account, spent_in_turn
+from agent.spending.run_funds import REPORT, RunFunds, default_cap, pays_for_correction
 
 _MOST_OBJECTIONS = 20
 
@@ -60,7 +61,7 @@ class Lead(Role):
         """Under the cap that it had, unless --max-cost now gives one."""
         conversation = self.conversation
         await conversation.close_turn()
-        log, overall = conversation.log, overall_allowance(conversation)
+        log, overall = conversation.log, Account.overall(conversation)
         if not log.turns or (cap := log.turns[-1].cap) is None or not log.turns[-1].research:
             raise SatchelError("The last turn is not a research run.", "Give a question to start one.")
         if overall and cap.unit == "dollars":
@@ -82,6 +83,14 @@ class Lead(Role):
     def may_repeat(self, call: ToolCall) -> bool:
         return call.name == DELEGATE or super().may_repeat(call)
 
+    def last_resort(self) -> str:
+        """The report that was sent back for correction, or else the workers' findings."""
+        turn = self.conversation.log.turns[-1]
+        drafts = [step.reply.message for step in turn.steps if not step.reply.message.calls]
+        return next((each.text for each in drafts if each.text.strip()), "") or as_report(
+            self.conversation.log
+        )
+
     async def objection(self) -> str:
         turn = self.conversation.log.turns[-1]
         has_objected = any(said.text.startswith(briefs.OBJECTION) for _, said in turn.interjections)
@@ -90,11 +99,10 @@ class Lead(Role):
     def _objection(self) -> str:
         conversation, log = self.conversation, self.conversation.log
         unmatched = [claim for claim in check_latest(log).claims if claim.status == "unmatched"]
-        if not unmatched or (funds := allowance(conversation)) is None:
+        if not unmatched or (account := Account.of(conversation)) is None:
             return ""
         report, last = log.turns[-1].steps[-1].reply.message.tokens, log.requests[-1][1]
-        again = funds.most(conversation.choices.model, last.estimate.total + 2 * report, 2 * report)
-        if 2 * again > funds.left:  # a correction that is cut off would be worse than none
+        if not pays_for_correction(account, last, report):
             return ""
         self._rounds.are_over = True
         return briefs.objection(unmatched[:_MOST_OBJECTIONS])
@@ -105,7 +113,7 @@ class Lead(Role):
         first = replace(situation(question, replacing_last=replace_last), setup=self.setup())
         plan = plan_request(replace(first, history_cap=self.largest_history))
         workers = worker_setup(conversation.fresh_setup)
-        Funding.of(under(conversation, cap), plan, self.crew.model, workers).require_a_run()
+        RunFunds.of(Account.under(conversation, cap), plan, self.crew.model, workers).require_a_run()
         return cap
 
     async def _leading(self, turn: Awaitable[None]) -> None:

@@ -4,7 +4,7 @@ from agent.history.log import Log
 from agent.history.runs import Task
 from agent.history.turns import Turn
 from agent.research.briefs import listed
-from agent.research.status import failure, worker_status
+from agent.research.status import failure, is_written, worker_status
 from agent.text.tokens import clip
 
 _MOST_LISTED = 12
@@ -60,3 +60,22 @@ def _read(worker: str, turn: Turn) -> str:
                 read.setdefault(source.url, result.id)
     lines = [f"{worker}.{result_id} {url[:200]}" for url, result_id in read.items()][:_MOST_LISTED]
     return "\n".join(["It read, with the ids for recall:", *lines]) if lines else ""
+
+
+def as_report(log: Log) -> str:
+    """The cited findings of the latest run's workers, with their sources numbered in one list."""
+    numbers: dict[str, int] = {}  # by address
+    sections = []
+    for task in log.turns[-1].tasks:
+        worker = log.workers.get(task.worker)
+        if not (worker and worker.turns and is_written(turn := worker.turns[-1]) and (end := turn.end)):
+            continue
+        findings = []
+        for claim in end.claims:
+            addresses = filter(None, (end.references[at].address for at in claim.references))
+            marks = "".join(f"[{numbers.setdefault(each, len(numbers) + 1)}]" for each in addresses)
+            findings.append(f"- {claim.text.removesuffix('.')} {marks}.")
+        sections += [f"## {' '.join(task.text.split())}", "\n".join(findings) or turn.answer]
+    sources = "\n".join(f"[{number}] {address}" for address, number in numbers.items())
+    opening = "# The workers' notes\n\nThe lead wrote no report, so these are the findings as they came."
+    return "\n\n".join([opening, *sections, sources]).strip() if sections else ""

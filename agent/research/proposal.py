@@ -3,13 +3,12 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from agent.accounting.allowance import shown
 from agent.errors import SatchelError
 from agent.history.log import Log
 from agent.history.messages import ToolCall
-from agent.history.runs import Cap, Delegation, Task
-from agent.research.briefs import MOST_TASKS
-from agent.research.funding import Funding
+from agent.history.runs import MOST_TASKS, Cap, Delegation, Task
+from agent.spending.account import shown
+from agent.spending.run_funds import RunFunds
 from agent.text.unicode import mended
 
 
@@ -17,13 +16,13 @@ from agent.text.unicode import mended
 class Proposal:
     round: int
     tasks: tuple[Task, ...]  # not named or funded yet
-    funding: Funding
+    funding: RunFunds
     last_call_id: str  # its result carries the notes of tasks that the user adds
     highest_cap: float | None  # what --max-cost allows
 
     @property
     def cap(self) -> Cap:
-        return self.funding.funds.cap
+        return self.funding.account.cap
 
     @property
     def funded(self) -> int:

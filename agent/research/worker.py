@@ -11,10 +11,10 @@ from agent.history.runs import Cap
 from agent.loop import resume_turn, take_turn
 from agent.planning.planner import plan_request
 from agent.research import briefs
-from agent.research.funding import NOTES
 from agent.research.sharing import Sharing
 from agent.research.status import is_written
 from agent.sending.role import Role
+from agent.spending.run_funds import NOTES
 
 _FULL = 0.55  # of the room: with more results than this, the next step's might be cut
 
@@ -22,7 +22,7 @@ _FULL = 0.55  # of the room: with more results than this, the next step's might 
 class Worker(Role):
     answers_the_user = False
     answer_tokens = NOTES
-    longest_reply = 6_000  # with room to think
+    longest_reply = 18_000  # with room to think
     largest_history = WORKER_HISTORY
     answer_now = briefs.WRITE_NOTES
 

@@ -6,20 +6,19 @@ from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 
-from agent.accounting.allowance import Allowance
 from agent.accounting.prices import price
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Retrying
 from agent.history.entries import Entry
 from agent.history.manifests import Trace
-from agent.history.request import Request, Usage
-from agent.history.runs import Reservation
+from agent.history.request import Request
 from agent.history.turns import Turn
-from agent.providers.base import Completion, ProviderError, TextDelta, ThinkingDelta
-from agent.sending.caps import allowance
+from agent.providers.base import Completion, Provider, ProviderError, TextDelta, ThinkingDelta
+from agent.providers.effort import nearest_level, thinks
 from agent.sending.silence import Silence
-from agent.text.tokens import count
+from agent.spending.account import Need
+from agent.spending.reserving import Grant, reserved
 
 FIRST_BACKOFF = 1.0  # seconds; it doubles with each attempt
 
@@ -30,9 +29,7 @@ class Outgoing:
     trace: Trace
     attempts: int
     max_wait: float  # seconds; a server that asks for more is given up on
-    # Under a cap, the reply is shortened to leave `kept_back` unspent, but never below `least_output`.
-    least_output: int
-    kept_back: float = 0
+    need: Need
     ended_turn: Turn | None = field(default=None, kw_only=True)  # whose cap it is still under
     on_leaving: Callable[[], None] = lambda: None
     hear: Callable[[TextDelta | ThinkingDelta], None] = lambda delta: None
@@ -40,6 +37,7 @@ class Outgoing:
 
 
 async def send(conversation: Conversation, outgoing: Outgoing) -> Completion:
+    pace = conversation.models.paces[outgoing.trace.record.model]
     for number in range(1, outgoing.attempts):
         try:
             return await _attempt(conversation, outgoing)
@@ -52,58 +50,71 @@ async def send(conversation: Conversation, outgoing: Outgoing) -> Completion:
                     error.cause, f"The server asks for a wait of {wait:,.0f} s; try again then."
                 ) from error
             conversation.announce(Retrying(error.cause, wait, number + 1, outgoing.attempts))
-        await asyncio.sleep(wait)
+            await (pace.pause if error.is_rate_limit else asyncio.sleep)(wait)
     return await _attempt(conversation, outgoing)
 
 
 async def _attempt(conversation: Conversation, outgoing: Outgoing) -> Completion:
     record, models = outgoing.trace.record, conversation.models
     provider = await models.provider(record.model)
-    request, funds = await _reserve(conversation, outgoing)
-    sent_at, streamed, silence = time.time(), list[str](), Silence(conversation, record.model)
+    async with (
+        models.paces[record.model].place(),
+        reserved(conversation, outgoing.request, record, outgoing.need, outgoing.ended_turn) as grant,
+    ):
+        level = nearest_level(grant.request.effort, models.efforts(record.model))
+        try:
+            return await _stream(conversation, outgoing, grant, provider, level)
+        except ProviderError as error:
+            if error.fault == "overflow":
+                models.learn_from(error, record)
+            if error.fault != "effort" or not level:
+                raise
+    models.refuse_effort(record.model, level)
+    return await _attempt(conversation, outgoing)
 
-    async def bill(billed: Usage | None, output: int, *entries: Entry) -> None:
-        """A request with no bill, because it was stopped or the server sent none, is priced as expected."""
-        usage = billed or conversation.prompt_cache.usage(outgoing.trace, sent_at, output)
-        cost = price(models.listed(record.model), usage, record.cache)
-        priced = replace(record, usage=billed, cost=cost, sent_at=sent_at)
-        doubt = [funds.doubt(priced, output, request.max_output)] if funds and not billed else []
-        await conversation.record_request(replace(outgoing.trace, record=priced), *entries, *doubt)
 
-    def hear(delta: TextDelta | ThinkingDelta) -> None:
-        streamed.append(delta.text)
-        silence.end()
-        outgoing.hear(delta)
-
+async def _stream(
+    conversation: Conversation, outgoing: Outgoing, grant: Grant, provider: Provider, level: str
+) -> Completion:
+    effort = grant.request.effort if level else "default"
+    record = replace(outgoing.trace.record, effort=effort, reservation=grant.id, sent_at=time.time())
+    trace, silence = replace(outgoing.trace, record=record), Silence(conversation, record.model)
+    has_begun = False
     outgoing.on_leaving()
     try:
-        async with silence, aclosing(provider.stream(request)) as events:
+        async with silence, aclosing(provider.stream(replace(grant.request, effort_level=level))) as events:
             async for event in events:
                 if isinstance(event, Completion):
                     break
-                hear(event)
+                has_begun = True
+                silence.end()
+                outgoing.hear(event)
             else:
                 raise ProviderError("transient", "The stream ended early.")
     except BaseException as error:
-        if isinstance(error, ProviderError) and error.fault == "overflow":
-            models.learn_from(error, record)
-        if streamed:  # the provider began to answer, so it will bill this request
-            await bill(None, count("".join(streamed)))
-        elif funds and isinstance(error, ProviderError):
-            await conversation.record(Reservation(0))
+        if has_begun or not isinstance(error, ProviderError) or error.may_be_billed:
+            await _bill(conversation, trace, grant, None)
+        else:
+            await conversation.record(*grant.release())
         raise
-    await bill(event.usage, event.message.tokens, *outgoing.entries(event))
+    await _bill(conversation, trace, grant, event, *outgoing.entries(event))
     return event
 
 
-async def _reserve(conversation: Conversation, outgoing: Outgoing) -> tuple[Request, Allowance | None]:
-    """The request with a reply that the cap is sure to pay for, and the cap if there is one."""
-    request, record = outgoing.request, outgoing.trace.record
-    if (funds := allowance(conversation, outgoing.ended_turn)) is None:
-        return request, None
-    model, estimate = record.model, record.estimate.total
-    output = funds.output_within(funds.left - outgoing.kept_back, model, estimate, request.max_output)
-    if output < (least := min(outgoing.least_output, request.max_output)):
-        raise funds.refusal(funds.most(model, estimate, least) + outgoing.kept_back)
-    await conversation.record(Reservation(funds.most(model, estimate, output), funds.cap.unit))
-    return replace(request, max_output=output), funds
+async def _bill(
+    conversation: Conversation, trace: Trace, grant: Grant, completion: Completion | None, *then: Entry
+) -> None:
+    """With no bill, the input is priced as expected. Output that may have gone unseen counts at its worst."""
+    record = trace.record
+    if completion and completion.usage:
+        record = replace(record, usage=completion.usage)
+    else:
+        seen = None if completion is None or thinks(record.model) else completion.message.tokens
+        output = grant.request.max_output if seen is None else seen
+        assumed = conversation.prompt_cache.usage(trace, record.sent_at, output)
+        record = replace(record, assumed=assumed, is_worst_case=seen is None)
+    cost = completion.cost if completion else None
+    if cost is None:
+        cost = price(conversation.models.listed(record.model), record.charged, record.cache)
+    record = replace(record, cost=cost)
+    await conversation.record_request(replace(trace, record=record), *then, *grant.doubt(record))

@@ -36,3 +36,7 @@ class Role:
     async def objection(self) -> str:
         """What to tell the model about its answer, if it should have another go."""
         return ""
+
+    def last_resort(self) -> str:
+        """An answer that needs no model, for when the model gives none."""
+        return ""

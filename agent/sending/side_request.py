@@ -11,10 +11,14 @@ from agent.history.messages import UserMessage
 from agent.history.request import Request
 from agent.history.turns import Turn
 from agent.providers.base import Completion
+from agent.providers.effort import thinks
 from agent.sending.billed_request import Outgoing, send
+from agent.settings import Effort
+from agent.spending.account import Need
 
 _ATTEMPTS = 2  # the user is waiting, and can do without it
 _MAX_WAIT = 10.0
+_ROOM_TO_THINK = 8_000  # tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +37,13 @@ async def send_side_request(conversation: Conversation, side: SideRequest) -> Co
     model, turn, policy = conversation.summary_model, len(conversation.log.turns), conversation.choices.policy
     await conversation.models.provider(model)  # which knows its window
     message = await asyncio.to_thread(UserMessage, side.text)
-    request = Request(side.instructions, (), (message,), conversation.models.limits(model).answer)
+    # These are plain jobs, and thinking is most of what they would cost.
+    effort: Effort = "low" if thinks(model) else "default"
+    output = min(conversation.models.limits(model).answer, 2 * side.least_output + _ROOM_TO_THINK)
+    request = Request(side.instructions, (), (message,), output, effort=effort)
     estimate = framing_for(model).compose(request)
     record = RequestRecord(turn, side.step, policy, model, estimate, purpose=side.purpose)
     trace = Trace(record, (Sent(-1, note=side.text, tokens=message.tokens),))
-    money = side.least_output, side.kept_back
-    outgoing = Outgoing(request, trace, _ATTEMPTS, _MAX_WAIT, *money, ended_turn=side.ended_turn)
+    need = Need(side.least_output, side.least_output, side.kept_back)
+    outgoing = Outgoing(request, trace, _ATTEMPTS, _MAX_WAIT, need, ended_turn=side.ended_turn)
     return await send(conversation, outgoing)

@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import dataclass
 
-from agent.accounting.allowance import shown
 from agent.accounting.framing import framing_for
 from agent.accounting.ledger import total
 from agent.accounting.prices import price
@@ -13,6 +12,7 @@ from agent.history.checks import TurnEnd
 from agent.history.messages import UserMessage
 from agent.history.request import Request, Usage
 from agent.history.turns import Turn
+from agent.spending.account import shown
 from agent.text.tokens import count
 from agent.verifying import prompt
 

@@ -54,7 +54,7 @@ class Gemini(Dialect):
         ]
         if ending["choices"][0]["finish_reason"] == "tool_calls":
             ending["choices"][0]["finish_reason"] = "stop"
-        ending["usage"] = usage | {"completion_tokens": 1}
+        ending["usage"] = usage | {"completion_tokens": 1, "completion_tokens_details": None}
         return deltas, ending
 
     def _reject(self, message):

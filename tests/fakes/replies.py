@@ -35,11 +35,13 @@ class Reply:
     text: str = ""
     calls: tuple[Call, ...] | list[Call] = ()
     thinking: str = ""
+    unseen: int = 0  # tokens of thinking that are billed and not streamed; a quarter of them at low effort
     ending: Ending = "complete"
     chunk: int = 16  # characters in a delta
     delay: float = 0  # seconds before each event
     usage: bool = True
     input_tokens: int | None = None  # reported in place of the true count
+    cost: float | None = None  # as OpenRouter states it
 
     def pieces(self, text):
         return [text[at : at + self.chunk] for at in range(0, len(text), self.chunk)]

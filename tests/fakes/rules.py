@@ -12,7 +12,7 @@ BINDING_BETA = "thinking-binding-controls-2026-08-01"
 _NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 _OLDER_CLAUDE = re.compile(r"claude-(3|[a-z]+-4(-[0-5]\b|-\d{8}|$))")
 _CHAT_FIELDS = {"model", "messages", "stream", "stream_options", "tools", "tool_choice"}
-_CHAT_FIELDS |= {"max_tokens", "max_completion_tokens"}
+_CHAT_FIELDS |= {"max_tokens", "max_completion_tokens", "reasoning_effort", "reasoning"}
 
 
 class Rejected(Exception):
@@ -31,6 +31,23 @@ def check(api, body, betas=BINDING_BETA):
 
 def thinks_adaptively(model):
     return model.startswith("claude-") and not _OLDER_CLAUDE.match(model)
+
+
+def efforts_of(api, flavour, model):
+    if api == "anthropic":
+        return ("low", "medium", "high", "xhigh", "max") if thinks_adaptively(model) else ()
+    if api == "responses":
+        return () if model.startswith("gpt-4") else ("low", "medium", "high", "xhigh", "max")
+    return {
+        "openrouter": ("none", "minimal", "low", "medium", "high", "xhigh"),
+        "mistral": ("none", "high"),
+        "deepseek": ("low", "medium", "high", "max"),
+        "ollama": ("none", "low", "medium", "high", "max"),
+    }.get(flavour, ("low", "medium", "high"))
+
+
+def check_effort(effort, levels):
+    _require(effort is None or effort in levels, f"Unsupported value for 'reasoning.effort': '{effort}'.")
 
 
 def _require(condition, message, status=400, code=None):

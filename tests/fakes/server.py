@@ -57,6 +57,15 @@ class Received:
         return "".join(block.text for block in self.blocks if block.kind == "system")
 
     @property
+    def effort(self):
+        holder = self.body.get("output_config") or self.body.get("reasoning") or {}
+        return holder.get("effort") or self.body.get("reasoning_effort")
+
+    @property
+    def max_output(self):
+        return next(self.body[name] for name in self.body if re.fullmatch(r"max_\w*tokens", name))
+
+    @property
     def tools(self):
         return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
 
@@ -77,7 +86,8 @@ class FakeServer:
         self.script = script if callable(script) else list(script)
         self.window = window
         self.flavour = flavour
-        self.supports_tools = True
+        self.supports_tools = self.obeys_tool_choice = True
+        self.efforts = None  # the levels that it takes, if not those of its kind
         self.thirst = 1.0  # its tokeniser's count over ours
         self.compat_key = None  # set these two to make Chat Completions particular
         self.compat_models = None
@@ -134,8 +144,10 @@ class FakeServer:
             reply = self.script.pop(0) if self.script else _DEFAULT_ANSWER
         reply = Reply(reply) if isinstance(reply, str) else reply
         if isinstance(reply, Reply):
-            if reply.calls and not received.tools_allowed:
+            if reply.calls and not received.tools_allowed and self.obeys_tool_choice:
                 reply = replace(reply, calls=(), text=reply.text or _DEFAULT_ANSWER)
+            if reply.unseen:
+                reply = _thought_through(received, reply)
             received.usage = self._bill(received, reply)
         return received, reply
 
@@ -164,6 +176,7 @@ class FakeServer:
             status = 400 if api == "responses" else 404
             raise Rejected(f"The requested model '{model}' does not exist.", status, "model_not_found")
         rules.check(api, body, received.headers.get("anthropic-beta", ""))
+        rules.check_effort(received.effort, self.efforts or rules.efforts_of(api, self.flavour, model))
         if api == "anthropic":
             received.blocks = without_unbound(received.blocks)
         tokens = int(sum(block.tokens for block in received.blocks) * self.thirst)
@@ -176,10 +189,23 @@ class FakeServer:
         with self._lock:
             usage = self._cache.bill(received.api, received.body, received.blocks)
         usage = Usage(*(int(tokens * self.thirst) for tokens in astuple(usage)))
-        written = (reply.thinking, reply.text, *(f"{call.name} {call.text}" for call in reply.calls))
-        output = sum(map(count, written))
+        output = reply.unseen + _written(reply)
         if reply.input_tokens is not None:
             return Usage(reply.input_tokens, output)
         if self.flavour == "ollama" and received.api == "chat" and usage.input > self.window:
             return Usage(self.window, output)  # it drops the excess without a word
-        return replace(usage, output=output)
+        return replace(usage, output=output, thinking=reply.unseen)
+
+
+def _written(reply):
+    calls = (f"{call.name} {call.text}" for call in reply.calls)
+    return sum(map(count, (reply.thinking, reply.text, *calls)))
+
+
+def _thought_through(received, reply):
+    """Thinking comes first, and counts against the limit on output."""
+    unseen = reply.unseen // 4 if received.effort == "low" else reply.unseen
+    if unseen + _written(reply) <= received.max_output:
+        return replace(reply, unseen=unseen)
+    ending = "max_tokens" if reply.ending == "complete" else reply.ending
+    return replace(reply, text="", calls=(), thinking="", unseen=received.max_output, ending=ending)

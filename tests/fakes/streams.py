@@ -67,7 +67,9 @@ def _anthropic(received, reply, calls, number):
     last = {
         "type": "message_delta",
         "delta": {"stop_reason": reason or ("tool_use" if calls else "end_turn")},
-        "usage": {"output_tokens": usage.output} if reply.usage else None,
+        "usage": {"output_tokens": usage.output, "output_tokens_details": {"thinking_tokens": usage.thinking}}
+        if reply.usage
+        else None,
     }
     return events, [last, {"type": "message_stop"}]
 
@@ -133,6 +135,8 @@ def _chat(received, reply, calls, number, dialect):
     reason = "length" if reply.ending in _CUT_SHORT else reply.ending == "refusal" and "content_filter"
     ending = [chunk({}, reason or ("tool_calls" if calls else "stop"))]
     usage = _openai_usage(received.usage, "prompt_tokens", "completion_tokens")
+    if reply.cost is not None:
+        usage["cost"] = reply.cost
     if dialect:
         usage["total_tokens"] = received.usage.input + received.usage.output
         deltas, ending[0] = dialect.restyle(deltas, ending[0], usage)
@@ -143,4 +147,9 @@ def _chat(received, reply, calls, number, dialect):
 
 def _openai_usage(usage, prompt, output):
     details = {"cached_tokens": usage.cached, "cache_write_tokens": usage.cache_written}
-    return {prompt: usage.input, f"{prompt}_details": details, output: usage.output}
+    return {
+        prompt: usage.input,
+        f"{prompt}_details": details,
+        output: usage.output,
+        f"{output}_details": {"reasoning_tokens": usage.thinking},
+    }

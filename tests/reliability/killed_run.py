@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
-from agent.accounting.allowance import spent_in
 from agent.events import FromWorker, Logged
 from agent.history.entries import Reply, Result
 from agent.history.runs import Delegation
 from agent.research.status import is_written, left_open
+from agent.spending.account import spent_in
 from tests.fakes import server as fake
 from tests.scripted import check_log
 from tests.scripted_run import crew, is_worker, running, task_of

@@ -68,7 +68,7 @@ async def test_a_long_wait_is_announced_and_can_be_stopped(server):
 
 
 @pytest.mark.parametrize(
-    ("reply", "cause"), [(SPENT_QUOTA, "no quota left"), (rate_limit(90_000), "90,000 s")]
+    ("reply", "cause"), [(SPENT_QUOTA, "no quota left"), (rate_limit(90_000), "in 25 h")]
 )
 async def test_what_waiting_cannot_mend_is_not_retried(server, reply, cause):
     server.script = [reply]

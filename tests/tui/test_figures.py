@@ -1,6 +1,6 @@
 import pytest
 
-from tui.figures import dollars, places_for
+from agent.text.money import dollars, places_for
 
 
 @pytest.mark.parametrize(

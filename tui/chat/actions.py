@@ -70,6 +70,7 @@ ACTIONS: dict[str, Action] = {
     "sidebar": _sidebar,
     "quit": _quit,
     "model": model_actions.choose_model,
+    "effort": model_actions.choose_effort,
     "docs": docs_action.add_folder,
     "export": export_action.export,
     "verify": verify_action.verify,

@@ -1,14 +1,18 @@
 """Choosing a model, on the first run and later."""
 
 import asyncio
+from typing import Any, get_args
 
 from agent.errors import SatchelError
+from agent.providers.effort import nearest_level
 from agent.providers.endpoint import locate
 from agent.providers.keys import clean_key, find_key, likely_owners, save_key
 from agent.providers.names import FORMS
 from agent.providers.services import COMPAT, HOSTED, LM_STUDIO, OLLAMA, Service, service_of
+from agent.settings import Effort
 from tui.chat.context_actions import choose
 from tui.chat.controller import Controller
+from tui.chat.setup_price import next_request, price_lines
 from tui.parsing import model_name
 
 _USUAL_SERVER = OLLAMA.address.removesuffix("/v1")
@@ -33,6 +37,28 @@ async def choose_model(chat: Controller, typed: str) -> None:
                 return
         except SatchelError as error:
             chat.view.complain(error)
+
+
+async def choose_effort(chat: Controller, typed: str) -> None:
+    from tui.screens.dialogs import Pick
+
+    conversation, efforts = chat.conversation, get_args(Effort)
+    effort: Any = typed.lower() or await chat.view.ask(Pick("How hard should the model think?", efforts))
+    if effort is None or effort == conversation.choices.effort:
+        return
+    if effort not in efforts:
+        raise SatchelError(f"There is no effort {typed[:40]!r}.", f"Choose from {', '.join(efforts)}.")
+    await chat.startup.libraries()
+    model = conversation.choices.model
+    before = await asyncio.to_thread(next_request, conversation) if model else None
+    await choose(chat, effort=effort)
+    level = nearest_level(effort, conversation.models.efforts(model))
+    lines = [f"Effort is now {effort}."]
+    if effort not in ("default", level):
+        lines.append(f"The nearest that this model has is {level}." if level else "This model has no levels.")
+    if before:
+        lines += price_lines(before, await asyncio.to_thread(next_request, conversation))
+    chat.view.say("\n".join(lines))
 
 
 async def _follow(chat: Controller, choice: str) -> bool:
@@ -76,7 +102,7 @@ async def _take_key(chat: Controller, wanted: Service | None = None) -> Service 
     if not (key := clean_key(await _ask(chat, title, note, secret=True))):
         return None
     likely = likely_owners(key)
-    if wanted and wanted not in likely and likely[0].key_prefix:
+    if wanted and wanted not in likely and any(likely[0].key_prefixes):
         raise SatchelError(
             f"That is not a key for {wanted.title}.",
             f"It starts as keys for {' and '.join(each.title for each in likely)} do.",

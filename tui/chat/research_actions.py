@@ -8,6 +8,7 @@ from agent.history.runs import Task
 from agent.research.lead import Lead
 from agent.research.proposal import Proposal
 from tui.chat.controller import Controller
+from tui.wording import spent_on
 
 _PAUSE_IN_TYPING = 1.0  # seconds
 
@@ -54,7 +55,8 @@ async def _review(chat: Controller, proposal: Proposal) -> Proposal:
     while typed != (typed := chat.view.draft()):  # keys that are meant for the prompt must not reach the plan
         await asyncio.sleep(_PAUSE_IN_TYPING)
     chat.view.status.say("Waiting for you to start the plan", "")
-    if approved := await chat.view.ask(ResearchPlan(proposal, chat.workspace.models.label)):
+    spent = spent_on(chat.lead.log.requests_of(chat.lead.log.turns[-1]), proposal.cap.unit)
+    if approved := await chat.view.ask(ResearchPlan(proposal, chat.workspace.models.label, spent)):
         return approved
     chat.runner.stop()
     return await asyncio.Future[Proposal]()  # the stop falls here

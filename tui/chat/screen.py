@@ -223,8 +223,9 @@ class Chat(Screen[None]):
         title, width = self.conversation.journal.title, self._header.size.width or self.app.size.width - 2
         if self.conversation is not self.controller.lead:
             title = f"Worker {title} · Esc returns to the lead · /stop {title} stops it"
+        ledger, under_all = self.forecaster.ledger, self.forecaster.under_all.cost
         self._header.show(
-            [header_row(title, model, self.forecaster.ledger, self.forecaster.under_all.cost, width)]
+            [header_row(title, model, self.conversation.choices.effort, ledger, under_all, width)]
         )
 
     def toggle_sidebar(self) -> None:

@@ -6,7 +6,7 @@ from agent.accounting.cache import PromptCache
 from agent.analysis.forecast import Forecast, forecast
 from agent.conversation import Conversation
 from agent.history.entries import Setup
-from tui.figures import dollars
+from agent.text.money import dollars
 
 
 def next_request(conversation: Conversation) -> Forecast:
@@ -21,8 +21,13 @@ def price_of_change(conversation: Conversation, before: Forecast, setup: Setup) 
     old, new = before.estimate(), after.estimate()
     parts = ("Schemas", old.schemas, new.schemas), ("Instructions", old.instructions, new.instructions)
     lines = [f"{name} in each request: ~{was:,} → ~{now:,} tokens." for name, was, now in parts if was != now]
+    return "\n".join([*lines, *price_lines(before, after)])
+
+
+def price_lines(before: Forecast, after: Forecast) -> list[str]:
+    lines = []
     if before.cost() and after.cost():
         lines.append(f"The next request: ~{dollars(before.cost())} → ~{dollars(after.cost())}.")
-    if before.usage.cached:
-        lines.append(f"It loses the ~{before.usage.cached:,} tokens that are cached now.")
-    return "\n".join(lines)
+    if (lost := before.usage.cached - after.usage.cached) > 0:
+        lines.append(f"It loses the ~{lost:,} tokens that are cached now.")
+    return lines

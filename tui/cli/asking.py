@@ -6,7 +6,7 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import astuple, replace
 from typing import Any
 
-from agent.accounting.ledger import total
+from agent.accounting.ledger import Ledger
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Logged, Retrying
@@ -18,10 +18,10 @@ from agent.providers.base import TextDelta
 from agent.research.lead import Lead
 from agent.research.status import is_written, left_open
 from agent.sending.role import Role
+from agent.text.money import places_for
 from agent.tools.attachment import read_attachment
 from tui.cli.progress_lines import progress_lines
 from tui.cli.turn_json import report_json
-from tui.figures import dollars, places_for
 from tui.launch import Launch
 from tui.output import ProgressLine, out, out_json, table, tell
 from tui.safe_text import one_line
@@ -85,9 +85,7 @@ async def _reported(
             out(_table([record for _, record in records]))
         if failure:
             raise failure
-        tell(
-            f"Conversation {conversation.journal.id} · {dollars(total(record.cost for _, record in records))}"
-        )
+        tell(f"Conversation {conversation.journal.id} · {Ledger.of(record for _, record in records).shown()}")
 
 
 def _run_requests(log: Log) -> list[tuple[str, RequestRecord]]:
@@ -137,7 +135,7 @@ def _table(records: Sequence[RequestRecord]) -> str:
             [f"{sum(each):,}" for each in zip(*bills, strict=True)] if len(bills) == len(some) else ["?"] * 3
         )
         estimates = [f"~{part:,}" for part in (*parts, sum(parts))]
-        return [name, policy, *estimates, *billed, dollars(total(record.cost for record in some), places)]
+        return [name, policy, *estimates, *billed, Ledger.of(some).shown(places)]
 
     places = places_for(record.cost for record in records)
     estimated = ("Instructions", "Schemas", "History", "Results", "Estimate")

@@ -2,9 +2,10 @@
 
 from datetime import UTC, datetime
 
+from agent.text.money import dollars, places_for
 from store.conversations import Conversations
 from store.database import open_database
-from tui.figures import dollars, moment, places_for
+from tui.figures import moment
 from tui.output import out, out_json, table, tell
 
 

@@ -9,7 +9,8 @@ from agent.accounting.ledger import total
 from agent.errors import SatchelError
 from agent.loop import run_turn
 from agent.steering import actions as steering
-from tui.figures import counted, dollars
+from agent.text.money import dollars
+from tui.figures import counted
 from tui.launch import Launch
 from tui.output import ProgressLine, tell
 from tui.workspace import NO_MODEL, open_workspace

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from agent.errors import SatchelError
 from agent.providers.names import FORMS
-from agent.settings import Choices, Settings
+from agent.settings import Choices, Effort, Settings
 from tui.figures import amount_of_dollars
 from tui.parsing import SMALLEST_BUDGET, model_name, path_from, whole_number
 
@@ -73,6 +73,7 @@ TURN_OPTIONS = [
     *MODEL_OPTIONS,
     _option("--base-url", _URL, "The address of the model's server. A compat: model needs it."),
     _option("--policy", _PolicyName(), "What each request carries of the history."),
+    _option("--effort", _choice(*get_args(Effort)), "How hard the model thinks."),
     _option("--max-steps", _number("N", 1), "Requests in one turn; the last must answer."),
     _option(
         "--max-cost",

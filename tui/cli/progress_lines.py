@@ -1,10 +1,10 @@
 """What a headless command says on stderr about each event."""
 
-from agent.accounting.allowance import shown
 from agent.events import Event, Folding, FromWorker, Logged, Retrying, Sending, Stalled
 from agent.history.checks import TurnEnd
 from agent.history.entries import Notice, Reply, Result
 from agent.history.runs import Cap, Delegation
+from agent.spending.account import shown
 from tui.safe_text import one_line
 from tui.wording import DOUBTS, ENDINGS, folding, retrying, stalled
 

@@ -43,6 +43,8 @@ def _request_json(worker: str, record: RequestRecord) -> Json:
         "purpose": record.purpose,
         "estimate": estimate_json(record.estimate),
         "usage": usage and {"input": usage.input, "cached": usage.cached, "output": usage.output},
+        "thinking": usage and usage.thinking,
+        "effort": record.effort,
         "cost": record.cost,
         "worker": worker or None,
     }

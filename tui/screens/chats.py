@@ -6,8 +6,9 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from agent.text.money import dollars, places_for
 from store.conversations import Listing
-from tui.figures import counted, dollars, moment, places_for
+from tui.figures import counted, moment
 from tui.safe_text import one_line
 from tui.screens.dialogs import Ask, Confirm
 from tui.screens.searchable import Searchable

@@ -3,11 +3,12 @@
 import time
 from collections.abc import Iterable
 
+from agent.accounting.ledger import Ledger
 from agent.analysis.inspection import FORMS, cache_story, changes, name_of
 from agent.history.entries import Sent
 from agent.history.log import Log
 from agent.history.manifests import Trace
-from tui.figures import counted, dollars, joined, share
+from tui.figures import counted, joined, share
 
 _LISTED = 40
 _COUNTING = (
@@ -22,10 +23,16 @@ def bill(trace: Trace) -> str:
         billed = (
             f"billed {usage.input:,} in ({share(usage.cached, usage.input)} cached), {usage.output:,} out"
         )
+        billed += f" ({usage.thinking:,} thinking)" if usage.thinking else ""
+    elif record.is_worst_case:
+        billed = f"no bill came, so all {record.charged.output:,} tokens of its output limit are counted"
     else:
         billed = "not sent yet" if trace.position is None else "no bill came"
-    cost = dollars(record.cost) if usage else ""
-    return joined([record.policy, f"~{record.estimate.total:,} estimated", billed, cost, record.model])
+    cost = "" if trace.position is None else Ledger.of([record]).shown()
+    effort = "" if record.effort == "default" else f"{record.effort} effort"
+    return joined(
+        [record.policy, effort, f"~{record.estimate.total:,} estimated", billed, cost, record.model]
+    )
 
 
 def overview(log: Log, before: Trace | None, trace: Trace) -> str:

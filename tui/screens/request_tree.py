@@ -18,9 +18,10 @@ from agent.history.entries import RequestRecord, Result, Sent, Setup
 from agent.history.log import Log
 from agent.history.manifests import Trace, original_text, sent_text
 from agent.history.messages import ToolSchema
+from agent.text.money import dollars, places_for
 from agent.tools.mcp.costs import SchemaRow, schema_rows
 from agent.tools.mcp.names import SEPARATOR
-from tui.figures import compact, counted, dollars, places_for, share
+from tui.figures import compact, counted, share
 from tui.safe_text import one_line
 from tui.sidebar.bars import PARTS, Part
 

@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from agent.accounting.allowance import shown
 from agent.research.proposal import Proposal
+from agent.spending.account import shown
 from tui.figures import amount_of_dollars, counted
 from tui.parsing import whole_number
 from tui.safe_text import one_line
@@ -29,11 +29,11 @@ class ResearchPlan(Panel[Proposal]):
         Binding("escape", "close", "Not now"),
     ]
 
-    def __init__(self, proposal: Proposal, label: Callable[[str], str]) -> None:
+    def __init__(self, proposal: Proposal, label: Callable[[str], str], spent: str) -> None:
         super().__init__(
             "Research plan" if proposal.round == 1 else "Research plan: a second round, for gaps"
         )
-        self._proposal, self._label = proposal, label
+        self._proposal, self._label, self._spent = proposal, label, spent
         self._tasks, self._price = OptionList(), Static(id="price")
 
     def body(self) -> ComposeResult:
@@ -48,7 +48,7 @@ class ResearchPlan(Panel[Proposal]):
             Content.assemble(
                 (f"{at + 1}. ", "bold"),
                 one_line(task.text, 600),
-                (" Past the cap." * (at >= funded), "$text-warning"),
+                (" Past the cap." if at >= funded else "", "$text-warning"),
             )
             for at, task in enumerate(proposal.tasks)
         )
@@ -60,12 +60,12 @@ class ResearchPlan(Panel[Proposal]):
         most = (
             f"The run {'costs' if unit == 'dollars' else 'uses'} at most {shown(proposal.cap.amount, unit)}."
         )
-        why = " The price is unknown, so the cap counts tokens." * (unit == "tokens")
-        parts = [f"Spent so far: {shown(funding.funds.spent, unit)}."]
+        why = " The price is unknown, so the cap counts tokens." if unit == "tokens" else ""
+        parts = [f"Spent so far: {self._spent}."]
         if workers:
             share = shown(funding.share(workers), unit)
             on = f"{counted(workers, 'worker')} on {one_line(self._label(funding.worker_model), 50)}"
-            parts.append(f"{on}: up to {share}{' each' * (workers > 1)}.")
+            parts.append(f"{on}: up to {share}{' each' if workers > 1 else ''}.")
             parts.append(f"Kept for the report: {shown(funding.kept_back(workers), unit)}.")
         else:
             parts.append("No worker starts, so the lead writes from what it has.")

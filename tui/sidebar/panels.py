@@ -5,11 +5,13 @@ from dataclasses import astuple
 
 from textual.content import Content
 
+from agent.accounting.ledger import Ledger
 from agent.accounting.limits import Limits
 from agent.analysis.forecast import Forecast
 from agent.history.entries import RequestRecord, Summary
 from agent.history.request import Composition
-from tui.figures import compact, counted, dollars, joined, places_for, share
+from agent.text.money import dollars, places_for
+from tui.figures import compact, counted, joined, share
 from tui.sidebar.bars import PARTS, stacked_bar
 from tui.widgets.rows import MUTED, Row, muted, spread
 from tui.wording import request_name
@@ -69,7 +71,7 @@ def requests(records: Sequence[RequestRecord], sending: RequestRecord | None, be
                 f"{usage.input:>8,}{share(usage.cached, usage.input):>7}{dollars(record.cost, places):>9}"
             )
         else:
-            cost = "sending" if record is sending else _about(record.cost, places)
+            cost = "sending" if record is sending else Ledger.of([record]).shown(places)
             figures = muted(f"{f'~{record.estimate.total:,}':>8}{'':7}{cost:>9}")
         command = "/request" if record is sending else f"/request #{number}"
         rows.append(Row(spread(muted(f"{name:<5} ") + bar, figures, WIDTH), command))

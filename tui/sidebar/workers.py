@@ -4,16 +4,16 @@ from collections.abc import Mapping
 
 from textual.content import Content
 
-from agent.accounting.allowance import shown, spent_in
 from agent.history.log import Log
 from agent.history.request import Composition
-from agent.history.runs import Reservation, Unit
 from agent.history.turns import Turn
 from agent.research.status import worker_status
-from tui.figures import compact, dollars
+from agent.spending.account import shown
+from tui.figures import compact
 from tui.sidebar.bars import stacked_bar
 from tui.sidebar.panels import WIDTH, heading
 from tui.widgets.rows import MUTED, Row, muted, spread
+from tui.wording import spent_on
 
 _BAR = 12
 _STYLES = {
@@ -37,9 +37,8 @@ def workers(lead: Log, sending: Mapping[str, Composition], watched: Log) -> list
         for name, log in logs.items()
     }
     largest = max(estimate.total for estimate in latest.values()) or 1
-    end = lead.turns[turn.number].position if turn.number < len(lead.turns) else None
-    spent = {name: _billed(log, unit) for name, log in logs.items()}
-    so_far = _amount(_billed(lead, unit, turn.position, end) + sum(spent.values()), unit)
+    spent = {name: [record for _, record in log.requests] for name, log in logs.items()}
+    so_far = spent_on(lead.requests_of(turn), unit)
     rows = [heading("Workers", muted(f"{'request':>7}{'spent':>9}"), "/worker lead")]
     for name, log in logs.items():
         state, tokens = worker_status(log), latest[name].total
@@ -49,19 +48,14 @@ def workers(lead: Log, sending: Mapping[str, Composition], watched: Log) -> list
         bar = stacked_bar(latest[name], max(tokens * _BAR // largest, 1)) if tokens else Content()
         figures = Content.assemble(
             (f"{state:<9}", _STYLES.get(state, MUTED)),
-            f"{f'~{compact(tokens)}' if tokens else '':>7}{_amount(spent[name], unit):>9}",
+            f"{f'~{compact(tokens)}' if tokens else '':>7}{spent_on(spent[name], unit):>9}",
         )
         rows.append(Row(spread(label + bar, figures, WIDTH), f"/worker {name}"))
-    return [*rows, Row(muted(f"The run has spent {so_far} of {shown(turn.cap.amount, unit)}."))]
+    return [
+        *rows,
+        Row(muted(f"The run has spent {so_far} of {shown(turn.cap.amount, unit)}.")),
+    ]
 
 
 def _sent(lead: Log, turn: Turn, worker: Log) -> bool:
     return any(lead.workers.get(task.worker) is worker for task in turn.tasks)
-
-
-def _billed(log: Log, unit: Unit, start: int = 0, end: int | None = None) -> float:
-    return spent_in((each for each in log.entries[start:end] if not isinstance(each, Reservation)), unit)
-
-
-def _amount(amount: float, unit: Unit) -> str:
-    return dollars(amount) if unit == "dollars" else compact(int(amount))

@@ -60,6 +60,8 @@ def messages_body(request: Request, name: str, abilities: Abilities | None = Non
     adaptive = abilities.adaptive_thinking
     if adaptive or (adaptive is None and version("claude", name) >= (4, 6)):
         body["thinking"] = _THINKING
+    if request.effort_level:
+        body["output_config"] = {"effort": request.effort_level}
     if request.cache != "off":
         # Messages cached under another tool_choice would be paid for and never read.
         marked = [] if "tool_choice" in body else _breakpoints(request, messages, ends)

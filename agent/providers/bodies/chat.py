@@ -32,6 +32,8 @@ def chat_body(request: Request, model: str, habits: Habits | None = None) -> Jso
     }
     if habits.asks_for_usage:
         body["stream_options"] = {"include_usage": True}
+    if level := request.effort_level:
+        body |= {"reasoning": {"effort": level}} if habits.nests_effort else {"reasoning_effort": level}
     # Where tool_choice is not obeyed, the only way to forbid tools is to leave them out.
     if request.tools and (request.tools_allowed or habits.obeys_tool_choice):
         body["tools"] = [_tool(tool, names, habits) for tool in request.tools]

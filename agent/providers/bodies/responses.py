@@ -45,6 +45,8 @@ def responses_body(request: Request, name: str, *, summaries: bool = True) -> Js
             body["tool_choice"] = "none"
     if reasons and summaries:
         body["reasoning"] = {"summary": "auto"}
+    if request.effort_level:
+        body.setdefault("reasoning", {})["effort"] = request.effort_level
     if has_breakpoints:
         body["prompt_cache_options"] = _CACHE_OPTIONS[request.cache]
     if request.cache != "off" and request.cache_key:

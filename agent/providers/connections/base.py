@@ -30,7 +30,7 @@ class Connection(ABC):
 
     @abstractmethod
     def _events(self, path: str, content: bytes, headers: dict[str, str]) -> AsyncGenerator[Any, None]:
-        """Posts `content`, and gives each event's JSON. Raises a ProviderError."""
+        """Posts `content`, and gives ACCEPTED and then each event's JSON. Raises a ProviderError."""
 
     @abstractmethod
     async def _request(self, url: str, body: Json | None) -> Any:
@@ -56,12 +56,16 @@ class Connection(ABC):
                 raise failures.unfinished(self.endpoint)
             completion = await asyncio.to_thread(reader.completion)
         except TimeoutError:
-            raise self._patience.run_out(reader) from None
+            reader.is_accepted = True  # a server may think before it sends its headers
+            raise _billable(self._patience.run_out(reader), reader) from None
         except ReportedError as error:
-            raise failures.refusal(self.endpoint, 200, error.body, {}) from None
+            raise _billable(failures.refusal(self.endpoint, 200, error.body, {}), reader) from None
+        except ProviderError as error:
+            raise _billable(error, reader) from None
         except _MISSHAPEN as error:
             cause = f"{self.endpoint.host} sent a reply that could not be read."
-            raise ProviderError("transient", cause, "Try again, or choose another model.") from error
+            failure = ProviderError("transient", cause, "Try again, or choose another model.")
+            raise _billable(failure, reader) from error
         self._patience.renew()
         yield completion
 
@@ -88,3 +92,10 @@ class Connection(ABC):
             if reader.stop is None:
                 raise
             return None  # the reply is whole, and only its bill may be missing
+
+
+def _billable(error: ProviderError, reader: StreamReader) -> ProviderError:
+    """A server that states its failure before it has begun, or blames the request, charges nothing."""
+    is_under_way = reader.has_events and error.fault == "transient"
+    error.may_be_billed = is_under_way if error.is_stated else reader.is_accepted
+    return error

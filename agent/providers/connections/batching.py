@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from agent.providers.readers.base import Delta, ReportedError, StreamReader
 
-DONE = object()  # the event that announces the end of a stream
+ACCEPTED, DONE = object(), object()  # the events that announce the start and the end of a stream
 _AT_ONCE = 50  # events, so that the first words and a short reply wait for nothing
 _WAS_WAITED_FOR, _PAUSE = 0.002, 0.05  # seconds
 
@@ -58,11 +58,14 @@ class Batches:
 
 
 def _deltas_in(event: Any, reader: StreamReader) -> Iterator[Delta]:
-    if event is DONE:
+    if event is ACCEPTED:
+        reader.is_accepted = True
+    elif event is DONE:
         yield from reader.end(is_announced=True)
     elif event is not None:
         if event.get("error") or "error" in (event.get("type"), event.get("object")):
             raise ReportedError(event)
+        reader.has_events = True
         yield from reader.read(event)
 
 

@@ -15,7 +15,7 @@ from agent.network.identity import USER_AGENT
 from agent.providers import failures
 from agent.providers.base import ProviderError
 from agent.providers.connections.base import CONNECT_SECONDS, Connection
-from agent.providers.connections.batching import DONE
+from agent.providers.connections.batching import ACCEPTED, DONE
 from agent.providers.endpoint import Endpoint
 
 _LENIENT = json.JSONDecoder(strict=False)  # some servers leave control characters unescaped
@@ -45,6 +45,7 @@ class DirectConnection(Connection):
                         return
                 if kind.startswith("text/html"):
                     raise failures.not_an_api(self.endpoint, "text/html")
+                yield ACCEPTED
                 response.headers["content-type"] = "text/event-stream"  # whatever the server calls it
                 async with aclosing(EventSource(response).aiter_sse()) as events:
                     async for sent in events:

@@ -14,6 +14,7 @@ from agent.network.client import connection_options
 from agent.network.identity import header_variable
 from agent.providers import failures
 from agent.providers.connections.base import CONNECT_SECONDS, Connection
+from agent.providers.connections.batching import ACCEPTED
 from agent.providers.endpoint import Endpoint
 
 _NO_KEY = "no-key-given"  # the SDKs refuse an empty key, or look for another in the environment
@@ -51,13 +52,15 @@ class SdkConnection(Connection):
         options = {"cast_to": object, "stream": True, "stream_cls": self._sdk.AsyncStream[object]}
         with self._explained():
             events = await self._client.post(path, content=content, options={"headers": headers}, **options)
-            is_empty = True
             async with events:
+                kind = events.response.headers.get("content-type", "").partition(";")[0]
+                is_empty = kind in ("text/html", "application/json")  # unless an event proves it a stream
+                if not is_empty:
+                    yield ACCEPTED
                 async for event in events:
                     is_empty = False
                     yield event
-        kind = events.response.headers.get("content-type", "").partition(";")[0]
-        if is_empty and kind in ("text/html", "application/json"):
+        if is_empty:
             raise failures.not_an_api(self.endpoint, kind)
 
     async def _request(self, url: str, body: Json | None) -> Any:

@@ -67,7 +67,8 @@ class MessagesReader(StreamReader):
         cached = self._counts.get("cache_read_input_tokens", 0)
         written = self._counts.get("cache_creation_input_tokens", 0)
         if whole := self._counts.get("input_tokens", 0) + cached + written:
-            self._usage = Usage(whole, self._counts.get("output_tokens", 0), cached, written)
+            output, thinking = (self._counts.get(name, 0) for name in ("output_tokens", "thinking_tokens"))
+            self._usage = Usage(whole, output, cached, written, thinking)
 
     def _whole(self, index: int, field: str) -> str:
         return "".join(self._pieces[index, field])

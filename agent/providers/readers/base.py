@@ -26,10 +26,12 @@ class ReportedError(Exception):
 class StreamReader(ABC):
     def __init__(self, model: str, max_output: int, names: ToolNames) -> None:
         self.stop: Stop | None = None  # set by the terminal event
+        self.is_accepted = self.has_events = False
         self._model = model
         self._max_output = max_output
         self._names = names
         self._usage: Usage | None = None
+        self._cost: float | None = None
         self._text: list[str] = []
 
     @property
@@ -54,11 +56,11 @@ class StreamReader(ABC):
         """Counts tokens: keep it off the UI loop."""
         assert self.stop is not None
         if self.stop != "complete":  # the step is unfinished, so none of its calls may run
-            return Completion(AssistantMessage(self._answer()), self.stop, self._usage)
+            return Completion(AssistantMessage(self._answer()), self.stop, self._usage, self._cost)
         calls = _distinct([replace(call, name=self._names.original(call.name)) for call in self._calls()])
         blocks = json.loads(_mended_json(self._native()), parse_constant=lambda not_json: None)
         native = Native(self._model, tuple(blocks)) if blocks else None
-        return Completion(AssistantMessage(self._answer(), calls, native), self.stop, self._usage)
+        return Completion(AssistantMessage(self._answer(), calls, native), self.stop, self._usage, self._cost)
 
     def _answer(self) -> str:
         return mended("".join(self._text))

@@ -11,7 +11,7 @@ from agent.providers.bodies.tool_names import ToolNames
 from agent.providers.readers.base import Delta, ReportedError, Stop, StreamReader
 from agent.providers.readers.chat_calls import CallFragments
 from agent.providers.readers.think_tags import ThinkTags, without_unopened_thought
-from agent.providers.readers.usage import counts_in, usage_from
+from agent.providers.readers.usage import counts_in, stated_cost, usage_from
 from agent.text.unicode import mended
 
 # Gateways pass on the finish reasons of whichever API is behind them.
@@ -46,7 +46,7 @@ class ChatReader(StreamReader):
         for holder in (choice, event.get("x_groq") or {}, event):
             if holder.get("usage") and (counts := counts_in(holder["usage"])):
                 self._counts |= counts
-                self._usage = usage_from(self._counts)
+                self._usage, self._cost = usage_from(self._counts), stated_cost(holder["usage"])
         self._ends_in_usage = bool(self._usage) and not choice
         # A server that does not stream sends `message`. One that does may repeat there what it has sent.
         self._has_deltas = self._has_deltas or bool(choice.get("delta"))

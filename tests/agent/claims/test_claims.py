@@ -1,5 +1,6 @@
 import pytest
 
+from agent.history.records import Name, Record
 from agent.history.sources import Source
 from tests.agent.evidence.samples import URL, buried, ended, hits, page, result
 
@@ -215,7 +216,11 @@ def test_code_and_arrays_cite_nothing():
 
 
 def test_a_paper_is_cited_by_author_and_year_and_its_year_vouches_for_nothing_else():
-    paper = result("Testing began in 2016.", [Source(URL, authors=("Webb, Ann",), year=2019)], url=URL)
+    paper = result(
+        "Testing began in 2016.",
+        [Source(URL, record=Record(authors=(Name("Webb", "Ann"),), year=2019))],
+        url=URL,
+    )
     answer = """Testing began in 2016 (Webb et al., 2019, p. 2). Testing began in 2019 (Webb, 2019).
         In a 2019 study, testing began in 2016 (Webb & Moss 2019). It was shown (Paris, 2019)."""
     assert [each.status for each in ended(answer, paper).claims] == ["matched", "partial", "matched"]

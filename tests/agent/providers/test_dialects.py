@@ -129,7 +129,7 @@ async def test_a_call_is_understood_and_can_be_sent_back(server, provider_for, c
             Usage(10, 2),
         ),
         ([{"choices": [{"usage": USAGE | {"cached_tokens": 4}}]}], Usage(10, 2, 4)),
-        ([chunk({}, usage=USAGE | {"total_tokens": 30})], Usage(10, 20)),
+        ([chunk({}, usage=USAGE | {"total_tokens": 30})], Usage(10, 20, thinking=18)),
         ([chunk({}, usage=USAGE | {"cache_read_input_tokens": 90})], Usage(100, 2, 90)),
         (
             [chunk({}, usage={"input_tokens": "10", "output_tokens": 2.0, "prompt_tokens_details": None})],

@@ -1,6 +1,7 @@
 """Whole conversations with each named service, under its own prefix and through `compat:`."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -51,7 +52,9 @@ async def test_ten_turns_with_tools_are_never_rejected(server, researcher, prefi
         True
     ] * 10
     records = [record for _, record in chat.log.requests]
-    assert [record.usage for record in records] == [received.usage for received in server.received]
+    assert [replace(record.usage, thinking=0) for record in records] == [
+        received.usage for received in server.received
+    ]
     assert len(records) == 20
     assert all(record.cost is not None for record in records)
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from agent.accounting.allowance import OutOfMoney
 from agent.errors import SatchelError
 from agent.events import FromWorker, Logged, Sending
 from agent.history.entries import Result
 from agent.history.runs import Cap
 from agent.research import briefs
 from agent.research.status import left_open, worker_status
+from agent.spending.account import OutOfMoney
 from agent.steering.actions import choose
 from store.conversations import Conversations
 from tests.fakes.server import Call, Reply

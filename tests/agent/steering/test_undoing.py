@@ -1,10 +1,10 @@
 import pytest
 
-from agent.accounting.allowance import OutOfMoney
 from agent.errors import SatchelError
 from agent.history.forking import forked
 from agent.history.log import Log
 from agent.planning.planner import QuestionTooLarge
+from agent.spending.account import OutOfMoney
 from agent.steering.actions import fold_earlier, toggle
 from agent.steering.undoing import undo
 from tests.fakes.server import HttpError

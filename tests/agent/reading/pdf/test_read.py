@@ -148,8 +148,12 @@ def test_the_first_page_outranks_what_the_file_states():
         + prose(200)
     )
     source = read(page, info="/Title(Microsoft Word - draft3.doc)/Author(Office User)").source("a.pdf")
-    assert (source.title, source.authors) == ("On Low Weirs", ("Roux, Emile", "van der Berg, Ada"))
-    assert (source.year, source.doi, source.pages) == (2017, "10.7717/a.118", 1)
+    assert (source.title, *map(str, source.record.authors)) == (
+        "On Low Weirs",
+        "Roux, Emile",
+        "van der Berg, Ada",
+    )
+    assert (source.record.year, source.record.doi, source.pages) == (2017, "10.7717/a.118", 1)
 
 
 def test_a_title_of_one_word_is_not_taken_for_a_banner():
@@ -160,7 +164,10 @@ def test_a_title_of_one_word_is_not_taken_for_a_banner():
 
 
 def test_a_cited_doi_is_not_the_papers_own():
-    assert read(prose(100) + text(72, 170, "The method is given in doi:10.1000/other, in full.")).doi == ""
+    assert (
+        read(prose(100) + text(72, 170, "The method is given in doi:10.1000/other, in full.")).record.doi
+        == ""
+    )
 
 
 @cache
@@ -198,5 +205,5 @@ def test_real_papers_give_their_metadata_and_lose_their_running_heads(
     path, last_author, year, doi, running_head
 ):
     paper = real(path)
-    assert (paper.authors[-1], paper.year, paper.doi) == (last_author, year, doi)
+    assert (str(paper.record.authors[-1]), paper.record.year, paper.record.doi) == (last_author, year, doi)
     assert paper.text.count(running_head) <= 2  # where the paper says how to cite it

@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 import pytest
 
 from agent.accounting import prices
-from agent.accounting.allowance import Allowance
 from agent.history.request import Usage
 from agent.history.runs import Cap
+from agent.spending.account import Account
 
-FUNDS = Allowance(Cap(1.0), 0, str, "5m")
+FUNDS = Account(Cap(1.0), 0, str, "5m")
 
 
 @pytest.mark.parametrize("model", ["anthropic:claude-sonnet-5-6", "openrouter:google/gemini-3.8-flash"])
