@@ -28,6 +28,7 @@ class Source:
     pages: int = 0  # of a PDF
     characters: int = 0  # the length of its whole text
     identity: Identity | None = None  # unknown for a hit, and for what another program read
+    scanned_pages: int = 0  # of its pages, those that can be looked at but have no text
 
     def described(self, *records: Record) -> Self:
         """With what those records add to its own, or know better."""

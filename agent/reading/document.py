@@ -7,9 +7,8 @@ from agent.errors import ToolError
 from agent.history.records import UNKNOWN, Record
 from agent.history.sources import Identity, Source
 
-READER_VERSION = (
-    1  # raise it when the same bytes would give another text or record, so that they are read again
-)
+# Raise it when the same bytes would give another text or record, so that they are read again.
+READER_VERSION = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +19,18 @@ class Document:
     record: Record = UNKNOWN
     pages: int = 0
     identity: Identity | None = None
+    scanned_pages: int = 0  # which can be looked at, but have no text
 
     def source(self, address: str) -> Source:
-        return Source(address, self.title, True, self.record, self.pages, len(self.text), self.identity)
+        return Source(
+            address,
+            self.title,
+            record=self.record,
+            pages=self.pages,
+            characters=len(self.text),
+            identity=self.identity,
+            scanned_pages=self.scanned_pages,
+        )
 
 
 def with_notes(text: str, notes: Iterable[str]) -> str:

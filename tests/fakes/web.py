@@ -12,6 +12,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
+from tests.fakes.printed import picture
+
 PUBLIC_ADDRESS = "1.2.3.4"  # only ever recorded: FakeInternet connects to loopback instead
 
 
@@ -48,7 +50,7 @@ def article(text, title="A page", head=""):
 
 
 def pdf(*pages):
-    """A PDF with one line of text a page. An empty string makes a page with no text, as a scan has."""
+    """A PDF with one line of text a page. An empty string makes a scanned page."""
     kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -56,7 +58,7 @@ def pdf(*pages):
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
     ]
     for text in pages:
-        drawing = f"BT /F 12 Tf 72 700 Td ({text}) Tj ET"
+        drawing = f"BT /F 12 Tf 72 700 Td ({text}) Tj ET" if text else picture()
         objects += [
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
             f"/Contents {len(objects) + 2} 0 R>>",

@@ -31,9 +31,9 @@ def read_drawings(page: pdfium.PdfPage) -> Drawings:
     for shape, matrix in islice(_drawings(shapes, pdfium.PdfMatrix()), _MOST_OBJECTS):
         if raw.FPDFPageObj_GetType(shape) == raw.FPDF_PAGEOBJ_IMAGE:
             area += abs(matrix.a * matrix.d - matrix.b * matrix.c)
-        else:
+        elif _is_inked(shape):
             segments += (count := raw.FPDFPath_CountSegments(shape))
-            edges += _edges(shape, matrix) if count <= _MOST_SEGMENTS and _is_inked(shape) else ()
+            edges += _edges(shape, matrix) if count <= _MOST_SEGMENTS else ()
     return Drawings(edges, segments, area / (page.get_width() * page.get_height() or 1))
 
 

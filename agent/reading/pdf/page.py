@@ -47,5 +47,7 @@ def _contents(page: pdfium.PdfPage) -> Page:
     if is_garbled := text.count(UNKNOWN) > len(text) / 2:
         for sheet in sheets:
             sheet.lines = [line for line in sheet.lines if UNKNOWN not in line.text]
-    is_picture = drawings.pictured > (0.5 if text else 0) or drawings.segments > _OUTLINED_TEXT
+    is_picture = drawings.pictured > 0.5 or drawings.segments > _OUTLINED_TEXT
+    if not text:
+        is_picture = bool(drawings.pictured or drawings.segments)
     return Page(sheets, is_picture, is_garbled)

@@ -14,7 +14,7 @@ from agent.reading.pdf.front_matter import front_of
 from agent.reading.pdf.furniture import remove_furniture
 from agent.reading.pdf.headings import mark_headings
 from agent.reading.pdf.imprint import own_doi, own_year
-from agent.reading.pdf.markdown import markdown
+from agent.reading.pdf.markdown import is_scan, markdown
 from agent.reading.pdf.order import columns_of
 from agent.reading.pdf.page import read_page
 from agent.reading.pdf.paragraphs import Block, Paragraph, blocks_of
@@ -31,8 +31,12 @@ _MOST_BOOKMARKS = 5000
 def read_pdf(data: bytes) -> Document:
     pages, stated, bookmarks = _opened(data)
     margins = "\n".join(remove_furniture(pages))
-    if not (lines := [line for page in pages for line in page.lines]):
-        raise ToolError(_why_no_text(pages))
+    scans = sum(map(is_scan, pages))
+    if not (lines := [line for page in pages for line in page.lines]) and not scans:
+        is_damaged = any(page.is_damaged for page in pages)
+        raise ToolError("It is a damaged or incomplete PDF." if is_damaged else "Its pages are blank.")
+    if not lines:
+        return Document("", markdown(pages, [[] for _ in pages]), pages=len(pages), scanned_pages=scans)
     body = usual_style(lines)
     blocks = [[block for sheet in page.sheets for block in blocks_of(columns_of(sheet))] for page in pages]
     first, last = (_paragraphs(next(filter(None, each))) for each in (blocks, reversed(blocks)))
@@ -47,7 +51,8 @@ def read_pdf(data: bytes) -> Document:
         year=own_year(margins, first_page),
         doi=own_doi(data, stated["Subject"], margins, first_page, last_page),
     )
-    return Document(front.title, markdown(pages, blocks, body), record=record, pages=len(pages))
+    text = markdown(pages, blocks, is_typewritten=body.is_fixed)
+    return Document(front.title, text, record=record, pages=len(pages), scanned_pages=scans)
 
 
 def _opened(data: bytes) -> tuple[list[Page], dict[str, str], set[str]]:
@@ -63,14 +68,6 @@ def _opened(data: bytes) -> tuple[list[Page], dict[str, str], set[str]]:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise ToolError("It is an encrypted PDF, which needs a password.") from error
         raise ToolError("It is a damaged or incomplete PDF.") from error
-
-
-def _why_no_text(pages: list[Page]) -> str:
-    if any(page.is_damaged for page in pages):
-        return "It is a damaged or incomplete PDF."
-    if any(page.is_garbled for page in pages):
-        return "It is a PDF whose fonts name no letters, so its text cannot be read."
-    return "It is a scanned PDF: its pages are images, with no text to read."
 
 
 def _paragraphs(blocks: list[Block]) -> list[Paragraph]:

@@ -95,7 +95,7 @@ def test_a_file_that_mentions_markup_keeps_its_own_text(claim, text):
 
 
 def test_a_pdf_has_numbered_pages_whatever_it_claims_to_be():
-    document = extract(b"\n" + pdf("First page.", "", "Third page."), content_type="text/html", name="a.txt")
+    document = extract(b"\n" + pdf("First page.", " ", "Third page."), content_type="text/html", name="a.txt")
     assert (
         document.text == "[Page 1]\nFirst page.\n\n[Page 2]\n(no text on this page)\n\n[Page 3]\nThird page."
     )
@@ -129,7 +129,7 @@ def _encrypted_pdf():
     [
         (b"\x89PNG\r\n\x1a\n" + bytes(50), "an image"),
         (b"\xff\xd8\xff\xe0" + bytes(50), "an image"),
-        (pdf("", ""), "scanned PDF"),
+        (pdf(" ", " "), "blank"),
         (_encrypted_pdf(), "encrypted PDF"),
         (b"%PDF-1.4\nand no more", "damaged"),
         (_zip(), "binary data"),

@@ -131,7 +131,19 @@ def test_a_manuscripts_line_numbers_go():
 
 
 def test_a_scanned_page_among_others_is_named():
-    assert read(prose(100), picture()).text.startswith("[Note: Text is missing from page 2: a scan")
+    document = read(prose(100), picture(), picture() + text(72, 700, "Figure 1: The weir."))
+    assert document.text.startswith("[Note: Text is missing from page 2: a scan")
+    assert (document.pages, document.scanned_pages) == (3, 1)
+
+
+@pytest.mark.parametrize("stamp", ["", text(72, 780, "Downloaded from the archive", 7)])
+def test_a_scanned_pdf_is_a_document_of_pages_with_no_text(stamp):
+    document = read(picture() + stamp, picture() + stamp)
+    assert document.text == (
+        "[Note: Text is missing from pages 1-2: a scan, with no text.]\n\n"
+        "[Page 1]\n(a scan, with no text)\n\n[Page 2]\n(a scan, with no text)"
+    )
+    assert document.source("a.pdf").scanned_pages == 2
 
 
 def test_too_many_pages_are_refused_before_any_is_read():

@@ -134,7 +134,7 @@ async def test_a_pdf_is_read_whatever_it_is_served_as(web):
     [
         (Reply(status=403), "answered 403 Forbidden"),
         (Reply(status=404), "answered 404 Not Found"),
-        (Reply(pdf("")), "scanned PDF"),
+        (Reply(pdf(" ")), "blank"),
         (APP, "needs JavaScript"),
         (redirect("/page"), "redirects more than 10 times"),
         (redirect("file:///notes.txt"), "Only http and https"),
