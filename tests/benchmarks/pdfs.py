@@ -1,19 +1,23 @@
-"""What PDFs cost to read: `python -m tests.benchmarks.pdfs`."""
+"""What PDFs cost to read, and how often their titles and authors are right: `python -m tests.benchmarks.pdfs`."""
 
 import asyncio
 import io
+import json
 import os
 import re
 import sys
 import time
+from contextlib import closing
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 import pypdfium2 as pdfium
 
 from agent.processes.pool import POOL_SIZE, run_in_child
 from agent.reading.extract import extract
+from agent.reading.pdf.labels import letters_of
 from agent.tools.fetch.fetch_page import FetchPage
 from tests.fakes.web import FakeWeb, Reply
 from tests.shared_data import DATA
@@ -21,6 +25,9 @@ from tests.shared_data import DATA
 PAPERS = sorted((DATA / "pages/pdf").glob("*.pdf"))
 BOOK_PAGES = 1000
 AT_ONCE = 50
+ROUNDS = 3
+# Where the publisher's record is not what the page says.
+PRINTED = {"rescience-3763416.pdf": ["Di Cosmo", "Danelutto"]}
 
 
 def book(pages):
@@ -43,6 +50,43 @@ def cost(data):
 
 def _megabytes():
     return int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
+
+
+def bare_text(data):
+    with closing(pdfium.PdfDocument(data)) as pdf:
+        return [page.get_textpage().get_text_range() for page in pdf]
+
+
+def cpu(work, *arguments):
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+def over_bare_text(files):
+    """File by file in turn, so that both meet the same load on the machine."""
+    pairs = [(cpu(extract, data), cpu(bare_text, data)) for data in files]
+    ours, bare = map(sum, zip(*pairs, strict=True))
+    return ours / bare
+
+
+def score(name, record, published):
+    """Whether the title is right, whether every author is, and whether a wrong list is given."""
+    ours = [each.cited_as.split()[-1] for each in record.authors]
+    theirs = [each.split()[-1] for each in PRINTED.get(name, published["families"])]
+    is_right = list(map(letters_of, ours)) == list(map(letters_of, theirs))
+    return letters_of(record.title) == letters_of(published["title"]), is_right, bool(ours) and not is_right
+
+
+def library():
+    published = json.loads((DATA / "papers.json").read_text())
+    files = {name: (DATA / "papers" / name).read_bytes() for name in sorted(published)}
+    scores = [score(name, extract(data).record, published[name]) for name, data in files.items()]
+    print("| Papers | Title right | Every author right | A wrong list |\n|---|--:|--:|--:|")
+    for name, part in (("fitted on", scores[::2]), ("held out", scores[1::2]), ("in all", scores)):
+        print(f"| {len(part)} {name} | {' | '.join(str(sum(each)) for each in zip(*part, strict=True))} |")
+    ratio = median(over_bare_text(files.values()) for _ in range(ROUNDS))
+    print(f"\nReading them takes {ratio:.1f} times the CPU of pdfium's bare text.\n")
 
 
 async def main():
@@ -72,6 +116,7 @@ def peak():
 
 if __name__ == "__main__":
     if sys.platform == "linux" and PAPERS:
+        library()
         asyncio.run(main())
     else:
         print("The PDF benchmark needs Linux, for /proc, and the papers in ../shared/data.")

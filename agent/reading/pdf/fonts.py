@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from pypdfium2 import raw
 
+from agent.reading.pdf.calls import get_font, get_matrix, size_of
 from agent.reading.pdf.shapes import Style
 
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|\.BI?\b|-Bd|^(CM|SF|EC)\w*BX|^CMB\d|TBI?$", re.I)
@@ -14,14 +15,16 @@ _ITALIC = re.compile(r"ital|obli|\.B?I\b|It$|^(CM|SF|EC)(BX)?(TI|SL|MI)", re.I)
 _FIXED = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|^(CM|SF|EC)TT|NimbusMon|t1?xtt|zi4", re.I)
 _SUBSET = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
 _FIXED_FLAG, _ITALIC_FLAG, _BOLD_FLAG = 1, 1 << 6, 1 << 18
+_Name = ctypes.c_char * 128
+_NAME_LENGTH = ctypes.c_ulong(ctypes.sizeof(_Name))
 _ANGLE_STEP = 15  # degrees; coarse enough that a crooked scan's text is level
 
 
 def setting_of(text_page: object, index: int) -> tuple[Style, int]:
-    matrix, name, flags = raw.FS_MATRIX(), ctypes.create_string_buffer(128), ctypes.c_int()
-    raw.FPDFText_GetMatrix(text_page, index, matrix)
-    raw.FPDFText_GetFontInfo(text_page, index, name, len(name), flags)
-    size = raw.FPDFText_GetFontSize(text_page, index)
+    matrix, name, flags = raw.FS_MATRIX(), _Name(), ctypes.c_int()
+    get_matrix(text_page, index, ctypes.byref(matrix))
+    get_font(text_page, index, name, _NAME_LENGTH, ctypes.byref(flags))
+    size = size_of(text_page, index)
     return _setting(name.value, flags.value, size, matrix.a, matrix.b, matrix.c, matrix.d)
 
 

@@ -2,15 +2,18 @@
 
 import ctypes
 import math
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
+from itertools import accumulate, compress, pairwise, repeat
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from agent.reading.pdf.calls import code_at, get_box, get_origin, is_generated, is_unnamed, owner_of
 from agent.reading.pdf.fonts import setting_of
 from agent.reading.pdf.letters import (
     BROKEN,
@@ -20,16 +23,20 @@ from agent.reading.pdf.letters import (
     is_right_to_left,
     is_vowel_sign,
     ligature_text,
+    near_accents,
 )
 from agent.reading.pdf.shapes import Style, Word
 from agent.reading.pdf.tex_signs import hangs, tex_sign
 
-_LINE_END_HYPHEN = 2  # pdfium's code for one
+_LINE_END_HYPHEN = "\x02"  # pdfium's code for one
+_PLAIN = "!-/:-_a-~À-ɏͰ-ԯ"  # letters and signs that stand where they are placed. Digits and accents may not
+_PIECE = re.compile(f"[{_PLAIN}]+|.", re.DOTALL)
+_WIDEST_LETTERS = 0.7  # ems on average. Any wider, and there may be gaps between them
 _Box = tuple[float, float, float, float]
 
 
 def read_glyphs(page: pdfium.PdfPage) -> dict[int, list[Word]]:
-    """Each glyph as a word of its own, in the order of drawing, by the angle at which it is written."""
+    """Single glyphs and runs of plain ones, in the order of drawing, by the angle at which they stand."""
     by_angle: dict[int, list[Word]] = defaultdict(list)
     with closing(page.get_textpage()) as text_page:
         last_box = None
@@ -45,35 +52,67 @@ def read_glyphs(page: pdfium.PdfPage) -> dict[int, list[Word]]:
             last_box = box
         if 0 in by_angle:
             _place_by_ink(by_angle[0], text_page)
-            if has_clusters("".join(glyph.text for glyph in by_angle[0])):
+            if has_clusters("".join([glyph.text for glyph in by_angle[0]])):
                 by_angle[0] += _lone_spaces(page, by_angle[0][0].style)
     return by_angle
 
 
 def _characters(text: object, visible: _Box) -> Iterator[tuple[int, Word, float]]:
-    """Each with its angle, and the left of its box. This loop is most of the time that a PDF takes."""
+    """Each with its angle, and the left of its box.
+
+    Calls to pdfium are most of the time that a PDF takes, so a run of plain letters is measured by its ends.
+    """
     x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
     at_x, at_y, at_box = ctypes.pointer(x), ctypes.pointer(y), ctypes.pointer(box)
+    codes, unnamed = _codes(text)
+    pieces = _pieces(codes, unnamed)[::-1]
     run, follows_space = None, False
-    for index in range(raw.FPDFText_CountChars(text)):
-        code = raw.FPDFText_GetUnicode(text, index)
-        if code in (10, 13, 32) and raw.FPDFText_IsGenerated(text, index):
+    while pieces:
+        first, end = pieces.pop()
+        letters, last = codes[first:end], end - 1
+        if letters in "\n\r " and is_generated(text, first):
             follows_space = True
             continue
-        if (owner := bytes(raw.FPDFText_GetTextObject(text, index))) != run:
-            run, (style, angle) = owner, setting_of(text, index)
+        if (owner := owner_of(text, first)) != run:
+            run, (style, angle) = owner, setting_of(text, first)
             cos, sin = turning(angle)
-        raw.FPDFText_GetCharOrigin(text, index, at_x, at_y)
-        raw.FPDFText_GetLooseCharBox(text, index, at_box)
-        if box.right < visible[0] or box.top < visible[1] or box.left > visible[2] or box.bottom > visible[3]:
-            continue
+        get_origin(text, first, at_x, at_y)
+        get_box(text, last, at_box)
         left, baseline, right = x.value, -y.value, box.right
         if angle:
             left, baseline = left * cos - baseline * sin, left * sin + baseline * cos
             right = max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin)
-        letter = _letter(text, index, code, style)
-        yield angle, Word(letter, left, max(left, right), baseline, style, index, follows_space), box.left
+        if first == last:
+            letters = _letter(text, first, letters, style, first in unnamed)
+        elif (
+            not 0 < right - left < _WIDEST_LETTERS * style.size * len(letters)
+            or owner_of(text, last) != run
+            or hangs(style.font)
+        ):
+            pieces += ((index, index + 1) for index in reversed(range(first, end)))
+            continue
+        if box.right < visible[0] or box.top < visible[1] or box.left > visible[2] or box.bottom > visible[3]:
+            continue
+        yield angle, Word(letters, left, max(left, right), baseline, style, first, follows_space), box.left
         follows_space = False
+
+
+def _codes(text: object) -> tuple[str, set[int]]:
+    """One character for each glyph, and the places of those that their fonts do not name."""
+    places = range(raw.FPDFText_CountChars(text))
+    codes = map(code_at, repeat(text), places)
+    unnamed = compress(places, map(is_unnamed, repeat(text), places))
+    return "".join([chr(code) if code <= sys.maxunicode else UNKNOWN for code in codes]), set(unnamed)
+
+
+def _pieces(codes: str, unnamed: set[int]) -> list[tuple[int, int]]:
+    """Where each starts and ends. An accent, or a script that runs leftwards, needs each letter's place."""
+    if is_right_to_left(codes):
+        return list(pairwise(range(len(codes) + 1)))
+    apart = list(codes)
+    for index in unnamed.union(near_accents(codes)):
+        apart[index] = UNKNOWN
+    return list(pairwise(accumulate(map(len, _PIECE.findall("".join(apart))), initial=0)))
 
 
 @cache
@@ -87,13 +126,13 @@ def _is_one_glyph(first: Word, second: Word) -> bool:
     )
 
 
-def _letter(text: object, index: int, code: int, style: Style) -> str:
+def _letter(text: object, index: int, code: str, style: Style, has_no_name: bool) -> str:
     if code == _LINE_END_HYPHEN and raw.FPDFText_IsHyphen(text, index):
         return BROKEN
     # A font with no name is one of TeX's bitmaps, whose codes are mostly ASCII.
-    if not 0 < code < 0x110000 or (style.font and raw.FPDFText_HasUnicodeMapError(text, index)):
-        return tex_sign(style.font, code) or UNKNOWN
-    return chr(code)
+    if code == "\0" or (style.font and has_no_name):
+        return tex_sign(style.font, ord(code)) or UNKNOWN
+    return code
 
 
 def _place_by_ink(glyphs: list[Word], text_page: pdfium.PdfTextPage) -> None:
@@ -101,7 +140,8 @@ def _place_by_ink(glyphs: list[Word], text_page: pdfium.PdfTextPage) -> None:
     for glyph in glyphs:
         size = glyph.style.size
         if glyph.text.isdecimal():  # a font may have raised digits of its own, named like any other
-            glyph.y -= 0.4 * size * (glyph.y + text_page.get_charbox(glyph.drawn)[1] > 0.25 * size)
+            if glyph.y + text_page.get_charbox(glyph.drawn)[1] > 0.25 * size:
+                glyph.y -= 0.4 * size
         elif glyph.text > "\u0590" and is_vowel_sign(glyph.text):
             glyph.left, _, glyph.right, _ = text_page.get_charbox(glyph.drawn)
         elif hangs(glyph.style.font):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from agent.reading.pdf.shapes import Item, Line, Table, drawn_in_turn, rows_of
@@ -43,15 +43,17 @@ def _candidates(items: Sequence[Item]) -> list[int]:
 
 
 def _clear_of(x: float, rows: list[list[Item]]) -> Iterator[list[list[Item]]]:
-    runs = groupby(rows, lambda row: any(each.left < x < each.right for each in row))
-    return (list(run) for is_crossed, run in runs if not is_crossed)
+    crossed = {index for index, row in enumerate(rows) for each in row if each.left < x < each.right}
+    edges = pairwise([-1, *sorted(crossed), len(rows)])
+    return (rows[above + 1 : below] for above, below in edges if below > above + 1)
 
 
 def _columns_in(rows: list[list[Item]], x: float) -> Iterator[Columns]:
     """Most producers draw a page column after column, and a table row after row. Some draw both by rows."""
+    if not all(whole := _sides(rows, x)):
+        return
     parts = [sides for part in drawn_in_turn(rows) if all(sides := _sides(part, x))]
     found = [sides for sides in parts if _were_drawn_as_columns(sides, is_alone=len(parts) == 1)]
-    whole = _sides(rows, x)
     if sum(len(side) for sides in found for side in sides) < sum(map(len, whole)) / 2 and _is_prose(whole):
         found = [whole]
     yield from found

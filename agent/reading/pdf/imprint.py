@@ -5,9 +5,11 @@ import re
 from agent.reading.pdf.labels import DOI
 
 _REFERENCES = re.compile(r"^\W*(?:references|bibliography|works cited)\W*$", re.IGNORECASE | re.MULTILINE)
-_HOW_TO_CITE = re.compile(r"(?:.*\n)?.*(?:cite this (?:article|paper)|^citation:).*", re.I | re.MULTILINE)
+_HOW_TO_CITE = re.compile(r"^(?:.*\n)?(?:.*cite this (?:article|paper)|citation:).*", re.I | re.MULTILINE)
 _IN_A_SENTENCE = re.compile(r"\b(?:see|in|at|from|by|of)\b.{0,80}10\.\d{4}|\(\D{0,20}10\.\d{4}|^\[\d+\]")
-_XMP_DOI = re.compile(rb"(?:prism|pdfx|crossmark):doi(?:>|=.)([^<\"']{1,200})", re.IGNORECASE)
+_XMP_DOI = re.compile(  # it starts at the colon, which is a hundred times quicker to look for
+    rb":(?i:(?:(?<=prism:)|(?<=pdfx:)|(?<=crossmark:))doi)(?:>|=.)([^<\"']{1,200})"
+)
 _YEAR = r"((?:19|20)\d\d)(?!\d)"
 _MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATED = [

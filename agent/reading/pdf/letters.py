@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -33,6 +34,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _BACKWARDS = re.compile("[اأإآ]ل|هللا?")  # no font makes one glyph of these, and all do of their reverse
 # The vowel signs of Hebrew and Arabic, and the scripts from Devanagari to Khmer.
 _CLUSTER = re.compile("[\u0591-\u05c7\u064b-\u065f\u0900-\u109f\u1780-\u17ff]")
@@ -47,6 +49,12 @@ def is_accent(text: str) -> bool:
     return text in _ACCENTS
 
 
+def near_accents(text: str) -> Iterator[int]:
+    """The places of the letters that an accent may belong to."""
+    for accent in _ACCENT.finditer(text):
+        yield from range(max(accent.start() - _NEIGHBOURS, 0), min(accent.end() + _NEIGHBOURS, len(text)))
+
+
 def has_clusters(text: str) -> bool:
     return bool(_CLUSTER.search(text))
 
@@ -57,9 +65,13 @@ def ligature_text(letters: str) -> str:
 
 def as_letters(glyphs: list[Word]) -> list[Word]:
     for glyph in glyphs:
-        glyph.text = _plain(glyph.text, glyph.style.font)
-    glyphs = _with_accents_placed([glyph for glyph in glyphs if glyph.text])
-    if has_clusters(text := "".join(glyph.text for glyph in glyphs)) and " " in text:
+        if not (glyph.text.isascii() and glyph.text.isprintable()):
+            glyph.text = _plain(glyph.text, glyph.style.font)
+    glyphs = [glyph for glyph in glyphs if glyph.text]
+    text = "".join([glyph.text for glyph in glyphs])
+    if _ACCENT.search(text) or is_right_to_left(text):
+        glyphs = _with_accents_placed(glyphs)
+    if has_clusters(text) and " " in text:
         _close_up_clusters(glyphs)
     return glyphs
 

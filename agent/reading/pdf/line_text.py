@@ -23,13 +23,15 @@ def text_of(words: list[Word], baseline: float, size: float) -> str:
             return "^"
         return "_" if word.y - baseline > 0.08 * size and word.style.size < 0.9 * size else ""
 
-    is_mixed = is_right_to_left("".join(word.text for word in words))
-    # A lowered and a raised run may stand one over the other, and must not be shuffled together.
-    runs = groupby(words, lambda word: bool(height(word)))
-    words = [word for _, run in runs for word in sorted(run, key=height, reverse=True)]
+    is_mixed = is_right_to_left("".join([word.text for word in words]))
+    heights = {word: height(word) for word in words}
+    if "^" in heights.values():
+        # A lowered and a raised run may stand one over the other, and must not be shuffled together.
+        runs = groupby(words, lambda word: bool(heights[word]))
+        words = [word for _, run in runs for word in sorted(run, key=height, reverse=True)]
     pieces: list[str] = []
     was_marked = False
-    for mark, group in groupby(_spaced(words, size, is_mixed), lambda each: height(each[1])):
+    for mark, group in groupby(_spaced(words, size, is_mixed), lambda each: heights[each[1]]):
         texts = [text for space, word in group for text in (space, word.text) if text]
         raised = "".join(texts).strip() if mark else ""
         marked = _marked(raised, mark, "".join(pieces[-1:]))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from agent.reading.pdf.letters import is_right_to_left
@@ -11,6 +11,15 @@ from agent.reading.pdf.shapes import Line, Word, usual_style
 
 _WIDE_GAP = 0.8  # ems
 _MOST_NEIGHBOURS = 200
+
+
+@dataclass(slots=True)
+class _End:
+    """Where a line ends so far, with the baseline and the size of its last word in full-size type."""
+
+    right: float
+    y: float
+    size: float
 
 
 def lines_of(glyphs: list[Word]) -> list[Line]:
@@ -82,27 +91,28 @@ def _is_far(before: Word, after: Word) -> bool:
 def _gathered(runs: Iterable[list[Word]]) -> list[list[Word]]:
     """Joins each run to the line that ends just before it, which it may be raised above or lowered from."""
     lines: list[list[Word]] = []
-    ends: list[Word] = []  # each line's last word in full-size type, stretched to where the line ends
+    ends: list[_End] = []
     heights: list[tuple[float, int]] = []
     for run in sorted(runs, key=lambda run: run[0].left):
         first, last = run[0], max(reversed(run), key=lambda word: word.style.size)
-        low, high = (bisect_left(heights, (first.y + way * first.style.size, 0)) for way in (-1, 1))
+        low = bisect_left(heights, (first.y - first.style.size, 0))
+        high = bisect_left(heights, (first.y + first.style.size, 0))
         near = [index for _, index in heights[low:high][:_MOST_NEIGHBOURS] if _follows(ends[index], first)]
         if near:
             index = min(near, key=lambda index: abs(ends[index].y - first.y))
             lines[index] += run
-            if last.style.size > 1.1 * ends[index].style.size:
-                ends[index] = replace(last, right=ends[index].right)
+            if last.style.size > 1.1 * ends[index].size:
+                ends[index] = _End(ends[index].right, last.y, last.style.size)
             ends[index].right = max(ends[index].right, run[-1].right)
         else:
             heights.insert(bisect_right(heights, (first.y, len(lines))), (first.y, len(lines)))
             lines.append(run)
-            ends.append(replace(last, right=run[-1].right))
+            ends.append(_End(run[-1].right, last.y, last.style.size))
     return [_without_doubles(line) for line in lines]
 
 
-def _follows(end: Word, word: Word) -> bool:
-    smaller, larger = sorted((end.style.size, word.style.size))
+def _follows(end: _End, word: Word) -> bool:
+    smaller, larger = sorted((end.size, word.style.size))
     gap, step = word.left - end.right, abs(word.y - end.y)
     if larger > 2.2 * smaller:  # such as an initial that is several lines tall
         return False

@@ -3,7 +3,7 @@
 Places are in points, x to the right and y down, with the text turned upright. An em is the size of the type.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
@@ -117,7 +117,7 @@ def drawn_in_turn(rows: list[list[_Item]]) -> Iterator[list[list[_Item]]]:
 
 
 def usual_style(parts: Sequence[Word] | Sequence[Line]) -> Style:
-    letters: Counter[Style] = Counter()
+    letters: dict[Style, int] = defaultdict(int)
     for part in parts:
         letters[part.style] += len(part.text)
     return max(letters, key=letters.__getitem__)

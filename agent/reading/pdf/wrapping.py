@@ -8,9 +8,11 @@ from agent.reading.pdf.letters import BROKEN
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w*+){BROKEN}(\w*)")
 _COMPOUND = re.compile(r"(?<!\w)(?=(\w++-\w+))")
 _HYPHEN_AT_END = re.compile(r"(?<=\w)[-‐]$")
+_DASH_AT_END = re.compile(r"\w[–—]$")
 _ADDRESS_AT_END = re.compile(r"(https?:|www\.|\b10\.\d{4,9}/|doi:10\.)(\S*[./=_-])?$")
 _ADDRESS_GOES_ON = re.compile(r"//|[a-z0-9][\w-]*[./?=]\w")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+_LONGEST_WORD = 500  # an address, since some scripts have no spaces
 
 
 def unwrapped(lines: Iterable[str]) -> str:
@@ -23,14 +25,14 @@ def unwrapped(lines: Iterable[str]) -> str:
 
 
 def _ending(above: str, below: str) -> str:
-    last_word = above.rpartition(" ")[2].replace(BROKEN, "-")
+    last_word = above[-_LONGEST_WORD:].rpartition(" ")[2].replace(BROKEN, "-")
     if _ADDRESS_AT_END.search(last_word) and (last_word.endswith("-") or _ADDRESS_GOES_ON.match(below)):
         return above.replace(BROKEN, "-")
     if above.endswith(BROKEN) or below[0] in ",;)" or _UNSPACED.match(above[-1] + below[0]):
         return above
-    if re.search(r"\w[–—]$", above):
+    if _DASH_AT_END.search(last_word):
         return above
-    return above[:-1] + BROKEN if _HYPHEN_AT_END.search(above) else f"{above} "
+    return above[:-1] + BROKEN if _HYPHEN_AT_END.search(last_word) else f"{above} "
 
 
 def mended(text: str) -> str:

@@ -62,6 +62,20 @@ def test_an_accent_that_is_drawn_by_itself_joins_its_letter():
     assert read(text(72, 100, "cafe") + text(72 + width("caf"), 100, glyphs("´"))).text.endswith("café")
 
 
+def test_a_fraction_takes_nothing_from_the_line_above_it():
+    fraction = text(100, 108, "a+b", 7) + rule(109.5, 100, 110.5) + text(103.5, 116, "2", 7)
+    page = text(72, 100.5, PROSE[0]) + text(72, 112, "holds") + fraction + text(115, 112, "of it.")
+    assert read(page).text.endswith(f"{PROSE[0]} holds (a+b)/2 of it.")
+
+
+def test_a_rule_between_two_lines_makes_no_fraction_of_them():
+    assert read(prose(100) + rule(109.5, 92, 107)).text.endswith(" ".join(PROSE))
+
+
+def test_letters_that_are_spaced_into_cells_stay_apart():
+    assert read(f"20 Tc {text(72, 100, 'YNY')}").text == "[Page 1]\nY N Y"
+
+
 def test_english_keeps_its_order_in_a_book_that_is_bound_on_the_right():
     page = text(72, 100, "Roux et al., 2017.")
     assert read(page, catalog="/ViewerPreferences<</Direction/R2L>>").text.endswith("Roux et al., 2017.")
