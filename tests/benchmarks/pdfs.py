@@ -1,4 +1,4 @@
-"""What PDFs cost to read, and how often their titles and authors are right: `python -m tests.benchmarks.pdfs`."""
+"""What PDFs cost to read, and how right their references are: `python -m tests.benchmarks.pdfs`."""
 
 import asyncio
 import io

@@ -10,7 +10,7 @@ from agent.reading.pdf.shapes import Rule, Word
 _NEEDS_NO_BRACKETS = re.compile(r"[\w.^]+")
 _WIDEST, _REACH = 300, 20  # points
 _MOST = 300
-_MOST_BETWEEN = 16  # characters: spaces, accents, indices, and the ends of lines
+_MOST_BETWEEN = 8  # characters: spaces, accents, and the ends of lines
 
 
 def with_fractions(glyphs: list[Word], rules: list[Rule]) -> list[Word]:
