@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Literal, Self, get_args
 
 import msgspec
@@ -12,6 +13,7 @@ from agent.text.unicode import mended
 # Where a record came from, least trusted first: the look of a PDF's first page; what a page or a file states
 # of itself; a catalogue such as Crossref; the user's reference manager; the user's own correction.
 Origin = Literal["guessed", "stated", "catalogue", "user", "corrected"]
+UpdateKind = Literal["retraction", "concern", "correction"]
 
 _PARTICLE = re.compile(r"(?i:van|von|de[lnr]?|della|d[aiou]s?|l[ae]|te[nr]|bin|ibn|al|el)")
 _SUFFIX = re.compile(r",? (Jr|Sr|II|III|IV)\.?$")
@@ -59,7 +61,7 @@ class Name:
 class Update:
     """A notice that was published about a work."""
 
-    kind: Literal["retraction", "concern", "correction"]
+    kind: UpdateKind
     doi: str = ""  # of the notice
     date: str = ""
 
@@ -97,7 +99,7 @@ UNKNOWN = Record()
 
 
 def merged(*records: Record) -> Record:
-    """Each field from the most trusted record that has it; among equals, from the first."""
+    """Each field from the most trusted record that has it; among equals, the first. Notices add up."""
     ranked = sorted(records, key=lambda record: -get_args(Origin).index(record.origin))
     known = {
         field.name: value
@@ -105,4 +107,15 @@ def merged(*records: Record) -> Record:
         for field in fields(Record)
         if (value := getattr(record, field.name))
     }
-    return Record(**known)
+    return replace(Record(**known), updates=distinct(each for record in ranked for each in record.updates))
+
+
+def distinct(updates: Iterable[Update]) -> tuple[Update, ...]:
+    """The gravest first. Catalogues list a notice twice, or know only that there is one."""
+    kept: list[Update] = []
+    for update in sorted(updates, key=lambda each: (not each.doi, not each.date)):
+        if not any(
+            each.kind == update.kind and update.doi.lower() in ("", each.doi.lower()) for each in kept
+        ):
+            kept.append(update)
+    return tuple(sorted(kept, key=lambda each: (get_args(UpdateKind).index(each.kind), each.date)))

@@ -2,9 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 from agent.history.records import UNKNOWN, Record, merged
+
+# What was read of a paper: the publisher's, the accepted manuscript, a preprint, or only the abstract.
+Version = Literal["", "published", "accepted", "preprint", "abstract"]
 
 
 def content_hash(data: bytes) -> str:
@@ -29,6 +32,7 @@ class Source:
     characters: int = 0  # the length of its whole text
     identity: Identity | None = None  # unknown for a hit, and for what another program read
     scanned_pages: int = 0  # of its pages, those that can be looked at but have no text
+    version: Version = ""
 
     def described(self, *records: Record) -> Self:
         """With what those records add to its own, or know better."""

@@ -20,6 +20,8 @@ class Document:
     pages: int = 0
     identity: Identity | None = None
     scanned_pages: int = 0  # which can be looked at, but have no text
+    is_partial: bool = False  # only the abstract, or what a paywall leaves
+    paper_url: str = ""  # the PDF that a paper's own page names
 
     def source(self, address: str) -> Source:
         return Source(

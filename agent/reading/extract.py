@@ -18,6 +18,9 @@ _HTML_OPENING = re.compile(
     r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html|head|body)[\s>]", re.I | re.S
 )
 _HTML_CLOSING = re.compile(r"</body>\s*</html>\s*$", re.I)
+_JATS_OPENING = re.compile(
+    r"\s*(<[?!][^>]*>\s*)*+(<pmc-articleset[\s>]|<article\b[^>]*>\s*(<[?!][^>]*>\s*)*+<(front|processing-meta)\b)"
+)
 _TAG = re.compile(r"<[a-z][a-z0-9]*[\s/>]", re.I)
 _NEVER_IN_TEXT = re.compile("[\x00-\x06\x0e-\x19]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufffe\uffff]")
@@ -94,7 +97,11 @@ def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, is_f
         from agent.reading.html.page import read_page
 
         return read_page(html_to_unicode(content_type, data, url=url or None)[1], url, is_file)
-    match kind:
+    match Kind.JATS if kind is not Kind.TEXT and _JATS_OPENING.match(text[:_SAMPLE]) else kind:
+        case Kind.JATS:
+            from agent.reading.formats.jats import read_jats
+
+            return read_jats(text)
         case Kind.CSV:
             from agent.reading.formats.delimited import read_delimited
 

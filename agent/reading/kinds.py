@@ -14,6 +14,7 @@ class Kind(StrEnum):
     EXCEL = "Excel"
     CSV = "CSV"
     LATEX = "LaTeX"
+    JATS = "JATS"
     NOTEBOOK = "Jupyter notebook"
 
 
@@ -27,6 +28,7 @@ _BY_SUFFIX = {
     ".csv": Kind.CSV,
     ".tsv": Kind.CSV,
     ".tex": Kind.LATEX,
+    **dict.fromkeys((".nxml", ".jats"), Kind.JATS),
     ".ipynb": Kind.NOTEBOOK,
 }
 _BY_SUBTYPE = {
@@ -38,10 +40,11 @@ _BY_SUBTYPE = {
     "vnd.openxmlformats-officedocument.wordprocessingml.document": Kind.WORD,
     "vnd.openxmlformats-officedocument.spreadsheetml.sheet": Kind.EXCEL,
     "epub+zip": Kind.EPUB,
+    "jats+xml": Kind.JATS,
     "ipynb+json": Kind.NOTEBOOK,
 }
 SUFFIXES = frozenset(_BY_SUFFIX)
-READABLE = "text, Markdown, HTML, PDF, Word, EPUB, Excel, CSV, LaTeX or a Jupyter notebook"
+READABLE = "text, Markdown, HTML, PDF, Word, EPUB, Excel, CSV, LaTeX, JATS or a Jupyter notebook"
 
 
 def announced(content_type: str = "", name: str = "", url: str = "") -> Kind | None:

@@ -7,6 +7,7 @@ from agent.reading.document import Elsewhere, NeedsBrowser
 from agent.reading.html.links import absolute
 from agent.reading.html.metadata import Declared
 from agent.reading.html.tree import Element, names
+from agent.reading.walls import Wall, is_wall, may_be_wall
 
 _STUB = 400  # characters; a longer text that mentions such things is about them
 _WALL = 1500
@@ -23,13 +24,6 @@ _ASKS_FOR_SCRIPTS = re.compile(
     r"|javascript\W+(\w+\W+){0,3}(enabled|disabled|required|aktiv|activ)|^\W*loading\b[^.]{0,30}\W*$",
     re.I | re.M,
 )
-_BOT_CHECK = re.compile(
-    r"(verify|verifying|confirm|prove|sure) (that )?you('re| are) (a |not a )?(human|robot|bot)"
-    r"|checking (your browser|if the site connection)|unusual traffic from your|^\W*just a moment\W*$"
-    r"|complete the (security check|captcha)|^\W*(access denied|attention required|pardon our interruption)"
-    r"|(you have|you've|request has) been blocked|press (&|and) hold|are you a (ro)?bot",
-    re.I | re.M,
-)
 _CONSENT = re.compile(
     r"^\W*before you continue|(we|site) uses? cookies|(accept|enable|allow) (all )?cookies|value your privacy"
     r"|(verwenden|nutzen) cookies|utilisons des cookies|utilizamos cookies",
@@ -42,6 +36,10 @@ _PAYWALL = re.compile(
     r"|preview of subscription content|(purchase|buy|rent) (this article|access)"
     r"|reached your [^.\n]{0,30}limit"
     r"|um weiterzulesen|nur für abonnenten|réservé aux abonnés|para (seguir|continuar) leyendo|登录后",
+    re.I,
+)
+_PREVIEW = re.compile(
+    r"preview of subscription content|you do not (currently )?have access to this|get full access to this",
     re.I,
 )
 _MISSING = re.compile(
@@ -112,26 +110,32 @@ class Signs:
             raise ToolError(f"The page only points to {', '.join(self._frames or hrefs)}.")
 
     def refuse_wall(self, text: str) -> None:
-        shown = "\n".join((*self._declared["title"], text))
-        is_stub = len(text) <= _STUB
-        if self.has_scripts and (not text or (is_stub and _ASKS_FOR_SCRIPTS.search(text))):
+        if is_wall("".join(self._declared["title"]), text):
+            raise Wall
+        if self.has_scripts and (not text or (len(text) <= _STUB and _ASKS_FOR_SCRIPTS.search(text))):
             raise NeedsBrowser("The page needs JavaScript to show its text.")
-        if is_stub and _BOT_CHECK.search(shown):
-            raise NeedsBrowser("The site showed a check for robots instead of the page.")
+
+    def is_paywalled(self, text: str, everything: str) -> bool:
+        is_paid = self._has_paywall or "false" in str(self._declared.get("ld:isAccessibleForFree")).lower()
+        if len(text) <= 2 * _WALL and (is_paid or _PAYWALL.search(everything)):
+            return True
+        is_paper = bool(self._declared.get("citation_title"))  # whose references make even a preview long
+        return bool(_PAYWALL.search(text[-_STUB:]) or (is_paper and _PREVIEW.search(everything)))
+
+    @property
+    def paper_url(self) -> str:
+        return "".join(self._addresses(self._declared.get("citation_pdf_url", []))[:1])
 
     def notes(self, text: str, everything: str) -> list[str]:
         """Wording can mislead, so what is only likely is said beside the text."""
         shown = "\n".join((*self._declared["title"], text))
         is_short = len(text) <= _WALL
-        is_paid = self._has_paywall or "false" in str(self._declared.get("ld:isAccessibleForFree")).lower()
         notes = []
-        if is_short and _BOT_CHECK.search(shown):
+        if may_be_wall(shown):
             notes.append("This looks like a check for robots, not the page that was asked for.")
         elif is_short and _MISSING.search(shown):
             notes.append("This looks like a notice that the page was not found.")
-        elif (len(text) <= 2 * _WALL and (is_paid or _PAYWALL.search(everything))) or _PAYWALL.search(
-            text[-_STUB:]
-        ):
+        elif self.is_paywalled(text, everything):
             notes.append(
                 "The page asks for a login or a subscription (a paywall), so this may be only part of it."
             )
@@ -147,8 +151,8 @@ class Signs:
             notes.append("The page has little text, and may need JavaScript to show the rest.")
         if self._loads_comments or _MORE_POSTS.search(everything):
             notes.append("Replies or comments that only a browser would load are not read.")
-        if papers := self._addresses(self._declared.get("citation_pdf_url", [])):
-            notes.append(f"If this is only the abstract, the full paper is at <{papers[0]}>.")
+        if self.paper_url:
+            notes.append(f"If this is only the abstract, the full paper is at <{self.paper_url}>.")
         if pages := [each for each in self._addresses(self._next) if _NUMBERED_PAGE.search(each)]:
             notes.append(f"It continues on another page, not read: <{pages[0]}>.")
         return notes

@@ -1,6 +1,7 @@
 """A web page as a reader gets it, with a note on whatever is missing."""
 
 import re
+from dataclasses import replace
 
 from agent.reading.document import Document, with_notes
 from agent.reading.html.content import WHOLE_PAGE, keep_content
@@ -14,6 +15,7 @@ from agent.reading.html.obstacles import Signs
 from agent.reading.html.paragraphs import is_mostly_links
 from agent.reading.html.tree import parse, text_of
 from agent.reading.html.unseen import remove_unseen
+from agent.reading.walls import Wall, is_wall
 
 _DISCUSSION = re.compile("comment|forum|thread|topic|discuss|question|/issues/|/pull/|/t/", re.I)
 _ARTICLE = re.compile("article|blogposting", re.I)
@@ -29,6 +31,8 @@ def read_page(markup: str, url: str = "", is_file: bool = False) -> Document:
     give_plain_tags(tree)
     remove_unseen(tree)
     everything = text_of(tree)
+    if is_wall("".join(declared["title"]), everything, markup):  # first, or its redirect would be followed
+        raise Wall
     signs.refuse_pointer(everything)
     body = tree.find("body")
     wants_comments = is_file or _wants_comments(declared, url)  # a file cannot be asked for again
@@ -42,7 +46,9 @@ def read_page(markup: str, url: str = "", is_file: bool = False) -> Document:
     if not text and everything and not signs.has_scripts:  # it was all furniture, so that is the page
         text = read_fragment(markup)
     signs.refuse_wall(text)
-    return described(with_notes(text, [*signs.notes(text, everything), *cuts, *links.omissions()]), declared)
+    notes = [*signs.notes(text, everything), *cuts, *links.omissions()]
+    document = described(with_notes(text, notes), declared)
+    return replace(document, is_partial=signs.is_paywalled(text, everything), paper_url=signs.paper_url)
 
 
 def _wants_comments(declared: Declared, url: str) -> bool:

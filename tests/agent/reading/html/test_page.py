@@ -271,11 +271,6 @@ def test_an_empty_shell_is_not_read_as_its_footer():
         page('<div id="app"></div><footer><p>Copyright the River Board, 2020</p></footer><script></script>')
 
 
-def test_a_check_for_robots_is_not_read():
-    with pytest.raises(NeedsBrowser, match="robots"):
-        page("<h1>Just a moment...</h1><p>Verify you are human.</p>")
-
-
 @pytest.mark.parametrize(
     ("body", "head", "note"),
     [
