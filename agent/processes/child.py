@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from agent.errors import ToolError
 
@@ -87,8 +87,13 @@ def _serve() -> None:
     _limit_memory()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that what a library prints is not taken for a reply
+    # On Windows, loading a native library hangs while another thread is reading a piped stdin.
+    if sys.platform == "win32":
+        import numpy  # noqa: F401
+    pipe = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     requests: SimpleQueue[_Request] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     while True:
         replies.write(pickle.dumps(_outcome(*requests.get())))
         replies.flush()
@@ -103,11 +108,11 @@ def _limit_memory() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (_MOST_GIGABYTES * 10**9,) * 2)
 
 
-def _listen(requests: SimpleQueue[_Request]) -> None:
+def _listen(pipe: BinaryIO, requests: SimpleQueue[_Request]) -> None:
     """However the parent dies, its end of the pipe closes, and that ends this process even in mid-job."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     finally:
         os._exit(1)
 
@@ -130,4 +135,4 @@ if __name__ == "__main__":
     try:
         _serve()
     finally:
-        os._exit(1)  # an orderly exit would wait for the listener to let go of stdin
+        os._exit(1)  # an orderly exit would wait for the listener to let go of its pipe

@@ -1,5 +1,6 @@
 """What is left of a page or a file once it has been read."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from agent.history.sources import Identity, Source
 
 # Raise it when the same bytes would give another text or record, so that they are read again.
 READER_VERSION = 2
+_HEADING = re.compile(r"\s*(?:---\n.*?\n---\s*)?# +([^\n]+)", re.S)
+_OPENING = 4096  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,11 @@ class Document:
             identity=self.identity,
             scanned_pages=self.scanned_pages,
         )
+
+
+def first_heading(markdown: str) -> str:
+    """If the text opens with one."""
+    return found[1] if (found := _HEADING.match(markdown[:_OPENING])) else ""
 
 
 def with_notes(text: str, notes: Iterable[str]) -> str:

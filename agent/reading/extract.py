@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from agent.errors import ToolError
 from agent.history.sources import Identity, content_hash
-from agent.reading.document import READER_VERSION, Document
+from agent.reading.document import READER_VERSION, Document, first_heading
 from agent.reading.kinds import READABLE, Kind, announced, suffix
 
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(avif|heic)", re.S)
@@ -24,7 +24,9 @@ _JATS_OPENING = re.compile(
 _TAG = re.compile(r"<[a-z][a-z0-9]*[\s/>]", re.I)
 _NEVER_IN_TEXT = re.compile("[\x00-\x06\x0e-\x19]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufffe\uffff]")
-_HEADING = re.compile(r"\s*(?:---\n.*?\n---\s*)?# +([^\n]+)", re.S)
+# They are drawn as nothing, but they split a word for a search, and tags can spell a message to a model.
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
+_MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 _PACKED = (Kind.WORD, Kind.EXCEL, Kind.EPUB)
 _WRITTEN = (Kind.TEXT, Kind.CSV, Kind.LATEX, Kind.NOTEBOOK)
 _SAMPLE = 4096
@@ -48,16 +50,15 @@ def extract(data: bytes, *, content_type: str = "", name: str = "", url: str = "
         document = read_packed(data, kind)
     else:
         _refuse_binary(data, kind, content_type, suffix(name, url))
-        document = _read_text(data, kind, content_type, url, is_file=bool(name))
+        document = _read_text(data, kind, content_type, url, name)
     return replace(tidied(document, name), identity=Identity(content_hash(data), READER_VERSION))
 
 
 def tidied(document: Document, name: str = "") -> Document:
-    text = _UNSTORABLE.sub("", re.sub(r"\r\n?", "\n", document.text)).strip("\n").rstrip()
+    text = _UNSTORABLE.sub("", re.sub(r"\r\n?", "\n", _INVISIBLE.sub("", document.text))).strip("\n").rstrip()
     if not text:
         raise ToolError("It is empty.")
-    heading = _HEADING.match(text[:_SAMPLE])
-    title = document.title or (heading and heading[1]) or PurePath(name).name
+    title = document.title or first_heading(text) or PurePath(name).name
     return replace(document, title=" ".join(_UNSTORABLE.sub("", title).split())[:_LONGEST_TITLE], text=text)
 
 
@@ -87,10 +88,14 @@ def _refuse_binary(data: bytes, kind: Kind | None, content_type: str, ending: st
         raise ToolError(f"It is binary data ({claim}), not {READABLE}.")
 
 
-def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, is_file: bool) -> Document:
-    text = _decoded(data, content_type)
+def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, name: str) -> Document:
+    text, is_file = _decoded(data, content_type), bool(name)
     if not text.strip():
         return Document("", "")
+    from agent.reading.formats.wrapped import read_wrapped
+
+    if document := read_wrapped(text):
+        return document
     if _is_html(text, kind, content_type, is_file):
         from w3lib.encoding import html_to_unicode
 
@@ -105,7 +110,7 @@ def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, is_f
         case Kind.CSV:
             from agent.reading.formats.delimited import read_delimited
 
-            return read_delimited(text)
+            return read_delimited(text).document()
         case Kind.LATEX:
             from agent.reading.formats.latex.paper import read_latex
 
@@ -116,7 +121,10 @@ def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, is_f
             return read_notebook(text)
         case _ if kind in _PACKED:
             raise ToolError(f"It is a damaged {kind} file, or not one at all: it starts {text[:60]!r}.")
-    return Document("", text)
+    from agent.reading.formats.text import read_text
+
+    is_markdown = suffix(name, url) in _MARKDOWN or "markdown" in content_type
+    return read_text(text, ".md" if is_markdown else suffix(name, url))
 
 
 def _decoded(data: bytes, content_type: str) -> str:

@@ -19,7 +19,7 @@ class Kind(StrEnum):
 
 
 _BY_SUFFIX = {
-    **dict.fromkeys((".md", ".markdown", ".txt", ".text", ".rst"), Kind.TEXT),
+    **dict.fromkeys((".md", ".markdown", ".txt", ".text", ".rst", ".rtf"), Kind.TEXT),
     **dict.fromkeys((".html", ".htm", ".xhtml"), Kind.HTML),
     ".pdf": Kind.PDF,
     ".docx": Kind.WORD,

@@ -1,18 +1,48 @@
-"""Rows of cells as a Markdown table, one row a line."""
+"""Sheets, and rows of cells as a Markdown table, one row a line."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from agent.reading.document import Document, with_notes
 
 _MOST_TITLES = 50
 _WIDEST_PADDING = 64  # columns; one very wide row must not widen a million others
 
 
-def markdown_table(rows: Iterable[Sequence[str]]) -> str:
+class Cell(NamedTuple):
+    text: str  # as it is shown
+    value: float | str | None  # a number is not rounded, and a date is in ISO form
+
+
+EMPTY = Cell("", None)
+
+
+class Sheet(NamedTuple):
+    name: str  # a CSV file's has none
+    rows: list[list[Cell]]
+    remarks: Sequence[str] = ()  # such as the comments on its cells
+
+
+class Sheets(NamedTuple):
+    """A workbook or a CSV file."""
+
+    sheets: list[Sheet]
+    notes: list[str]
+
+    def document(self) -> Document:
+        blocks = []
+        for name, rows, remarks in self.sheets:
+            table = markdown_table([cell.text for cell in row] for row in rows)
+            if table or remarks:
+                blocks += [name and f"## {name}", table, "\n".join(remarks)]
+        return Document("", with_notes("\n\n".join(filter(None, blocks)), self.notes))
+
+
+def markdown_table(rows: Iterable[Sequence[str]], may_have_titles: bool = True) -> str:
     """Empty rows and columns go, and a title above the header becomes a line of its own."""
     filled = [cells for row in rows if any(cells := [_cell(each) for each in row])]
-    start = next((index for index, row in enumerate(filled[:_MOST_TITLES]) if sum(map(bool, row)) > 1), 0)
-    if start and _has_empty_corner(filled[start - 1], filled[start]):
-        start -= 1
+    start = count_titles(filled) if may_have_titles else 0
     titles = [next(filter(None, row)) for row in filled[:start]]
     used = sorted({index for row in filled[start:] for index, cell in enumerate(row) if cell})
     width = min(len(used), _WIDEST_PADDING)
@@ -22,6 +52,12 @@ def markdown_table(rows: Iterable[Sequence[str]]) -> str:
     if lines:
         lines.insert(1, "|" + "---|" * len(used))
     return "\n\n".join([*titles, "\n".join(lines)])
+
+
+def count_titles(rows: Sequence[list[str]]) -> int:
+    """How many of the rows, none of which is empty, stand above the header."""
+    start = next((index for index, row in enumerate(rows[:_MOST_TITLES]) if sum(map(bool, row)) > 1), 0)
+    return start - 1 if start and _has_empty_corner(rows[start - 1], rows[start]) else start
 
 
 def _has_empty_corner(lone: list[str], below: list[str]) -> bool:

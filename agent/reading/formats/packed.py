@@ -34,13 +34,13 @@ def _kind_inside(names: Iterable[str]) -> Kind | None:
 def _read(parts: Parts, kind: Kind) -> Document:
     match kind:
         case Kind.WORD:
-            from agent.reading.formats.word import read_word
+            from agent.reading.formats.word.document import read_word
 
             return read_word(parts)
         case Kind.EXCEL:
-            from agent.reading.formats.excel import read_excel
+            from agent.reading.formats.excel.workbook import read_workbook
 
-            return read_excel(parts)
+            return read_workbook(parts).document()
         case _:
             from agent.reading.formats.epub import read_epub
 

@@ -12,8 +12,12 @@ _LONGEST_REPEAT = 200
 
 def holds_data(table: Element) -> bool:
     rows = [_cells(row) for row in _rows(table)]
-    if table.get("role") in ("presentation", "none") or all(len(row) < 2 for row in rows):
+    if table.get("role") in ("presentation", "none"):
         return False
+    if all(len(row) < 2 for row in rows):  # a box, unless it is a header over values
+        tags = [cell.tag for row in rows for cell in row if len(text_of(cell)) <= _LONGEST_VALUE]
+        is_column = len(rows) > 1 and tags == ["th", *["td"] * (len(rows) - 1)]
+        return is_column and not table.xpath(".//td//*[self::a or self::table or self::ul]")
     if table.get("role") == "table" or any(cell.tag == "th" for row in rows for cell in row):
         return all(len(cell.text_content()) < 10 * _LONGEST_CELL for row in rows for cell in row)
     are_all_values = all(len(text_of(cell)) <= _LONGEST_VALUE for row in rows for cell in row)
@@ -28,6 +32,11 @@ def holds_data(table: Element) -> bool:
 def is_table_of_data(element: Element) -> bool:
     """Beyond doubt, since it has headers."""
     return element.tag == "table" and bool(element.xpath("*/tr/th")) and holds_data(element)
+
+
+def starts_with_headers(table: Element) -> bool:
+    """Rather than with a title, even if only one of them has any text."""
+    return any(len(cells := _cells(row)) > 1 and cells[-1].tag == "th" for row in _rows(table)[:1])
 
 
 def grid(table: Element, read: Callable[[Element], str]) -> list[list[str]]:
@@ -47,6 +56,11 @@ def grid(table: Element, read: Callable[[Element], str]) -> list[list[str]]:
                 below.update(dict.fromkeys(range(left, left + width), repeat if is_shared else ""))
                 below[left] = repeat
             placed[top][left] = text
+    if len(table.xpath("thead/tr")) == 2 and not any(
+        placed[0].get(at) for at, text in placed[1].items() if text
+    ):
+        # pandas puts the name of its index on a row of its own, below the names of the columns.
+        placed[0] |= {at: text for at, text in placed.pop(1).items() if text}
     return [[row.get(index, "") for index in range(max(row, default=-1) + 1)] for row in placed]
 
 

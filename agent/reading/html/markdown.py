@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from itertools import repeat
 
 from agent.reading.fence import fenced
-from agent.reading.html.grid import grid, holds_data
+from agent.reading.html.grid import grid, holds_data, starts_with_headers
 from agent.reading.html.links import Link, Links
 from agent.reading.html.tree import BLOCKS, HEADINGS, Element, text_of
+from agent.reading.numerals import lettered, roman
+from agent.reading.raised import shifted
 from agent.reading.table import markdown_table
 
 _LINE_BREAK = "\x00"  # cannot be in the tree, and survives the collapsing of white space
 _UNSEEN = re.compile("[\u00ad\u200b\u2060\ufeff]")
-_NEEDS_NO_RAISING = re.compile(r"[\[(].*[\])]|st|nd|rd|th|[^\w]+")
-_SIMPLE = re.compile(r"[-−+]?[\d.,–]*\w")
 _NEEDLESS_SEMICOLON = re.compile(r"(?<=[,.:;]); |; (?=[(,])")
 _NESTING = "count(ancestor::li | ancestor::blockquote)"
 _DEEPEST_INDENT = 6
@@ -71,7 +71,8 @@ class _Writer:
             case "i" | "span" if not len(element) and not element.text and _is_in_a_cell(element):
                 self._words.append(element.get("aria-label") or element.get("title") or "")
             case "sup" | "sub":
-                self._words.append(self._shifted(element))
+                before = next(filter(None, reversed(self._words)), "")
+                self._words.append(shifted(element.text_content(), before, is_raised=element.tag == "sup"))
             case "code" if "\n" not in element.text_content().strip():
                 self._words.append((code := element.text_content()) and f"`{code}`")
             case "code":
@@ -81,8 +82,6 @@ class _Writer:
                 self._write_between("~~", element, "~~")
             case "q":
                 self._write_between("“", element, "”")
-            case "rt":
-                self._write_between("(", element, ")")
             case "a" if _is_note_mark(element):
                 self._words.append(f"[{text_of(element)}]")
             case "a" if element.get("href"):
@@ -106,18 +105,6 @@ class _Writer:
             self._pending.append(
                 Link(" ".join(_plain("".join(self._words[words:])).split()), link.get("href"))
             )
-
-    def _shifted(self, element: Element) -> str:
-        """10^5 and $450^2 must not run together. H2O may."""
-        text = text_of(element)
-        follows_a_letter = next(filter(None, reversed(self._words)), "")[-1:].isalpha()
-        if not text or _NEEDS_NO_RAISING.fullmatch(text):
-            return str(element.text_content())
-        if element.tag == "sub" and text.isdecimal() and follows_a_letter:
-            return text
-        mark = "^" if element.tag == "sup" else "_"
-        space = " " if element.text_content()[-1].isspace() else ""
-        return f"{mark}{text}{space}" if _SIMPLE.fullmatch(text) else f"{mark}({text}){space}"
 
     def _block(self, element: Element) -> list[str]:
         match element.tag:
@@ -149,6 +136,8 @@ class _Writer:
         markers, items = _numbers(element) if element.tag == "ol" else repeat("- "), []
         for child in element:
             marker = next(markers) if child.tag == "li" else ""
+            if marker == "- " and len(child) == 1 and child[0].tag == "ul" and not _own_text(child):
+                marker = ""  # it only indents the list within it
             if text := "\n".join(self._block(child)):
                 items.append(marker + text.replace("\n", "\n  ") if marker else text)
             items += [tail] if (tail := (child.tail or "").strip()) else []
@@ -166,7 +155,7 @@ class _Writer:
         ]
         return [
             *captions,
-            markdown_table(grid(table, _cell)),
+            markdown_table(grid(table, _cell), may_have_titles=not starts_with_headers(table)),
             *(self._links.lines(named) if self._links else ()),
         ]
 
@@ -181,9 +170,14 @@ def _numbers(listing: Element) -> Iterator[str]:
     number = stated(listing, "start", len(items) if step < 0 else 1)
     for item in items:
         number = stated(item, "value", number)
-        is_lettered = listing.get("type") in ("a", "A") and 0 < number <= 26
-        yield f"{chr(ord(listing.get('type')) + number - 1) if is_lettered else number}. "
+        form = listing.get("type") or "1"
+        numeral = roman(number) if form in "iI" else lettered(number) if form in "aA" else str(number)
+        yield f"{numeral.upper() if form.isupper() else numeral}. "
         number += step
+
+
+def _own_text(element: Element) -> str:
+    return "".join(element.xpath("text()")).strip()
 
 
 def _plain(words: str) -> str:

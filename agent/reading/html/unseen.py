@@ -7,8 +7,9 @@ from lxml.etree import strip_elements
 from agent.reading.html.tree import HEADINGS, Element, names, replace_with_text, text_of
 
 _NEVER_TEXT = (
-    *("head", "title", "script", "style", "template", "svg", "canvas", "noframes", "noembed", "rp"),
+    *("head", "title", "script", "style", "template", "svg", "canvas", "noframes", "noembed"),
     *("select", "datalist", "textarea"),
+    *("rp", "rt", "rtc"),  # how a word is pronounced, which would break up the phrase that it is in
 )
 _IS_ALL_OF_A_CELL = "ancestor::td[1][not(.//text()[normalize-space()][not(ancestor::svg)])]"
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)

@@ -114,3 +114,7 @@ async def test_a_document_and_its_refusal_both_come_back():
     assert (await read_document(b"Plain words.", name="a.txt")).text == "Plain words."
     with pytest.raises(ToolError, match="empty"):
         await read_document(b" ")
+
+
+async def test_no_thread_of_a_child_waits_on_stdin_which_would_hang_an_import_on_windows():
+    assert await run(partial(os.read, 0, 1)) == b""

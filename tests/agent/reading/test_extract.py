@@ -82,7 +82,7 @@ def test_text_is_kept_as_it_is_and_titled_by_its_name(text):
 @pytest.mark.parametrize(
     ("claim", "text"),
     [
-        ({"name": "a.md"}, "<html> is the root.\n\n<b>x</b> &amp; y"),
+        ({"name": "a.md"}, "<html> is the root.\n\n`<b>x</b> &amp;` and List<int>, if a<b & b>c"),
         ({"name": "a.txt"}, '<meta charset="koi8-r"> is how a café says it.'),
         ({"name": "README"}, "<body> holds it all:\n\n* a\n* b"),
         ({"name": "a.log"}, "%PDF-1.4 is the header that we saw"),

@@ -52,3 +52,14 @@ def test_a_japanese_export():
         "| 佐藤太郎 | 30 | 東京 |"
         in extract((DATA / "documents/shift-jis.csv").read_bytes(), name="a.csv").text
     )
+
+
+@pytest.mark.parametrize(
+    "values", [("4,25", "3", "-1.200,5 €"), ("1,200", "1,234,567", "n/a"), ("Lee, Megan", "Roux, Émile")]
+)
+def test_a_comma_in_a_single_column_is_part_of_its_value(values):
+    assert read("\r\n".join(["Dose", *values])) == "| Dose |\n|---|\n" + "\n".join(f"| {v} |" for v in values)
+
+
+def test_a_title_does_not_make_two_columns_one():
+    assert read('Weirs\nYear,Code\n2019,4\n2020,="007"').endswith("| 2019 | 4 |\n| 2020 | 007 |")

@@ -33,6 +33,12 @@ def shown(**forms):
         ({"output_type": "error", "ename": "KeyError", "evalue": "'a'"}, "```\nKeyError: 'a'\n```"),
         (shown(image_png="AAAA", text_plain="<Figure>"), "[Image, not read]"),
         (shown(text_html="<table><tr><th>a<th>b<tr><td>1<td>2</table>"), "| a | b |\n|---|---|\n| 1 | 2 |"),
+        (shown(text_html="<table><tr><th>a<tr><td>1<tr><td>2</table>"), "| a |\n|---|\n| 1 |\n| 2 |"),
+        (
+            shown(text_html="<table><thead><tr><th><th>a<tr><th>site<th><tbody><tr><th>Mill<td>2</table>"),
+            "| site | a |\n|---|---|\n| Mill | 2 |",
+        ),
+        (shown(text_markdown="10<sup>5</sup>"), "10^5"),
     ],
 )
 def test_an_output_is_what_the_reader_saw(output, expected):

@@ -4,8 +4,9 @@ from typing import Any
 
 from lxml import etree
 
+from agent.reading.formats.word.styles import text_run
+
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
-_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _LAYOUTS = {
     "f": r"\frac{{{num}}}{{{den}}}",
     "sSub": "{e}_{{{sub}}}",
@@ -23,14 +24,12 @@ _LAYOUTS = {
 _SLOTS = ("e", "num", "den", "sub", "sup", "deg", "fName", "lim")
 
 
-def write_out_formulas(xml: bytes) -> bytes:
-    tree = etree.fromstring(xml)
+def write_out_formulas(tree: Any) -> None:
     for formula in list(tree.iter(f"{_MATH}oMath")):
         is_displayed = formula.getparent().tag == f"{_MATH}oMathPara"
-        fence, run = "$$" if is_displayed else "$", etree.Element(f"{_WORD}r")
-        etree.SubElement(run, f"{_WORD}t").text = f"{fence}{_tex(formula)}{fence}"
+        fence = "$$" if is_displayed else "$"
+        run = text_run(f"{fence}{_tex(formula)}{fence}")
         (formula.getparent() if is_displayed else formula).addprevious(run)
-    return bytes(etree.tostring(tree))
 
 
 def _tex(node: Any) -> str:
