@@ -5,8 +5,9 @@ import socket
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.fakes.catalogues import FakeCatalogues
 from tests.fakes.server import FakeServer
-from tests.fakes.web import FakeWeb
+from tests.fakes.web import FakeInternet, FakeWeb
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -19,8 +20,16 @@ _SERVICES = (
 )
 
 
+@pytest.fixture(scope="session")
+def closed_port():
+    """An address that refuses connections, for the catalogues that a test does not fake."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
 @pytest.fixture(autouse=True)
-def own_home(request, tmp_path, monkeypatch):
+def own_home(request, tmp_path, monkeypatch, closed_port):
     """No test sees the keys, settings or conversations of whoever runs it."""
     for name in list(os.environ):
         if name.startswith(_SERVICES) or name == "NO_COLOR" or name.lower().endswith("_proxy"):
@@ -30,6 +39,9 @@ def own_home(request, tmp_path, monkeypatch):
     monkeypatch.setenv("SATCHEL_MATCH", "words")
     if not request.node.get_closest_marker("real_model"):
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    for catalogue in ("OPENALEX", "CROSSREF", "EUROPEPMC"):
+        monkeypatch.setenv(f"SATCHEL_{catalogue}_URL", closed_port)
+    monkeypatch.setattr("agent.tools.fetch.download.SECONDS_APART", 0)
     return tmp_path / "home"
 
 
@@ -71,3 +83,10 @@ def server(own_home, monkeypatch):
 def web():
     with FakeWeb() as fake:
         yield fake
+
+
+@pytest.fixture
+def catalogues(own_home, web, monkeypatch):
+    """Every request ends up at `web`, where these answer for the catalogues' hosts."""
+    FakeInternet(web, monkeypatch)
+    return FakeCatalogues(web, monkeypatch)

@@ -1,7 +1,6 @@
 """The search services as routes of a FakeWeb. Each rejects a request that its documentation rules out."""
 
 import json
-import re
 
 import ddgs
 from ddgs.exceptions import DDGSException
@@ -14,28 +13,7 @@ TAVILY = "api.tavily.com/search"
 FIRECRAWL = "api.firecrawl.dev/v2/search"
 SCRAPE = "api.firecrawl.dev/v2/scrape"
 SEARXNG = "searx.example/search"
-ARXIV = "export.arxiv.org/api/query"
 WIKIPEDIA = "en.wikipedia.org/w/api.php"
-OPENALEX = "api.openalex.org/works"
-
-_ARXIV_TERM = r'(ti|au|abs|cat|all):("[^"]+"|[^\s():"]+)'
-_PREPRINT = """<entry><id>http://arxiv.org/abs/2601.06007v1</id><published>2026-01-09T18:00:00Z</published>
-<title>Caching for
-  agents</title><summary>  We measure
-cost.</summary><author><name>A. One</name></author><author><name>B. Two</name></author></entry>"""
-_ARXIV_ERROR = (
-    "<entry><id>http://arxiv.org/api/errors#q</id><title>Error</title><summary>bad query</summary></entry>"
-)
-_WORK = {
-    "id": "https://openalex.org/W1",
-    "doi": "https://doi.org/10.1/a",
-    "display_name": "Caches",
-    "publication_year": 2020,
-    "cited_by_count": 7,
-    "best_oa_location": {"pdf_url": "https://repo.example/a.pdf", "landing_page_url": None},
-    "abstract_inverted_index": {"the": [0, 3], "cache": [1], "cuts": [2], "bill": [4]},
-}
-_BARE_WORK = dict.fromkeys(_WORK) | {"id": "https://openalex.org/W2"}
 
 
 class FakeSearch:
@@ -51,9 +29,7 @@ class FakeSearch:
             FIRECRAWL: self._firecrawl,
             SEARXNG: self._searxng,
             SCRAPE: _scrape,
-            ARXIV: _arxiv,
             WIKIPEDIA: _wikipedia,
-            OPENALEX: _openalex,
         }
         monkeypatch.setattr(ddgs, "DDGS", self._ddgs)  # its native client would really connect
 
@@ -124,15 +100,6 @@ def _scrape(visit):
     )
 
 
-def _arxiv(visit):
-    query = visit.params.get("search_query", "")
-    is_valid = "id_list" in visit.params or re.fullmatch(
-        f"{_ARXIV_TERM}( (AND|OR|ANDNOT) {_ARXIV_TERM})*", query
-    )
-    feed = f'<feed xmlns="http://www.w3.org/2005/Atom">{_PREPRINT if is_valid else _ARXIV_ERROR}</feed>'
-    return Reply(feed.encode(), "application/atom+xml")
-
-
 def _wikipedia(visit):
     if visit.headers["User-Agent"].startswith("python-"):
         return Reply(b"Please set a user-agent", "text/plain", 403)
@@ -145,10 +112,3 @@ def _wikipedia(visit):
         "snippet": 'A <span class="searchmatch">cache</span> &amp; more',
     }
     return json_reply({"query": {"search": [page]}})
-
-
-def _openalex(visit):
-    fields = visit.params.get("select", "id").split(",")
-    if not visit.params.get("search") or not set(fields) <= set(_WORK) or int(visit.params["per_page"]) > 100:
-        return json_reply({"error": "Invalid query parameters"}, 400)
-    return json_reply({"results": [{field: work[field] for field in fields} for work in (_WORK, _BARE_WORK)]})

@@ -69,7 +69,7 @@ def pdf(*pages):
 
 
 class FakeWeb:
-    """`routes` maps "/path" or "host/path" to a Reply, or to a function from a Visit to one."""
+    """`routes` maps "/path", "host/path" or "host" to a Reply, or to a function from a Visit to one."""
 
     def __init__(self):
         self.routes = {}
@@ -91,7 +91,8 @@ class FakeWeb:
 
     def answer(self, visit):
         self.visits.append(visit)
-        route = self.routes.get(visit.host + visit.path) or self.routes.get(visit.path) or Reply(status=404)
+        names = (visit.host + visit.path, visit.host, visit.path)
+        route = next(filter(None, map(self.routes.get, names)), Reply(status=404))
         return route(visit) if callable(route) else route
 
 

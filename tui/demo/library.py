@@ -11,7 +11,6 @@ from agent.text.terms import query_terms, terms
 from agent.tools.base import Findings, Tool
 from agent.tools.fetch.fetch_page import FetchPage
 from agent.tools.search.hits import Hit
-from agent.tools.search.pace import Pace
 from agent.tools.search.service import Service
 from agent.tools.search.web_search import WebSearch
 
@@ -56,4 +55,4 @@ class _ReadPage:
 
 
 def tools() -> list[Tool]:
-    return [WebSearch([Service("the tour", _search, Pace(0))]), _ReadPage()]
+    return [WebSearch([Service("the tour", _search)]), _ReadPage()]

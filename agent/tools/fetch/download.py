@@ -1,7 +1,9 @@
 """Gets the bytes at a URL, checking the address of every hop. Imports httpx: load it off the event loop."""
 
+import re
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from functools import partial
 
 import httpx
 
@@ -9,14 +11,22 @@ from agent.errors import SatchelError, ToolError
 from agent.network.body import HEADERS, read_body
 from agent.network.client import Routes
 from agent.network.identity import is_wikimedia, user_agent, wikimedia_remedy
+from agent.network.pace import Pace, RateLimited, retry_after
 from agent.network.proxies import proxy_for
 from agent.reading.document import NeedsBrowser
+from agent.reading.walls import Wall, refusal_is_wall
 from agent.tools.fetch.addresses import AddressGuard
 
 _MOST_REDIRECTS = 10
 _TIMEOUT = httpx.Timeout(20, connect=6)
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.8"
-_TURNS_PROGRAMS_AWAY = (403, 429, 503)
+_TURNS_PROGRAMS_AWAY = (403, 503)
+_LONGEST_REFUSAL = 100_000  # characters that are searched for the signs of a wall
+SECONDS_APART = 0.5
+_PATIENCE_SECONDS = 10  # of a site's Retry-After
+_TOUCHY = re.compile(
+    r"(^|\.)(ncbi\.nlm\.nih\.gov|(a|bio|med)rxiv\.org|openreview\.net)$"
+)  # wall quick readers
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,27 +87,48 @@ class Downloader(httpx.AsyncBaseTransport):
 
 
 async def _follow(client: httpx.AsyncClient, request: httpx.Request) -> Download:
-    # Left to follow redirects itself, httpx reads the body of each, with no limit.
-    for _ in range(_MOST_REDIRECTS + 1):
-        async with aclosing(await client.send(request, stream=True)) as response:
-            if response.next_request:
+    """A site's turn is waited for once, and its redirects to itself are part of that turn."""
+    redirects = iter(range(_MOST_REDIRECTS + 1))
+
+    async def visit(request: httpx.Request) -> Download | httpx.Request:
+        # Left to follow redirects itself, httpx reads the body of each, with no limit.
+        for _ in redirects:
+            async with aclosing(await client.send(request, stream=True)) as response:
+                if not response.next_request:
+                    return await _download(response)
+                if response.next_request.url.netloc != request.url.netloc:
+                    return response.next_request
                 request = response.next_request
-                continue
-            if not response.is_success:
-                raise _refusal(response.status_code, request.url.host)
-            return Download(
-                str(request.url), response.headers.get("content-type", ""), await read_body(response)
-            )
-    raise ToolError(f"It redirects more than {_MOST_REDIRECTS} times.")
+        raise ToolError(f"It redirects more than {_MOST_REDIRECTS} times.")
+
+    while isinstance(outcome := await _pace(request.url).run(partial(visit, request)), httpx.Request):
+        request = outcome
+    return outcome
 
 
-def _refusal(status: int, host: str) -> ToolError:
+def _pace(url: httpx.URL) -> Pace:
+    seconds = SECONDS_APART * (3 if _TOUCHY.search(url.host) else 1)
+    return Pace(f"site {url.host.removeprefix('www.')}:{url.port}", seconds, 4, _PATIENCE_SECONDS)
+
+
+async def _download(response: httpx.Response) -> Download:
+    status, headers, url = response.status_code, response.headers, response.request.url
+    if headers.get("cf-mitigated") or headers.get("x-amzn-waf-action"):
+        raise Wall
+    if response.is_success:
+        return Download(str(url), headers.get("content-type", ""), await read_body(response))
     text = f"The server answered {status} {httpx.codes.get_reason_phrase(status)}".strip() + "."
     if status == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
         text += " The user can give the proxy's login in HTTP_PROXY, as http://USER:PASSWORD@HOST:PORT."
-    elif status in (403, 429) and is_wikimedia(host):
+    elif status in (403, 429) and is_wikimedia(url.host):
         text += f" {wikimedia_remedy()}"
-    return NeedsBrowser(text) if status in _TURNS_PROGRAMS_AWAY else ToolError(text)
+    if status == 429 or (status == 503 and "retry-after" in headers):
+        raise RateLimited(retry_after(headers.get("retry-after", "")), text)
+    if status not in _TURNS_PROGRAMS_AWAY:
+        raise ToolError(text)
+    if refusal_is_wall((await read_body(response))[:_LONGEST_REFUSAL].decode(errors="replace")):
+        raise Wall(f"{text} That is a check for robots.")
+    raise NeedsBrowser(text)
 
 
 def _checked(url: httpx.URL) -> httpx.URL:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from agent.history.messages import Json
+from agent.history.records import UNKNOWN, Record
 
 MOST_HITS = 8
 _LONGEST_TITLE = 160
 _LONGEST_SNIPPET = 280
+_LONGEST_FACTS = 600
 _WEB_URL = re.compile(r"https?://(?:www\.)?([^/?#\s]+)([^?#]*)(?:\?([^#]*))?", re.I)
 _TRACKING = ("utm_", "gclid=", "fbclid=", "msclkid=")
 
@@ -19,11 +21,14 @@ class Hit:
     title: str
     url: str
     snippet: str
+    facts: str = ""  # of a paper: its notices, authors, venue and so on
+    record: Record = UNKNOWN
 
 
 def hits_from(records: Iterable[Json], *, snippet: str, url: str = "url") -> list[Hit]:
     """`snippet` and `url` name the fields that hold them. Any field may be null or absent."""
-    return [Hit(*(str(record.get(field) or "") for field in ("title", url, snippet))) for record in records]
+    rows = ([str(record.get(field) or "") for field in ("title", url, snippet)] for record in records)
+    return [Hit(title, address, text) for title, address, text in rows]
 
 
 def compact(hits: Iterable[Hit]) -> list[Hit]:
@@ -37,13 +42,15 @@ def compact(hits: Iterable[Hit]) -> list[Hit]:
             )
             page = (parts[1].lower(), unquote(parts[2]).rstrip("/"), *kept)
             title = _shortened(hit.title, _LONGEST_TITLE) or parts[1]
-            pages.setdefault(page, Hit(title, url, _shortened(hit.snippet, _LONGEST_SNIPPET)))
+            snippet, facts = _shortened(hit.snippet, _LONGEST_SNIPPET), _shortened(hit.facts, _LONGEST_FACTS)
+            pages.setdefault(page, Hit(title, url, snippet, facts, hit.record))
     return list(pages.values())[:MOST_HITS]
 
 
 def listed(hits: Iterable[Hit]) -> str:
     return "\n\n".join(
-        f"{n}. {hit.title}\n{hit.url}\n{hit.snippet}".rstrip() for n, hit in enumerate(hits, 1)
+        "\n".join(filter(None, (f"{n}. {hit.title}", hit.url, hit.facts, hit.snippet)))
+        for n, hit in enumerate(hits, 1)
     )
 
 

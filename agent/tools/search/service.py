@@ -1,15 +1,11 @@
 """One search service, with its failures told apart from an empty result."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from agent.errors import ToolError
-from agent.tools.search.api import expecting
+from agent.network.api import expecting
 from agent.tools.search.hits import Hit, compact
-from agent.tools.search.pace import Pace
-
-_PATIENCE_SECONDS = 15
 
 
 class Degraded(ToolError):
@@ -24,13 +20,8 @@ class Degraded(ToolError):
 class Service:
     name: str
     ask: Callable[[str], Awaitable[list[Hit]]]
-    pace: Pace
 
     async def search(self, query: str) -> list[Hit]:
         """An empty list means that nothing matches. Anything else that goes wrong is a ToolError."""
-        try:
-            async with self.pace.turn(), asyncio.timeout(_PATIENCE_SECONDS):
-                with expecting("a list of results"):
-                    return compact(await self.ask(query))
-        except TimeoutError:
-            raise ToolError(f"It did not answer within {_PATIENCE_SECONDS} seconds.") from None
+        with expecting("a list of results"):
+            return compact(await self.ask(query))

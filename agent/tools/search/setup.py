@@ -2,21 +2,25 @@
 
 import re
 
+from agent.catalogues.lookup import Catalogues
 from agent.errors import SatchelError
 from agent.network.identity import header_variable
-from agent.tools.search.catalogues import arxiv, openalex, wikipedia
 from agent.tools.search.firecrawl import FirecrawlScraper, firecrawl
+from agent.tools.search.papers import paper_services
 from agent.tools.search.service import Service
 from agent.tools.search.web import brave, ddgs, searxng, tavily
 from agent.tools.search.web_search import WebSearch
+from agent.tools.search.wikipedia import wikipedia
 
 _KEYED = {"brave": brave, "tavily": tavily, "firecrawl": firecrawl}
 SEARCH_CHOICES = ("auto", "ddgs", "searxng", *_KEYED)
 
 
-def build_search(setting: str, searxng_url: str | None) -> WebSearch:
-    catalogues = (arxiv(), wikipedia(), openalex(_key("openalex")))
-    return WebSearch(_web_services(setting, (searxng_url or "").strip()), catalogues)
+def build_search(setting: str, searxng_url: str | None, catalogues: Catalogues | None = None) -> WebSearch:
+    catalogues = catalogues or Catalogues()
+    _key("openalex")  # so that one that cannot be sent is named now
+    sources = [*paper_services(catalogues), wikipedia()]
+    return WebSearch(_web_services(setting, (searxng_url or "").strip()), sources, catalogues)
 
 
 def build_scraper() -> FirecrawlScraper | None:

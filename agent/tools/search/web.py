@@ -7,10 +7,10 @@ import os
 from urllib.parse import urlsplit
 
 from agent.errors import SatchelError, ToolError
+from agent.network.api import PATIENCE_SECONDS, bearer, call
+from agent.network.pace import Pace
 from agent.network.proxies import proxy_for
-from agent.tools.search.api import bearer, call
 from agent.tools.search.hits import MOST_HITS, Hit, hits_from
-from agent.tools.search.pace import Pace
 from agent.tools.search.service import Degraded, Service
 
 _ASKED_FOR = MOST_HITS + 2  # some will be duplicates
@@ -24,6 +24,7 @@ def brave(key: str) -> Service:
     async def ask(query: str) -> list[Hit]:
         reply = await call(
             "https://api.search.brave.com/res/v1/web/search",
+            Pace("brave", 1),
             params={
                 "q": " ".join(query.split()[:_BRAVE_WORDS]),
                 "count": _ASKED_FOR,
@@ -35,20 +36,23 @@ def brave(key: str) -> Service:
         hits = hits_from((json.loads(reply).get("web") or {}).get("results", ()), snippet="description")
         return [Hit(html.unescape(hit.title), hit.url, html.unescape(hit.snippet)) for hit in hits]
 
-    return Service("brave", ask, Pace(1))
+    return Service("brave", ask)
 
 
 def tavily(key: str) -> Service:
     async def ask(query: str) -> list[Hit]:
         body = {"query": query, "max_results": _ASKED_FOR}
-        reply = await call("https://api.tavily.com/search", body=body, headers=bearer(key))
+        reply = await call(
+            "https://api.tavily.com/search", Pace("tavily", 0.6), body=body, headers=bearer(key)
+        )
         return hits_from(json.loads(reply)["results"], snippet="content")
 
-    return Service("tavily", ask, Pace(0.6))
+    return Service("tavily", ask)
 
 
 def searxng(url: str) -> Service:
     endpoint = url.partition("?")[0].rstrip("/").removesuffix("/search") + "/search"
+    pace = Pace("searxng", 1)
     meanings = {
         403: "Its settings.yml must list json under search.formats.",
         **dict.fromkeys((301, 302, 307, 308), "Set --searxng-url to the address that it redirects to."),
@@ -56,16 +60,25 @@ def searxng(url: str) -> Service:
 
     async def ask(query: str) -> list[Hit]:
         params = {"q": query, "format": "json"}
-        reply = json.loads(await call(endpoint, params=params, headers=_SEARXNG_HEADERS, meanings=meanings))
+        reply = json.loads(
+            await call(endpoint, pace, params=params, headers=_SEARXNG_HEADERS, meanings=meanings)
+        )
         if not reply["results"] and (failures := reply.get("unresponsive_engines")):
             raise ToolError(f"Its engines failed ({', '.join(f'{name}: {why}' for name, why in failures)}).")
         return hits_from(reply["results"], snippet="content")
 
-    return Service("searxng", ask, Pace(1))
+    return Service("searxng", ask)
 
 
 def ddgs() -> Service:
-    return Service("ddgs", lambda query: asyncio.to_thread(_ask_ddgs, query), Pace(1, at_once=2))
+    async def ask(query: str) -> list[Hit]:
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                return await asyncio.to_thread(_ask_ddgs, query)
+        except TimeoutError:
+            raise ToolError(f"It did not answer within {PATIENCE_SECONDS} seconds.") from None
+
+    return Service("ddgs", lambda query: Pace("ddgs", 1, at_once=2).run(lambda: ask(query)))
 
 
 def _ask_ddgs(query: str) -> list[Hit]:

@@ -1,12 +1,16 @@
 """`web_search`: asks one service after another until one has results, and says which ones had none."""
 
 from collections.abc import Sequence
+from typing import get_args
 
+from agent.catalogues.lookup import Catalogues
+from agent.catalogues.openalex import Direction
 from agent.errors import ToolError
 from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
 from agent.tools.base import Findings, Traits
 from agent.tools.search.hits import Hit, listed
+from agent.tools.search.papers import citations
 from agent.tools.search.service import Degraded, Service
 
 _LONGEST_QUERY = 400  # Brave's limit
@@ -21,30 +25,47 @@ class WebSearch:
         is_shared=True,
     )
 
-    def __init__(self, services: Sequence[Service], catalogues: Sequence[Service] = ()) -> None:
+    def __init__(
+        self,
+        services: Sequence[Service],
+        sources: Sequence[Service] = (),
+        catalogues: Catalogues | None = None,
+    ) -> None:
+        """Each of the `sources` is asked only by name, and falls back on the `services`."""
         self.service_names = tuple(service.name for service in services)
-        self._chains = {_WEB: services} | {catalogue.name: (catalogue, *services) for catalogue in catalogues}
+        self._chains = {_WEB: services} | {source.name: (source, *services) for source in sources}
+        self._catalogues = catalogues or Catalogues()
         self.schema = ToolSchema(
             "web_search",
-            "Search the web. Returns titles, URLs and snippets.",
+            "Search the web or for papers",
             {
                 "type": "object",
                 "properties": {
                     "query": {"type": "string"},
                     "source": {"type": "string", "enum": list(self._chains)},
+                    "cites": {"type": "string", "description": "DOI: works citing it"},
+                    "cited_by": {"type": "string", "description": "DOI: its references"},
                 },
-                "required": ["query"],
             },
         )
 
     async def run(self, arguments: Json) -> Findings:
-        query = " ".join(arguments["query"].split())
-        if not 0 < len(query) <= _LONGEST_QUERY:
+        query = " ".join((arguments.get("query") or "").split())
+        directions = [each for each in get_args(Direction) if (arguments.get(each) or "").strip()]
+        if len(query) > _LONGEST_QUERY or not (query or directions):
             raise ToolError(f"The query must have 1 to {_LONGEST_QUERY} characters.")
+        if not directions:
+            return await self._search(query, arguments.get("source") or _WEB)
+        if directions[1:]:
+            raise ToolError("Give either `cites` or `cited_by`.")
+        heading, hits = await citations(self._catalogues, directions[0], arguments[directions[0]], query)
+        return _findings(hits, [heading])
+
+    async def _search(self, query: str, source: str) -> Findings:
         setbacks = []
         has_failed = False
         scraps: list[Hit] = []
-        for service in self._chains[arguments.get("source") or _WEB]:
+        for service in self._chains[source]:
             try:
                 hits = await service.search(query)
             except Degraded as degraded:
@@ -67,5 +88,5 @@ class WebSearch:
 
 
 def _findings(hits: Sequence[Hit], notes: Sequence[str]) -> Findings:
-    text = f"{' '.join(notes)}\n\n{listed(hits)}".lstrip()
-    return Findings(text, tuple(Source(hit.url, hit.title, read=False) for hit in hits))
+    text = f"{' '.join(notes)}\n\n{listed(hits)}".strip()
+    return Findings(text, tuple(Source(hit.url, hit.title, read=False, record=hit.record) for hit in hits))

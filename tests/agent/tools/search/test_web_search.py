@@ -7,10 +7,11 @@ from ddgs.exceptions import DDGSException, TimeoutException
 from agent.errors import ToolError
 from agent.history.messages import ToolCall
 from agent.history.sources import Source
-from agent.tools.search import service
+from agent.network import api
 from agent.tools.search.setup import build_search
 from agent.tools.toolbox import Toolbox
-from tests.fakes.search import ARXIV, BRAVE, KEY, OPENALEX, SEARXNG, WIKIPEDIA, FakeSearch
+from tests.fakes.catalogues import ARXIV, OPENALEX, FakeCatalogues
+from tests.fakes.search import BRAVE, KEY, SEARXNG, WIKIPEDIA, FakeSearch
 from tests.fakes.web import FakeInternet, Reply, json_reply
 
 SEARXNG_URL = "http://searx.example"
@@ -27,6 +28,7 @@ def web(web, monkeypatch):
 def services(web, monkeypatch):
     for name in ("BRAVE", "TAVILY", "FIRECRAWL", "OPENALEX"):
         monkeypatch.setenv(f"{name}_API_KEY", KEY)
+    FakeCatalogues(web, monkeypatch)
     return FakeSearch(web, monkeypatch)
 
 
@@ -78,7 +80,7 @@ async def test_a_setback_is_told_and_the_next_service_asked(web, reply, note):
 
 
 async def test_a_slow_service_is_given_up_on(web, monkeypatch):
-    monkeypatch.setattr(service, "_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(api, "PATIENCE_SECONDS", 0.1)
     web.routes[SEARXNG] = lambda _: time.sleep(1) or Reply()
     with pytest.raises(ToolError, match="did not answer within"):
         await search("searxng", SEARXNG_URL)
@@ -140,26 +142,6 @@ async def test_an_empty_or_long_query_is_refused_unsent(web, query):
     assert web.visits == []
 
 
-@pytest.mark.parametrize(
-    ("query", "sent"),
-    [
-        ('What is "prompt caching" (GPT-4.1)?', {"search_query": 'all:"prompt caching" AND all:GPT-4.1'}),
-        ("au:Hinton AND ti:capsules", {"search_query": "au:Hinton AND ti:capsules"}),
-        ("arXiv:2601.06007", {"id_list": "2601.06007"}),
-    ],
-)
-async def test_arxiv_is_asked_in_its_own_syntax(web, query, sent):
-    assert (await search(query=query, source="arxiv")).text == (
-        "1. Caching for agents\nhttps://arxiv.org/abs/2601.06007v1\n"
-        "A. One et al., 2026-01-09. We measure cost."
-    )
-    assert sent.items() <= web.visits[0].params.items()
-
-
-async def test_an_error_entry_from_arxiv_is_not_a_hit():
-    assert (await search(query="ti:(", source="arxiv")).text.startswith("arxiv failed: It rejected the query")
-
-
 @pytest.mark.parametrize("body", [b"Rate exceeded.", b"<html><body>Down</body></html>"])
 async def test_a_catalogue_that_fails_falls_back_on_the_web(web, body):
     web.routes[ARXIV] = Reply(body)
@@ -173,13 +155,6 @@ async def test_wikipedia_gets_the_contact_and_gives_plain_text(web, monkeypatch)
         "1. C++ (café)?\nhttps://en.wikipedia.org/wiki/C%2B%2B_(caf%C3%A9)%3F\nA cache & more"
     )
     assert "me@a.example" in web.visits[0].headers["User-Agent"]
-
-
-async def test_openalex_links_the_free_copy_and_rebuilds_the_abstract(web):
-    full, bare = (await search(source="openalex")).text.split("\n\n")
-    assert full == "1. Caches\nhttps://repo.example/a.pdf\n2020, cited by 7. the cache cuts the bill"
-    assert "https://openalex.org/W2" in bare
-    assert web.visits[0].params["api_key"] == KEY
 
 
 async def test_wikipedias_refusal_names_the_remedy(web):
