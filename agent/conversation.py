@@ -11,11 +11,13 @@ from typing import Any, Protocol
 from agent.accounting.cache import PromptCache
 from agent.accounting.calibration import Calibration
 from agent.accounting.limits import Limits
+from agent.accounting.ruler import Ruler
 from agent.embedding.embedder import Embedder
 from agent.errors import SatchelError
 from agent.events import Changed, Event, Logged, Sending
 from agent.evidence.attachments import as_it_would_start, attaching
 from agent.evidence.turn_end import closing_entries
+from agent.history.blobs import Blob
 from agent.history.checks import TurnEnd
 from agent.history.entries import Entry, Notice, Question, Reply, RequestRecord, Result, Sent, Setup, Summary
 from agent.history.log import Log
@@ -47,6 +49,8 @@ class Journal(Protocol):
         If it is cancelled, it stores none and raises, or else it had stored all and returns.
         """
 
+    async def read_blob(self, blob: Blob) -> bytes: ...
+
     async def save_partial(self, text: str) -> None: ...
 
     async def save_calibration(self, model: str, calibration: Calibration) -> None: ...
@@ -69,6 +73,7 @@ class Conversation:
         self.embedder = embedder
         self.reserving = asyncio.Lock()  # so that two requests never count on the same money
         self.reservations: set[asyncio.Future[None]] = set()  # each ends when its request does
+        self.access = log.access  # what its tools were made from; logged with the next turn
         self._toolbox = Toolbox()
         self._choices = choices  # ahead of the log, so that a switch takes effect before it is stored
         self._partial = self._streamed = ""  # a failed attempt's words stand until the next has its own
@@ -157,6 +162,10 @@ class Conversation:
     @property
     def limits(self) -> Limits:
         return self.models.limits(self.choices.model)
+
+    @property
+    def ruler(self) -> Ruler:
+        return Ruler(self.choices.model, self.models.scale(self.choices.model))
 
     @property
     def summary_model(self) -> str:

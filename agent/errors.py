@@ -14,5 +14,9 @@ class ToolError(Exception):
     """A failure that the model is told about, so that it can try something else."""
 
 
+class NotRun(ToolError):
+    """The call was refused before it could do anything."""
+
+
 class Unavailable(SatchelError):
     """The model hub cannot be reached, or will not hand this model over. Another model is worth trying."""

@@ -67,7 +67,8 @@ async def resume_turn(role: Role, *then: Entry) -> None:
     await conversation.close_turn()
     entries = await asyncio.to_thread(resuming_entries, role)
     notices = await conversation.toolbox.prepare()
-    await _answer_and_close(role, [*entries, *notices, *then])
+    access = [conversation.access] if conversation.access != conversation.log.access else []
+    await _answer_and_close(role, [*access, *entries, *notices, *then])
 
 
 async def _answer_and_close(role: Role, opening: Sequence[Entry]) -> None:
@@ -113,7 +114,9 @@ async def _answer(role: Role, opening: Sequence[Entry]) -> None:
             return
         if not (objection := await role.objection()):
             return
-        await conversation.record(await asyncio.to_thread(Interjection, objection, "satchel"))
+        await conversation.record(
+            await asyncio.to_thread(Interjection, objection, "satchel", is_objection=True)
+        )
 
 
 async def _run_tools(role: Role) -> None:

@@ -22,6 +22,24 @@ class Choices:
 
 
 @dataclass(frozen=True, slots=True)
+class Access:
+    """What a conversation may reach, and gets back on resuming. It is an entry of the log."""
+
+    folders: tuple[str, ...] = ()
+    sql: str = ""
+    search: str = ""  # empty: as the settings say
+    fetch: str = ""
+    has_library: bool = False
+    collection: str = ""  # of the library, if not all of it
+
+    def stripped(self) -> "Access":
+        """For a log from elsewhere, which may keep its limits but gain nothing."""
+        return Access(
+            search="off" if self.search == "off" else "", fetch="off" if self.fetch == "off" else ""
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     """What stays the same for one run of the program."""
 
@@ -40,6 +58,7 @@ class Settings:
     token_cap: int = 500_000  # of a research run whose price is unknown
     match: Literal["meaning", "words"] = "meaning"
     search: str = "auto"
+    fetch: Literal["given", "any", "off"] = "given"
     searxng_url: str | None = None
     allow_host: tuple[str, ...] = ()
     sql: Path | None = None

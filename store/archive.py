@@ -1,8 +1,10 @@
 """The JSON export: a whole log, which reads back without loss."""
 
+import base64
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 
 from msgspec import ValidationError
@@ -11,7 +13,10 @@ from agent.errors import SatchelError
 from agent.history.entries import Entry
 from agent.history.log import Log
 from agent.history.runs import Delegation
+from agent.history.sources import content_hash
 from agent.importing.node import Node
+from agent.settings import Access
+from store.blobs import blobs_in
 from store.codec import VERSION, encode
 from store.consistency import ConsistentLog
 from store.upgrade import read_entry
@@ -25,7 +30,11 @@ _LARGEST = 32_503_680_000
 
 
 def dump(
-    entries: Sequence[Entry], title: str, created: float, workers: Mapping[str, Log] | None = None
+    entries: Sequence[Entry],
+    title: str,
+    created: float,
+    workers: Mapping[str, Log] | None = None,
+    blobs: Mapping[str, bytes] | None = None,
 ) -> str:
     """One entry a line, so that two exports can be compared."""
     head = {"format": FORMAT, "version": VERSION, "title": title, "created": created}
@@ -34,6 +43,9 @@ def dump(
         f"{json.dumps(name)}: {_listed(log.entries)}" for name, log in (workers or {}).items() if log.turns
     ]:
         text += f', "workers": {{{", ".join(own)}}}'
+    if blobs:
+        lines = ",\n".join(f'"{name}": "{base64.b64encode(data).decode()}"' for name, data in blobs.items())
+        text += f', "blobs": {{\n{lines}\n}}'
     return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", f"{text}}}\n")
 
 
@@ -47,7 +59,7 @@ def load(root: Node) -> tuple[str, float, list[Entry]]:
     version, created = _version(root), root["created"].value
     if not isinstance(created, int | float) or not 0 <= created <= _LARGEST:
         raise root["created"].fault("should be a time in seconds since 1970")
-    return root["title"].text(), created, _entries(root["entries"], version)
+    return root["title"].text(), created, _entries(root["entries"], version, root["blobs"])
 
 
 def load_workers(root: Node) -> dict[str, list[Entry]]:
@@ -56,7 +68,7 @@ def load_workers(root: Node) -> dict[str, list[Entry]]:
     for name in (names := list(workers.fields()) if workers else []):
         if not _WORKER_NAME.fullmatch(name):
             raise workers.fault(f"has {name[:40]!r}, which is not a worker's name such as w1")
-    return {name: _entries(workers[name], _version(root)) for name in names}
+    return {name: _entries(workers[name], _version(root), root["blobs"]) for name in names}
 
 
 def _version(root: Node) -> int:
@@ -71,15 +83,24 @@ def _version(root: Node) -> int:
     return version
 
 
-def _entries(nodes: Node, version: int) -> list[Entry]:
+def _entries(nodes: Node, version: int, blobs: Node) -> list[Entry]:
     if not nodes:
         raise nodes.fault("is missing")
     log = ConsistentLog()
     for node in nodes.each():
         if problem := log.problem_with(entry := _decode(node, version, log)):
             raise node.fault(problem)
-        log.append(entry)
+        log.append(entry.stripped() if isinstance(entry, Access) else entry)
+    for blob in blobs_in(log.entries):
+        blob.unstored = _bytes(blobs[blob.hash], blob.hash)
     return log.entries
+
+
+def _bytes(node: Node, expected_hash: str) -> bytes:
+    with suppress(ValueError):
+        if content_hash(data := base64.b64decode(node.required_text())) == expected_hash:
+            return data
+    raise node.fault("does not hold the bytes of that hash")
 
 
 def _decode(node: Node, version: int, log: Log) -> Entry:

@@ -9,7 +9,7 @@ import msgspec
 from agent.history import checks, entries, runs
 from agent.history.entries import Entry
 from agent.history.packing import unpacked
-from agent.settings import Choices
+from agent.settings import Access, Choices
 
 VERSION = 3  # of the entries, in the database and in an export. upgrade.py reads the earlier ones
 _Shape = TypeVar("_Shape")
@@ -18,6 +18,7 @@ _Shape = TypeVar("_Shape")
 _TYPES: dict[str, type[Entry]] = {
     "setup": entries.Setup,
     "choices": Choices,
+    "access": Access,
     "question": entries.Question,
     "reply": entries.Reply,
     "result": entries.Result,

@@ -55,6 +55,10 @@ class ConsistentLog(Log):
                 return f"answers call {entry.call.id!r}, which is not waiting for a result"
             case Result() if entry.id in self.outcomes:
                 return f"repeats the result id {entry.id!r}"
+            case Result() if any(
+                not 0 <= each.start <= each.end <= len(entry.text) for each in entry.quotes or ()
+            ):
+                return "has a quote outside its text"
             case Rendition(result_id=wanted) | Steer(result_id=str(wanted)) if wanted not in self.outcomes:
                 return f"refers to result {wanted!r}, which the conversation lacks"
             case Steer(result_id=None) if not 1 <= entry.turn <= len(self.turns):

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Mapping
 from dataclasses import astuple
 from datetime import UTC, datetime
 
@@ -26,7 +27,16 @@ _COLUMNS = (
 _FORMULA_START = re.compile(r"(^|[,;])(?=\W)")
 
 
-def export(log: Log, title: str, created: float, form: Form, *, turns: str = "", own_title: str = "") -> str:
+def export(
+    log: Log,
+    title: str,
+    created: float,
+    form: Form,
+    *,
+    turns: str = "",
+    own_title: str = "",
+    blobs: Mapping[str, bytes] | None = None,
+) -> str:
     """`turns` is as the user typed it, such as "2-4". With it or `own_title`, Markdown is a report."""
     if form in ("json", "csv"):
         if turns or own_title:
@@ -34,7 +44,11 @@ def export(log: Log, title: str, created: float, form: Form, *, turns: str = "",
                 f"A {form.upper()} export holds the whole conversation.",
                 "Turns and a title are for md, html, bib and csl.",
             )
-        return archive.dump(log.entries, title, created, log.workers) if form == "json" else _requests(log)
+        return (
+            archive.dump(log.entries, title, created, log.workers, blobs)
+            if form == "json"
+            else _requests(log)
+        )
     if form == "md" and not (turns or own_title):
         return markdown.conversation(log, title, created)
     chosen = log.turns if not turns else chosen_turns(log, turns)

@@ -93,7 +93,10 @@ def _lines(text: str) -> Iterator[object]:
 def _read_bytes(path: Path) -> bytes:
     limit = MAX_MEGABYTES * 1_000_000
     try:
-        if path.stat().st_size <= limit:
+        size = path.stat().st_size
+        if path.is_file() and size > limit and _is_export(path):
+            limit = size  # whatever Satchel wrote, with its PDFs and images, must come back
+        if size <= limit:
             with path.open("rb") as file:
                 data = file.read(limit + 1)  # a pipe has no size to check beforehand
             if data.startswith(b"PK\x03\x04"):
@@ -107,6 +110,11 @@ def _read_bytes(path: Path) -> bytes:
     raise SatchelError(
         f"{path.name} is larger than {MAX_MEGABYTES} MB.", "Split it into shorter conversations."
     )
+
+
+def _is_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(40).startswith(f'{{"format": "{archive.FORMAT}"'.encode())
 
 
 def _not_json(path: Path, error: json.JSONDecodeError) -> SatchelError:

@@ -10,10 +10,11 @@ import aiosqlite
 
 from agent.accounting.calibration import Calibration
 from agent.accounting.ledger import total
+from agent.history.blobs import Blob
 from agent.history.checks import TurnEnd
 from agent.history.entries import Entry, Question, Reply, RequestRecord, Withdrawal
 from agent.text.unicode import mended
-from store import passages
+from store import blobs, passages
 from store.codec import VERSION, encode
 from store.database import Database
 from store.lock import acquire_lock
@@ -66,6 +67,8 @@ class StoredJournal:
                 await connection.executemany(f"INSERT INTO entry VALUES ({key:d}, ?, ?, ?, {VERSION})", rows)
                 await passages.insert(connection, key, index)
                 await _update_totals(connection, key, entries)
+                for blob in blobs.blobs_in(entries):
+                    await blobs.use(connection, blob, conversation=key)
                 if any(isinstance(entry, Reply | TurnEnd) for entry in entries):
                     await connection.execute("DELETE FROM partial WHERE conversation = ?", (key,))
                 is_committing = True
@@ -75,6 +78,11 @@ class StoredJournal:
             if task := asyncio.current_task():
                 task.cancel()  # the commit went through, so the stop falls on the caller's next wait
         self.key, self.title, self._waiting = key, title, []
+        for blob in blobs.blobs_in(entries):
+            blob.unstored = None
+
+    async def read_blob(self, blob: Blob) -> bytes:
+        return await blobs.read(self._database, blob)
 
     async def save_partial(self, text: str) -> None:
         await self._database.rows("INSERT OR REPLACE INTO partial VALUES (?, ?)", (self.key, text))

@@ -27,6 +27,9 @@ class Preferences:
             "INSERT OR REPLACE INTO preference VALUES (?, ?)", (name, json.dumps(value))
         )
 
+    async def forget(self, name: str) -> None:
+        await self._database.rows("DELETE FROM preference WHERE name = ?", (name,))
+
     async def calibrations(self) -> dict[str, Calibration]:
         stored = (await self.all()).items()
         return {

@@ -38,5 +38,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def about(tokens: int) -> str:
+    """An estimated size."""
+    return f"~{counted(tokens, 'token')}"
+
+
 def joined(parts: Iterable[str]) -> str:
     return " · ".join(part for part in parts if part)

@@ -18,3 +18,4 @@ class Launch:
     theme: str | None = None
     keys: Mapping[str, str] = field(default_factory=dict)
     attach: tuple[Path, ...] = ()  # to the first question
+    given: frozenset[str] = frozenset()  # the names of all settings that a flag or a variable made

@@ -15,17 +15,18 @@ _CODE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`", re.DOTALL)
 _PATH_START = re.compile(r"~?/|\.\.?[/\\]|[A-Za-z]:[/\\]")
 _TRAILING = re.compile(r"""(['’]s)?[.,;:!?)\]'"]*$""")
 _LONGEST_PATH = 1_024
+MOST_FILES = 20  # with one question
 
 
 def mentioned(text: str) -> list[str]:
-    """Paths as they were typed. `@alice` and `@types/node` are no paths, and nor is anything in code."""
+    """Paths as typed, with repeats. `@alice` and `@types/node` are none, and nor is anything in code."""
     names = []
     for double, single, bare in _MENTION.findall(_CODE.sub(" ", text)) if "@" in text else ():
         name = double or single or _TRAILING.sub("", bare[:_LONGEST_PATH].replace("\\ ", " "))
         is_named_as_a_file = suffix(name) in SUFFIXES or _PATH_START.match(name)
         if is_named_as_a_file or ((not bare or "/" in name or "." in name) and _is_file(name)):
             names.append(name)
-    return list(dict.fromkeys(names))
+    return names
 
 
 def mention(path: str) -> str:

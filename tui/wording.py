@@ -6,13 +6,14 @@ from math import ceil
 from typing import TYPE_CHECKING
 
 from agent.accounting.ledger import Ledger
+from agent.accounting.ruler import Ruler
 from agent.events import Folding, Retrying, Stalled
 from agent.history.entries import RequestRecord, Summary
 from agent.history.log import Log
 from agent.history.runs import Unit
 from agent.spending.account import billed_in
 from agent.text.money import dollars
-from tui.figures import compact, counted, joined
+from tui.figures import about, compact, counted, joined
 
 if TYPE_CHECKING:
     from store.documents.folder_index import Refreshed
@@ -66,18 +67,19 @@ def indexed(refreshed: "Refreshed") -> str:
     return f"{ready} to search ({refreshed.indexed:,} newly indexed).{''.join(skipped)}"
 
 
-def summary_facts(summary: Summary) -> str:
-    sizes = f"{summary.replaced_tokens:,} tokens shortened to {summary.tokens:,}"
+def summary_facts(summary: Summary, ruler: Ruler) -> str:
+    before, after = ruler.like(summary.message, summary.replaced_tokens), ruler.message(summary.message)
+    sizes = f"{about(before)} shortened to ~{after:,}"
     return joined(
         [summary.coverage.capitalize(), sizes, f"cost {dollars(summary.cost)}", ORIGINS[summary.origin]]
     )
 
 
 def audit_totals(summary: Summary) -> str:
-    """Such as "URLs: 9 kept, 2 restored · figures: 4 kept"."""
+    """Such as "sources: 9 kept, 2 restored · figures: 4 kept"."""
     parts = []
-    for kind, name in (("url", "URLs"), ("identifier", "identifiers"), ("figure", "figures")):
-        fates = Counter(fact.fate for fact in summary.audit if fact.kind == kind)
+    for kind, name in (("url", "sources"), ("identifier", "identifiers"), ("figure", "figures")):
+        fates = Counter(fact.fate for fact in summary.audit if fact.kind == kind and fact.is_used)
         if fates:
             parts.append(f"{name}: " + ", ".join(f"{number} {fate}" for fate, number in fates.items()))
     return joined(parts)

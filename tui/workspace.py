@@ -1,9 +1,10 @@
 """Puts the store, the models and the tools together, for the chat and the headless commands alike."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,11 @@ from agent.paths import config_folder
 from agent.providers.keys import model_with_key
 from agent.providers.services import COMPAT, HOSTED, service_of
 from agent.retrieval.retriever import Retriever
-from agent.settings import Choices, Settings
+from agent.settings import Access, Choices, Settings
 from agent.tools.base import Tool
+from agent.tools.fetch.addresses import AddressGuard
 from agent.tools.fetch.fetch_page import FetchPage
+from agent.tools.fetch.given import Gate
 from agent.tools.mcp.config import configured
 from agent.tools.mcp.offer import Offer
 from agent.tools.mcp.servers import Servers
@@ -30,10 +33,13 @@ from agent.tools.sql.sql_query import SqlQuery
 from agent.tools.toolbox import Toolbox
 from store.conversations import Conversations, Listing
 from store.database import Database, open_database
+from store.documents.folder import printable
 from store.documents.library import Library
+from store.drafts import DraftStore
 from store.journal import StoredJournal
 from store.passages import Passages
 from store.preferences import Preferences
+from tui.access import new_access, restored_access
 from tui.launch import Launch
 
 NO_MODEL = SatchelError(
@@ -54,10 +60,14 @@ class Workspace:
     remembered: dict[str, Any]  # the preferences as they were at launch
     recent_questions: list[str]
     models: ModelPool
-    tools: list[Tool]
     embedder: Embedder
-    documents: Library
     servers: Servers
+    drafts: DraftStore
+    draft: tuple[str, Sequence[str]] = ("", ())  # that a closed window left, and the names pasted in it
+    tools: list[Tool] | None = None  # in place of those that a conversation's access gives, as in the tour
+    _libraries: dict[tuple[str, ...], Library] = field(default_factory=dict)  # by their folders
+    _gates: dict[str, Gate] = field(default_factory=dict)  # by the lead's id
+    _searches: dict[str, Tool] = field(default_factory=dict)  # shared, since each keeps its services' pace
     _live: dict[str, tuple[Conversation, StoredJournal]] = field(default_factory=dict)  # by id
     _opening_worker: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -70,29 +80,40 @@ class Workspace:
         return await self.resume(listing, choices, **self.launch.insisted)
 
     def start(self, choices: Choices) -> Conversation:
-        return self._open(StoredJournal(self.database), Log(), choices)
+        return self._open(StoredJournal(self.database), Log(), choices, new_access(self.launch.settings))
 
     async def resume(self, listing: Listing, otherwise: Choices, **insisted: Any) -> Conversation:
         """With its own choices, unless it has none, or its model is out of reach."""
         if listing.id in self._live:
             return self._live[listing.id][0]
-        journal, log, partial = await self.conversations.reopen(listing)
+        journal, log, streamed = await self.conversations.reopen(listing)
         choices = replace(log.choices if log.choices.model else otherwise, **insisted)
         if not await self.models.can_reach(choices.model):
             choices = replace(choices, model=insisted.get("model", otherwise.model))
-        conversation = self._open(journal, log, choices)
+        access, warnings = await asyncio.to_thread(restored_access, log, self.launch)
+        conversation = self._open(journal, log, choices, access)
         try:
-            await conversation.recover(partial)
+            await conversation.recover(streamed)
+            for warning in warnings:
+                self.models.on_warning(warning)
         except BaseException:
             self.close(conversation)
             raise
         return conversation
 
-    async def add_documents(self, folder: Path) -> None:
-        """Gives every open conversation `search_docs`. The next `documents.refresh` reads the files."""
-        await self.documents.add(folder)
+    def documents(self, conversation: Conversation) -> Library:
+        folders = tuple(each for each in conversation.access.folders if Path(each).is_dir())
+        if folders not in self._libraries:
+            self._libraries[folders] = Library(self.embedder, self.embedder.on_warning, map(Path, folders))
+        return self._libraries[folders]
+
+    def change_access(self, lead: Conversation, access: Access) -> None:
+        """For it and its workers. A new folder's files are read by the next `refresh` of its documents."""
+        own = self._live[lead.journal.id][1]
         for conversation, journal in self._live.values():
-            self._equip(conversation, journal)
+            if own in (journal, journal.lead):
+                conversation.access = access
+                self._equip(conversation, journal, lead)
 
     async def worker(self, lead: Conversation, name: str) -> Conversation:
         """The lead's research worker of that name: live, stored or new."""
@@ -103,11 +124,11 @@ class Workspace:
                     return conversation
             stored = [each for each in await self.conversations.workers(own.key or 0) if each.title == name]
             new = StoredJournal(self.database, name), Log(), ""
-            journal, log, partial = await self.conversations.reopen(stored[0]) if stored else new
+            journal, log, streamed = await self.conversations.reopen(stored[0]) if stored else new
             journal.lead = own
             lead.log.add_worker(name, log)
-            worker = self._open(journal, log, log.choices if log.turns else lead.choices, lead)
-            await worker.recover(partial)
+            worker = self._open(journal, log, log.choices if log.turns else lead.choices, lead.access, lead)
+            await worker.recover(streamed)
             return worker
 
     def is_open(self, listing: Listing) -> bool:
@@ -120,6 +141,7 @@ class Workspace:
             if own in (journal, journal.lead):
                 journal.close()
                 del self._live[key]
+                self._gates.pop(key, None)
 
     def close_all(self) -> None:
         while self._live:
@@ -145,30 +167,59 @@ class Workspace:
             return str(model)
         return model_with_key()
 
+    async def close_documents(self) -> None:
+        for library in self._libraries.values():
+            await library.close()
+
     def _open(
-        self, journal: StoredJournal, log: Log, choices: Choices, lead: Conversation | None = None
+        self,
+        journal: StoredJournal,
+        log: Log,
+        choices: Choices,
+        access: Access,
+        lead: Conversation | None = None,
     ) -> Conversation:
         conversation = Conversation(log, journal, self.models, choices, self.embedder)
         offer = lead.toolbox.mcp.for_worker(log) if lead else Offer(self.servers, log)
-        conversation.toolbox = Toolbox(mcp=offer)
-        self._equip(conversation, journal)
+        conversation.access, conversation.toolbox = access, Toolbox(mcp=offer)
+        self._equip(conversation, journal, lead or conversation)
         self._live[journal.id] = conversation, journal
         return conversation
 
-    def _equip(self, conversation: Conversation, journal: StoredJournal) -> None:
-        reader = Retriever(conversation)
-        tools = [*self.tools, Recall(reader, Passages(self.database, lambda: journal.key))]
-        if self.documents.folders:
-            tools.insert(0, SearchDocs(reader, self.documents))
+    def _equip(self, conversation: Conversation, journal: StoredJournal, lead: Conversation) -> None:
+        retriever, documents = Retriever(conversation), self.documents(conversation)
+        tools: list[Tool] = [SearchDocs(retriever, documents)] if documents.folders else []
+        tools += self._outside_tools(conversation, lead) if self.tools is None else self.tools
+        tools.append(Recall(retriever, Passages(self.database, lambda: journal.key)))
         conversation.toolbox = Toolbox(tools, conversation.toolbox.mcp)
+
+    def _outside_tools(self, conversation: Conversation, lead: Conversation) -> Iterator[Tool]:
+        """Without those that cannot be restored, of which the user has been told."""
+        access, settings = conversation.access, self.launch.settings
+        if access.search != "off":
+            with suppress(SatchelError):
+                if access.search not in self._searches:
+                    self._searches[access.search] = build_search(access.search, settings.searxng_url)
+                yield self._searches[access.search]
+        if access.fetch != "off":
+            gate = Gate(
+                lead.log, lambda: lead.toolbox.traits, AddressGuard(settings.allow_host), self.servers.consent
+            )
+            permit = partial(
+                self._gates.setdefault(lead.journal.id, gate).permit, may_ask=conversation is lead
+            )
+            yield FetchPage(settings.allow_host, build_scraper(), None if access.fetch == "any" else permit)
+        if access.sql:
+            with suppress(SatchelError):
+                yield SqlQuery(Path(access.sql))
 
 
 @asynccontextmanager
 async def open_workspace(
-    launch: Launch, warn: Callable[[str], None], folder: Path | None = None
+    launch: Launch, warn: Callable[[str], None], folder: Path | None = None, *, is_chat: bool = False
 ) -> AsyncIterator[Workspace]:
     settings = launch.settings
-    tools = await asyncio.to_thread(_tools, settings)
+    await asyncio.to_thread(_check, settings)
     configs = configured(settings.mcp_tables, settings.mcp, config_folder())
     async with open_database(warn, folder) as database, AsyncExitStack() as stack:
         preferences = Preferences(database)
@@ -180,12 +231,8 @@ async def open_workspace(
             lambda progress: models.on_progress(progress),
             lambda text: models.on_warning(text),
         )
-        documents = Library(embedder, embedder.on_warning)
-        stack.push_async_callback(documents.close)
-        stack.push_async_callback(embedder.aclose)
-        if settings.docs:
-            await documents.add(settings.docs)
         servers = Servers(configs, settings.allow_tool)
+        servers.on_warning = embedder.on_warning
         stack.push_async_callback(servers.aclose)
         conversations, remembered = Conversations(database), await preferences.all()
         questions = await conversations.recent_questions()
@@ -197,17 +244,27 @@ async def open_workspace(
             remembered,
             questions,
             models,
-            tools,
             embedder,
-            documents,
             servers,
+            DraftStore(database),
         )
+        stack.push_async_callback(workspace.close_documents)
+        stack.push_async_callback(embedder.aclose)
+        stack.callback(workspace.drafts.close)
         stack.callback(workspace.close_all)
+        if is_chat:
+            workspace.draft = await workspace.drafts.adopt(remembered)
         yield workspace
 
 
-def _tools(settings: Settings) -> list[Tool]:
-    is_offline = settings.search == "off"
-    tools: list[Tool] = [] if is_offline else [build_search(settings.search, settings.searxng_url)]
-    tools.append(FetchPage(settings.allow_host, build_scraper()))
-    return [*tools, SqlQuery(settings.sql)] if settings.sql else tools
+def _check(settings: Settings) -> None:
+    """What the user asks for now must work, or nothing starts."""
+    AddressGuard(settings.allow_host)
+    if settings.search != "off":
+        build_search(settings.search, settings.searxng_url)
+    if settings.sql:
+        SqlQuery(settings.sql)
+    if settings.docs and not settings.docs.expanduser().is_dir():
+        raise SatchelError(
+            f"{printable(settings.docs)} is not a folder.", "Give --docs a folder of documents."
+        )

@@ -67,8 +67,8 @@ def _cause(whole: Situation, best: Run) -> str:
     results = [outcome.result for turn in whole.turns for outcome in turn.outcomes]
     largest = max(results, key=lambda result: result.tokens, default=None)
     budget = whole.limits.budget(whole.choices.budget)
-    if largest and largest.tokens > budget:
-        return f"One result ({largest.id}, {largest.tokens:,} tokens) is larger than the budget ({budget:,})."
+    if largest and (tokens := whole.ruler.message(largest.message)) > budget:
+        return f"One result ({largest.id}, ~{tokens:,} tokens) is larger than the budget ({budget:,})."
     if best.policy == "all":
         return "Trimming would save less than the prompt cache that it forfeits."
     everything = sum(item.message.tokens for turn in whole.turns for item in turn.items())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from agent.accounting.ledger import total
 from agent.accounting.prices import cache_minimum, cache_seconds, price
+from agent.accounting.ruler import Ruler
 from agent.conversation import Conversation
 from agent.evidence.attachments import attached_name
 from agent.history.entries import ATTACH, Entry, Interjection, Question, Reply, Result, Sent, Setup
@@ -39,7 +40,7 @@ class Expense:
     position: int
     result: Result
     times: int
-    tokens: int
+    tokens: int  # over all those times
     cost: float | None
 
 
@@ -76,6 +77,12 @@ def setup_at(log: Log, position: int) -> Setup:
     return next((each for each in reversed(log.entries[:position]) if isinstance(each, Setup)), Setup(""))
 
 
+def ruler_at(log: Log, trace: Trace) -> Ruler:
+    if trace.record.purpose != "answer":
+        return Ruler(trace.record.model)
+    return Ruler.of(trace.record, trace.setup or setup_at(log, trace.position or 0))
+
+
 def changes(before: Trace, after: Trace) -> Changes:
     old, new = ({sent.position: sent for sent in trace.sent} for trace in (before, after))
     pairs = zip(before.sent, after.sent, strict=False)
@@ -109,10 +116,11 @@ def cache_story(log: Log, before: Trace | None, after: Trace, sent_at: float) ->
         return f"The effort changed to {record.effort}, which misses the message cache."
     shared = changes(before, after).shared
     if shared < len(before.sent):
-        lost = sum(sent.tokens for sent in before.sent[shared:])
+        ruler = ruler_at(log, before)
+        lost = sum(ruler.sent(log, sent) for sent in before.sent[shared:])
         return (
             f"{_first_change(log, before.sent[shared], after)} The cache holds only an unchanged start, "
-            f"so the {lost:,} tokens that were sent from message {shared + 1} on cannot be read from it."
+            f"so the ~{lost:,} tokens that were sent from message {shared + 1} on cannot be read from it."
         )
     if not record.tools_allowed and service_of(record.model).api == "messages":
         return "Tools were turned off for the last step, which on this API misses the message cache."
@@ -135,14 +143,16 @@ def _first_change(log: Log, old: Sent, after: Trace) -> str:
     if new == old:
         return f"{name} now has another message before it."
     if new.form == old.form:
-        return f"{name} now takes {new.tokens:,} tokens instead of {old.tokens:,}."
+        ruler = ruler_at(log, after)
+        return f"{name} now takes ~{ruler.sent(log, new):,} tokens instead of ~{ruler.sent(log, old):,}."
     return f"{name} was sent {FORMS[old.form]}, and now goes {FORMS[new.form]}."
 
 
-def expenses(log: Log, traces: Sequence[Trace]) -> list[Expense]:
+def expenses(log: Log, traces: Sequence[Trace], ruler: Ruler) -> list[Expense]:
     """Each result's share of the input of every request that carried it, dearest first."""
     results = {at: entry for at, entry in enumerate(log.entries) if isinstance(entry, Result)}
     found: dict[int, list[tuple[int, float | None]]] = defaultdict(list)
+    sizes: dict[Sent, int] = {}
     for trace in traces:
         record = trace.record
         usage = record.charged
@@ -151,7 +161,8 @@ def expenses(log: Log, traces: Sequence[Trace]) -> list[Expense]:
         weight = record.estimate.instructions + record.estimate.schemas + sum(s.tokens for s in trace.sent)
         for sent in trace.sent:
             if sent.position in results:
-                found[sent.position].append((sent.tokens, cost and cost * sent.tokens / weight))
+                size = sizes.get(sent) or sizes.setdefault(sent, ruler.sent(log, sent))
+                found[sent.position].append((size, cost and cost * sent.tokens / weight))
     ranked = [
         Expense(
             at, results[at], len(sends), sum(tokens for tokens, _ in sends), total(cost for _, cost in sends)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from agent.embedding.vectors import EFFORT, Vectors
-from agent.history.entries import Result
+from agent.history.entries import Rendition, Result
 from agent.retrieval.matches import Matcher, Scope
 from agent.sources.origin import argument, describe
 from agent.sources.places import quotes_others
@@ -43,7 +43,7 @@ def is_worth_cutting(result: Result, limit: int) -> bool:
 
 def excerpt(
     result: Result, question: str, limit: int, vectors: Vectors | None = None, effort: int = EFFORT
-) -> str | None:
+) -> Rendition | None:
     """At most `limit` tokens of the result, or None if it should be sent as it is."""
     if not is_worth_cutting(result, limit):
         return None
@@ -57,7 +57,7 @@ def excerpt(
         matches, scope = Matcher(text, spans, outline, particular).best(vectors, effort)
     else:
         matches, scope = Matcher(text, spans, outline, queries).best(None, 0).passages[:_LEADERS], "subject"
-    selection = _Selection(text, outline, _head(result, outline, scope, limit), limit)
+    selection = _Selection(result, outline, _head(result, outline, scope, limit), limit)
 
     for note in (span for span in spans[:_OPENING] if _NOTE.search(span.of(text))):
         selection.add(note, "Note", 2 * _SAMPLE)
@@ -78,7 +78,7 @@ def excerpt(
             selection.add(span, "", max(_SAMPLE, limit // len(body)))
         for span in body[: limit // 4]:  # room that samples left over
             selection.add(span, "", selection.room)
-    return selection.render()
+    return Rendition(result.id, "excerpt", selection.render(), shown=tuple(selection.shown()))
 
 
 def _gist(spans: list[Span], outline: Outline) -> list[Span]:
@@ -99,8 +99,9 @@ def _head(result: Result, outline: Outline, scope: Scope, limit: int) -> str:
 class _Selection:
     """The passages chosen so far, and the tokens left for more."""
 
-    def __init__(self, text: str, outline: Outline, head: str, limit: int) -> None:
-        self._text, self._outline, self._pages = text, outline, Pages(text)
+    def __init__(self, result: Result, outline: Outline, head: str, limit: int) -> None:
+        self._text = text = result.text
+        self._outline, self._pages = outline, Pages(result.pages, len(text))
         self._head, self._limit = head, limit
         middle = Span(len(text) // 2, len(text) // 2 + 1)
         self._gap_tokens = count(self._gap(len(text) // 3, middle)) + 2
@@ -126,18 +127,31 @@ class _Selection:
             self._chosen.popitem()
         return clip(rendered, self._limit) if not self._chosen else rendered
 
+    def shown(self) -> list[Span]:
+        """In order, with neighbours joined."""
+        runs: list[Span] = []
+        for part in sorted(self._chosen.values()):
+            end = runs[-1].end if runs else 0
+            if self._is_blank(end, part.start):
+                part = Span(runs.pop().start if runs else 0, part.end)
+            runs.append(part)
+        if runs and self._is_blank(runs[-1].end, len(self._text)):
+            runs[-1] = Span(runs[-1].start, len(self._text))
+        return runs
+
+    def _is_blank(self, start: int, end: int) -> bool:
+        return end - start <= 20 and not self._text[start:end].strip()
+
     def _lines(self) -> Iterator[str]:
         yield self._head
-        start = end = 0
-        for part in [*sorted(self._chosen.values()), Span(len(self._text), len(self._text))]:
-            if part.start - end > 20 or self._text[end : part.start].strip():
-                if end:
-                    yield self._text[start:end]
-                yield self._gap(end, part)
-                start = part.start
-            end = part.end
-        if end > start:
-            yield self._text[start:end]
+        end, length = 0, len(self._text)
+        for run in self.shown():
+            if run.start > end:
+                yield self._gap(end, run)
+            yield run.of(self._text)
+            end = run.end
+        if end < length:
+            yield self._gap(end, Span(length, length))
 
     def _gap(self, start: int, following: Span) -> str:
         """It says where the text goes on, so that the model can cite the page and knows the section."""

@@ -45,7 +45,7 @@ def excerpts(turn: Turn, step: Step, limits: Limits, vectors: Vectors | None = N
     effort = min(EFFORT, _EFFORT_PER_STEP // max(large, 1))
     for done, result in enumerate(results):
         share = max(min(limits.excerpt, room // (len(results) - done)), _SMALLEST_EXCERPT)
-        if text := excerpt(result, question, share, vectors, effort):
-            made.append(Rendition(result.id, "excerpt", text))
-        room -= made[-1].tokens if text else min(share, result.tokens)
+        if rendition := excerpt(result, question, share, vectors, effort):
+            made.append(rendition)
+        room -= rendition.tokens if rendition else min(share, result.tokens)
     return made

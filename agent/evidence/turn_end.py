@@ -8,7 +8,7 @@ from itertools import count
 
 from agent.accounting.limits import Limits
 from agent.evidence.step_excerpts import excerpts
-from agent.history.entries import INTERRUPTED, Entry, Rendition, Reply, Result
+from agent.history.entries import Entry, Rendition, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
 
@@ -49,4 +49,6 @@ def closing_entries(
 
 def _interrupted(log: Log) -> Iterator[Result]:
     for result_id, call in unanswered_calls(log).items():
-        yield Result(result_id, call, INTERRUPTED, is_error=True)
+        yield Result(
+            result_id, call, "The call was interrupted before it finished.", is_error=True, halt="interrupted"
+        )

@@ -10,6 +10,7 @@ from agent.claims.answer.masks import blank
 from agent.history.entries import Fact, Summary
 from agent.history.turns import Turn
 from agent.sources.origin import sources
+from agent.sources.places import quotes_others
 from agent.text.addresses import addresses, identifiers, is_web, same_source
 from agent.text.passages import Span, sentence_around
 from agent.text.tokens import count
@@ -34,8 +35,8 @@ def carry(
     draft = prose(draft)
     facts: dict[str, Fact] = {}
     for fact in (*_inherited(previous), *(fact for turn in turns for fact in _of_turn(turn))):
-        facts.pop(key := _key(fact), None)  # mentioned again, it is as young as its last mention
-        facts[key] = fact
+        before = facts.pop(key := _key(fact), None)  # mentioned again, it is as young as its last mention
+        facts[key] = replace(fact, is_used=True) if before and before.is_used else fact
     in_draft = _Contents(draft)
     missing = [fact for fact in facts.values() if fact not in in_draft]
     # A source that survived is listed too, if there is room, so that its result id is at hand.
@@ -55,6 +56,16 @@ def prose(summary_text: str) -> str:
     ours = (_OPENING, *_HEADINGS.values())
     notes = [line for line in appendix.splitlines() if not line.startswith(_BULLET) and line not in ours]
     return "\n".join((before.rstrip(), *notes)).strip()
+
+
+def as_markdown(summary_text: str) -> str:
+    """For the user to read: the appendix becomes lists under headings."""
+    before, opening, appendix = summary_text.partition(_OPENING)
+    lines = (
+        f"\n{line}\n" if line in _HEADINGS.values() else line.replace(_BULLET, "- ", 1)
+        for line in appendix.splitlines()
+    )
+    return before + (f"## {opening[1:-1]}" if opening else "") + "\n".join(lines)
 
 
 class _Contents:
@@ -163,7 +174,7 @@ def _inherited(previous: Summary | None) -> list[Fact]:
     for fact in previous.audit:
         current = written.pop(_key(fact), None)
         if current and current.context:  # as it reads now, since the user may have edited the words around it
-            audited.append(current)
+            audited.append(replace(current, is_used=fact.is_used))
         elif fact in held:
             audited.append(fact)
     return audited + list(written.values())
@@ -182,12 +193,13 @@ def _of_turn(turn: Turn) -> Iterator[Fact]:
     if turn.steering == "drop":
         return
     checked = {citation.text: citation for citation in (turn.end.citations if turn.end else ())}
+    cited = {each.source.url for each in (turn.end.references if turn.end else ()) if each.source}
     read = [
-        _source(source.url, outcome.result.id, source.title)
+        replace(_source(source.url, outcome.result.id, source.title), is_used=source.url in cited)
         for outcome in turn.outcomes
         if outcome.steering != "drop"
         for source in sources(outcome.result)
-        if source.read
+        if source.read and (source.url in cited or not quotes_others(outcome.result))  # not a mere hit
     ]
     yield from (fact for fact in _of_text(turn.question.text[:20_000]) if fact.kind != "figure")
     for fact in _of_text(turn.answer):

@@ -45,7 +45,11 @@ async def fold(
         return Summary(text, through, origin, replaced, audit, cost, omitted=job.omitted)
 
     summary = await asyncio.to_thread(finish)
-    before, after = f"{summary.replaced_tokens:,} tokens", f"{summary.tokens:,}"
+    ruler, message = conversation.ruler, summary.message
+    before, after = (
+        f"~{ruler.like(message, summary.replaced_tokens):,} tokens",
+        f"~{ruler.message(message):,}",
+    )
     if summary.tokens >= summary.replaced_tokens:
         text = f"The fold was not applied: it would turn {before} into {after}."
         await conversation.record(Notice(text, "warning"))

@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Literal
 
+from agent.history.blobs import Blob, Image
 from agent.history.checks import TurnEnd, Verification
 from agent.history.messages import (
     UNCOUNTED,
@@ -19,7 +20,7 @@ from agent.history.packing import held_text, pack, packable
 from agent.history.request import Composition, Usage
 from agent.history.runs import Cap, Delegation, Research, Reservation
 from agent.history.sources import Source
-from agent.settings import CacheLifetime, Choices, Effort
+from agent.settings import Access, CacheLifetime, Choices, Effort
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,7 @@ class Interjection:
     speaker: Literal["user", "satchel"] = "user"
     tokens: int = UNCOUNTED
     makes_room: bool = False  # it asks for notes, which from then on stand for the results before it
+    is_objection: bool = False  # it sends an answer back to be corrected
 
     def __post_init__(self) -> None:
         count_once(self, self.text)
@@ -86,7 +88,17 @@ class Reply:
 
 
 ATTACH = "attach"  # the name of the call whose result is a file that the user attached
-INTERRUPTED = "The call was interrupted before it finished."  # the text of such a call's result
+PageStarts = tuple[tuple[int, int], ...]  # each an offset, and the number of the page that starts there
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """A stretch of a result's text that stands, word for word, in another text."""
+
+    start: int
+    end: int
+    name: str  # what the model calls that text: a document's path, or a result's id
+    offset: int  # of its start, in that text
 
 
 @packable
@@ -101,6 +113,13 @@ class Result:
     is_error: bool = False
     tokens: int = UNCOUNTED
     is_wanted_whole: bool = False  # the model asked for all of it, so it gets no excerpt
+    is_evidence: bool = True  # not so if it only repeats other results, or a model's own words
+    halt: Literal["not_run", "interrupted"] | None = None  # for an error that was not the tool's own
+    is_repeat: bool = False  # the result of an earlier attempt's call, which was not made again
+    quotes: tuple[Quote, ...] | None = None  # None if the text is the result's own
+    pages: PageStarts = ()
+    images: tuple[Image, ...] = ()
+    file: Blob | None = None  # what the text was read from, if its pages can be viewed
 
     def __post_init__(self) -> None:
         count_once(self, self.text)
@@ -109,6 +128,10 @@ class Result:
     @property
     def message(self) -> ToolOutput:
         return ToolOutput(self.call.id, held_text(self), self.is_error, self.tokens)
+
+    @property
+    def blobs(self) -> list[Blob]:
+        return [*(image.blob for image in self.images), *([self.file] if self.file else [])]
 
     def named(self, result_id: str, **changes: object) -> "Result":
         """The same result under another id. Unlike `replace`, it shares the text, packed or not."""
@@ -129,6 +152,7 @@ class Rendition:
     form: Literal["excerpt", "receipt"]
     text: str
     tokens: int = UNCOUNTED
+    shown: tuple[tuple[int, int], ...] = ()  # of an excerpt: the stretches of the result that it holds
 
     def __post_init__(self) -> None:
         count_once(self, self.text)
@@ -155,6 +179,7 @@ class Fact:
     text: str
     fate: Literal["kept", "restored", "lost"]
     context: str = ""  # the words that give it meaning, should a later fold need to restore it
+    is_used: bool = True  # not so for a source that was read, and that no answer cited
 
     def __post_init__(self) -> None:
         for name in ("text", "context"):  # every later version of the summary lists it again
@@ -174,7 +199,7 @@ class Summary:
     cost: float | None = None
     tokens: int = UNCOUNTED
     # What had been dropped when it was written: a turn and a result's id, or "" for the whole turn.
-    omitted: tuple[tuple[int, str], ...] | None = None
+    omitted: tuple[tuple[int, str], ...] = ()
 
     def __post_init__(self) -> None:
         count_once(self, self._framed())
@@ -215,6 +240,7 @@ class Notice:
 
     text: str
     level: Literal["info", "warning", "error"] = "info"
+    left_open: tuple[str, str] | None = None  # a worker, and why its task was not finished
 
 
 # What the model sees of a message. `summary` marks the summary itself, and the messages that it stands for.
@@ -265,6 +291,7 @@ class RequestRecord:
 Entry = (
     Setup
     | Choices
+    | Access
     | Question
     | Reply
     | Result

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +25,7 @@ from agent.history.entries import (
 from agent.history.messages import AssistantMessage
 from agent.history.runs import Cap, Delegation, Research
 from agent.history.turns import Outcome, Step, Turn
-from agent.settings import Choices
+from agent.settings import Access, Choices
 
 
 class Log:
@@ -38,6 +39,7 @@ class Log:
         self.requests: list[tuple[int, RequestRecord]] = []
         self.setup = Setup("")
         self.choices = Choices("")
+        self.access = Access()
         self.steered: set[int] = set()  # the turns that may hold a pin, so that planning need not visit all
         self.native_from = 0  # replies before this position are sent without their native blocks
         self.result_ids: set[str] = set()  # withdrawn ones too, so that an id is never reused
@@ -99,6 +101,15 @@ class Log:
         before = bisect_right(self.turns, position, key=lambda turn: turn.position)
         return next((turn for turn in self.turns[before - 1 : before] if position in turn.positions), None)
 
+    def snapshot(self) -> "Log":
+        """A copy that a thread can read while this one grows. Entries and turns are immutable, so shared."""
+        frozen = copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, list | dict | set):
+                setattr(frozen, name, value.copy())
+        frozen.workers = {name: log.snapshot() for name, log in self.workers.items()}
+        return frozen
+
     def add_worker(self, name: str, log: "Log") -> None:
         self.workers = {**self.workers, name: log}  # a thread that is reading the old ones is not upset
 
@@ -138,13 +149,15 @@ class Log:
             case Delegation():
                 self._change_step(tasks=entry.tasks)
             case Summary():
-                self.summaries.append((position, self._with_omissions(entry)))
+                self.summaries.append((position, entry))
             case RequestRecord():
                 self.requests.append((position, entry))
             case Setup():
                 self.setup = entry
             case Choices():
                 self.choices = entry
+            case Access():
+                self.access = entry
             case ReasoningStripped():
                 self.native_from = position
         self.entries.append(entry)
@@ -204,15 +217,3 @@ class Log:
             del self.outcomes[result_id]
         self._change_turn(-1, end=None, verification=None)
         self.summaries = [each for each in self.summaries if each[1].through < len(self.turns)]
-
-    def _with_omissions(self, summary: Summary) -> Summary:
-        """Summaries of database format 2 do not list what was dropped, but the log so far tells."""
-        if summary.omitted is not None:
-            return summary
-        before = self.summary.through if self.summary else 0
-        if summary.origin in ("edit", "restored"):
-            versions = (each for _, each in reversed(self.summaries) if each.through == summary.through)
-            return replace(summary, omitted=next(versions, summary).omitted)
-        new = (part for turn in self.turns[before : summary.through] for part in turn.dropped)
-        old = (self.summary and self.summary.omitted) or ()
-        return replace(summary, omitted=(*old, *new))

@@ -151,7 +151,7 @@ class Turn:
         """Whether the summary stands for it. It does not for what was dropped then, and is back now."""
         if summary is None or self.number > summary.through:
             return False
-        omitted = (part for part in summary.omitted or () if part[0] == self.number)
+        omitted = (part for part in summary.omitted if part[0] == self.number)
         return all(part[1] and part in self.dropped for part in omitted)
 
     @property

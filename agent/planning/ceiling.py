@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from agent.accounting.ruler import Ruler
 from agent.history.messages import AssistantMessage, ToolOutput, UserMessage
 from agent.history.turns import Item, Outcome, Turn
 from agent.planning.pins import Pins
@@ -25,6 +26,7 @@ class Ceiling:
     pins: Pins
     room: int
     size: Size
+    ruler: Ruler
     _over: int = 0
     _cut: dict[str, int] = field(default_factory=dict)
     _left_out: list[str] = field(default_factory=list)
@@ -58,7 +60,7 @@ class Ceiling:
         if new.message.tokens < old.message.tokens:
             self._set(old.turn, [new if item is old else item for item in self.turns[old.turn]])
             result = self._outcome(old).result
-            self._cut[result.id] = result.tokens
+            self._cut[result.id] = self.ruler.message(result.message)
 
     def _outcome(self, item: Item) -> Outcome:
         return next(each for each in self.originals[item.turn - 1].outcomes if each.position == item.position)
@@ -134,7 +136,7 @@ class Ceiling:
             self._set(self._current, kept)
 
     def _report(self) -> str:
-        names = [f"{result_id} ({tokens:,} tokens)" for result_id, tokens in self._cut.items()]
+        names = [f"{result_id} (~{tokens:,} tokens)" for result_id, tokens in self._cut.items()]
         if len(names) > 3:
             names[3:] = [f"{len(names) - 3} more"]
         cut = [f"cut {', '.join(names)}"] if names else []

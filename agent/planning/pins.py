@@ -25,7 +25,7 @@ def honour(turns: Iterable[Turn], room: int, size: Size) -> Pins:
             needed = size(after) - size(before)
             if needed > room:
                 pins.warnings.append(
-                    f"The pin on {name} cannot hold: it needs {needed:,} tokens, and the ceiling leaves "
+                    f"The pin on {name} cannot hold: it needs ~{needed:,} tokens, and the ceiling leaves "
                     f"{max(room, 0):,}. Unpin something, raise --ceiling, or choose a larger model."
                 )
                 continue

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent.accounting.limits import Limits
+from agent.accounting.ruler import Ruler
 from agent.history.entries import Form, RequestRecord, Setup, Summary
 from agent.history.manifests import Trace
 from agent.history.request import Composition, Request
@@ -34,6 +35,10 @@ class Situation:
     may_fold: bool = True
     tools_allowed: bool = True
     history_cap: int | None = None  # after a server said that the request was too large
+
+    @property
+    def ruler(self) -> Ruler:
+        return Ruler(self.choices.model, self.scale)
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class Plan:
     def form_of(self, position: int) -> tuple[Form, int] | None:
         """What the model sees of the message logged at `position`, and in how many tokens."""
         if item := self._by_position.get(position):
-            return item.form, item.message.tokens
+            return item.form, self.situation.ruler.message(item.message)
         turns = self.situation.turns
         if position > turns[-1].position:
             return None  # logged since this plan was made

@@ -56,7 +56,7 @@ def plan_request(situation: Situation) -> Plan:
     turns = dict(sorted(turns.items()))
 
     summary, stands_for = _summary(situation, view, history)
-    cuts = Ceiling(turns, summary, situation.turns, pinned, room, size).enforce()
+    cuts = Ceiling(turns, summary, situation.turns, pinned, room, size, situation.ruler).enforce()
     items = list(paired(chain(summary, *turns.values())))
 
     results = size(item for item in items if isinstance(item.message, ToolOutput))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from agent.errors import ToolError
 from agent.history.records import UNKNOWN, Record
 from agent.history.sources import Identity, Source
+from agent.text.passages import page_starts
 
 # Raise it when the same bytes would give another text or record, so that they are read again.
 READER_VERSION = 2
@@ -25,6 +26,10 @@ class Document:
     scanned_pages: int = 0  # which can be looked at, but have no text
     is_partial: bool = False  # only the abstract, or what a paywall leaves
     paper_url: str = ""  # the PDF that a paper's own page names
+
+    @property
+    def page_starts(self) -> tuple[tuple[int, int], ...]:
+        return page_starts(self.text)
 
     def source(self, address: str) -> Source:
         return Source(

@@ -3,9 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from pathlib import PurePath
 
 from agent.conversation import Conversation
 from agent.events import Event, FromWorker
+from agent.evidence.attachments import attached_name
+from agent.history.entries import Result
+from agent.history.log import Log
 from agent.history.runs import MOST_TASKS, Cap, Task
 from agent.providers.base import TextDelta, ThinkingDelta
 from agent.research.briefs import assignment
@@ -75,7 +79,22 @@ class Crew:
             worker.is_hurried = notes_only
             unsubscribe = conversation.subscribe(pass_on)
             try:
-                await worker.work(assignment(self._lead.log.turns[-1].question.text, task.text), cap)
+                text = assignment(self._lead.log.turns[-1].question.text, task.text)
+                await worker.work(text, cap, _files(self._lead.log, text))
             finally:
                 unsubscribe()
                 del self._workers[task.worker]
+
+
+def _files(log: Log, assignment: str) -> list[Result]:
+    """Those attached to the run's question, and earlier ones that the assignment names."""
+    files = {
+        attached_name(each): each for turn in log.turns for each in turn.attached if turn.steering != "drop"
+    }
+    own = [each.id for each in log.turns[-1].attached]
+    return [
+        result
+        for name, result in files.items()
+        if log.outcomes[result.id].steering != "drop"
+        and (result.id in own or PurePath(name).name in assignment)
+    ]

@@ -93,7 +93,7 @@ class Lead(Role):
 
     async def objection(self) -> str:
         turn = self.conversation.log.turns[-1]
-        has_objected = any(said.text.startswith(briefs.OBJECTION) for _, said in turn.interjections)
+        has_objected = any(said.is_objection for _, said in turn.interjections)
         return "" if has_objected or self.is_hurried else await asyncio.to_thread(self._objection)
 
     def _objection(self) -> str:

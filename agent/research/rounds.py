@@ -45,7 +45,7 @@ class Rounds:
             jobs = [group.create_task(self._notes(task, caps.get(task.worker))) for task in tasks]
         removed = ["The user removed this task."] if all(task.origin == "added" for task in tasks) else []
         text = "\n\n".join([*removed, *(job.result() for job in jobs)])
-        return await asyncio.to_thread(Result, result_id, call, text, is_wanted_whole=True)
+        return await asyncio.to_thread(Result, result_id, call, text, is_wanted_whole=True, is_evidence=False)
 
     async def _settle(self, number: int) -> dict[str, Cap]:
         """The first call of a step has the round reviewed and funded, while the others wait."""

@@ -8,7 +8,6 @@ from agent.history.runs import Task
 from agent.history.turns import Turn
 
 WorkerStatus = Literal["waiting", "working", "done", "cut short", "stopped", "failed"]
-LEFT_OPEN = "Left open:"  # starts the notice of a task that was not finished
 
 
 def worker_status(log: Log | None) -> WorkerStatus:
@@ -35,18 +34,22 @@ def failure(log: Log) -> str:
     return last.text if last and last.level == "error" else ""
 
 
-def left_open(log: Log, turn: Turn) -> list[str]:
+def open_tasks(log: Log, turn: Turn) -> list[str]:
     """The last word on each unfinished task. One that a resumed run has finished since is no longer open."""
     end = log.turns[turn.number].position if turn.number < len(log.turns) else None
-    notices = [entry.text for entry in log.entries[turn.position : end] if isinstance(entry, Notice)]
+    notices = (entry for entry in log.entries[turn.position : end] if isinstance(entry, Notice))
+    reasons = dict(notice.left_open for notice in notices if notice.left_open)
     unfinished = (task for task in turn.tasks if worker_status(log.workers.get(task.worker)) != "done")
-    told = ([text for text in notices if text.startswith(_opening(task))] for task in unfinished)
-    return [texts[-1] for texts in told if texts]
+    return [_described(task, reasons[task.worker]) for task in unfinished if task.worker in reasons]
+
+
+def left_open(log: Log, turn: Turn) -> list[str]:
+    return [f"Left open: {task}" for task in open_tasks(log, turn)]
 
 
 def left_open_notice(task: Task, reason: str) -> Notice:
-    return Notice(f"{_opening(task)}, because {reason}.", "warning")
+    return Notice(f"Left open: {_described(task, reason)}", "warning", (task.worker, reason))
 
 
-def _opening(task: Task) -> str:
-    return f"{LEFT_OPEN} “{' '.join(task.text.split())}” ({task.worker})"
+def _described(task: Task, reason: str) -> str:
+    return f"“{' '.join(task.text.split())}” ({task.worker}), because {reason}."

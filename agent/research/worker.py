@@ -1,6 +1,7 @@
 """One worker: a turn in a conversation of its own, under its share of the cap."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.accounting.limits import WORKER_HISTORY
@@ -48,11 +49,11 @@ class Worker(Role):
         is_full = plan_request(situation).estimate.tool_results > _FULL * room
         return Interjection(briefs.MAKE_ROOM, "satchel", makes_room=True) if is_full else None
 
-    async def work(self, assignment: str, cap: Cap) -> None:
+    async def work(self, assignment: str, cap: Cap, attached: Sequence[Result]) -> None:
         """Starts, or goes on from where it was interrupted."""
         turns = self.conversation.log.turns
         if not turns:
-            await take_turn(self, assignment, then=[cap])
+            await take_turn(self, assignment, then=[cap], attached=attached)
         elif not is_written(turns[-1]):
             await resume_turn(self, cap)
 

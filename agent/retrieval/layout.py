@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agent.embedding.vectors import digest
-from agent.sources.places import heading
+from agent.history.entries import PageStarts, Quote
+from agent.retrieval.quoting import Quoting, joined
 from agent.text.outline import Outline
 from agent.text.passages import Pages, Span, last_break, without
 from agent.text.ranking import narrow
@@ -25,12 +26,12 @@ class StoredText:
     name: str  # what the model calls it to read on
     about: str
     text: str
-    offset: int = 0  # at which a piece begins in its source...
-    page: int | None = None  # ...and on which page
+    offset: int = 0  # at which a piece begins in its source
+    page_starts: PageStarts = ()
 
     @cached_property
     def pages(self) -> Pages:
-        return Pages(self.text, self.page)
+        return Pages(self.page_starts, len(self.text))
 
     @cached_property
     def outline(self) -> Outline:
@@ -40,11 +41,14 @@ class StoredText:
     def digest(self) -> str:
         return digest(self.text)
 
-    def block(self, span: Span, *, is_first: bool) -> str:
-        return f"{self.heading(span, is_first=is_first)}\n{span.of(self.text)}"
+    def block(self, span: Span, *, is_first: bool) -> "Quoting":
+        quote = Quote(0, span.end - span.start, self.name, self.offset + span.start)
+        body = Quoting(span.of(self.text), (quote,), tuple(self.pages.within(span)))
+        return joined("\n", [self.heading(span, is_first=is_first), body])
 
     def heading(self, span: Span, *, is_first: bool) -> str:
-        return heading(self.name, self.pages.label(span), self.offset + span.start, self.about * is_first)
+        about = f": {self.about}" if is_first and self.about else ""
+        return f"[{self.name}{self.pages.label(span)}, offset {self.offset + span.start}{about}]"
 
 
 class StoredPassage(NamedTuple):
@@ -66,7 +70,7 @@ Held = Callable[[StoredText], list[Span]]  # what the model has of a text alread
 
 def lay_out(
     ranked: Iterable[StoredPassage], query: str, limit: int, held: Held, *, in_order: bool = False
-) -> tuple[str, list[StoredText]]:
+) -> tuple[Quoting, list[StoredText]]:
     """As many of the passages as fit, and their texts. Neighbours are joined, in the better one's place."""
     reminders: list[str] = []
     runs: list[StoredPassage] = []
@@ -96,7 +100,9 @@ def lay_out(
         runs.sort(key=lambda each: each.span)
     firsts = {each.stored: each for each in reversed(runs)}
     blocks = [each.stored.block(each.span, is_first=each in firsts.values()) for each in runs]
-    return clip("\n\n".join(reminders + blocks), limit), list(dict.fromkeys(each.stored for each in runs))
+    return joined("\n\n", [*reminders, *blocks]).clipped(limit), list(
+        dict.fromkeys(each.stored for each in runs)
+    )
 
 
 def is_held(passage: StoredPassage, held: Held) -> bool:
@@ -105,28 +111,28 @@ def is_held(passage: StoredPassage, held: Held) -> bool:
     )
 
 
-def read_out(stored: StoredText, wanted: Span, limit: int, held: Held) -> str:
+def read_out(stored: StoredText, wanted: Span, limit: int, held: Held) -> Quoting:
     """That stretch, as far as it fits, ending with the offset from which to continue."""
-    text, blocks, at = stored.text, [], wanted.start
+    text, blocks, at = stored.text, list[str | Quoting](), wanted.start
     beyond = _beyond(stored, wanted.end)
     room = limit - count(beyond) - 4
     skipped = [each for each in held(stored) if each.end - each.start >= min(_WORTH_SKIPPING, len(text))]
     for part in (each for each in without(wanted, skipped) if not skipped or each.of(text).strip()):
         if part.start > at:
-            blocks.append(_sent_before(stored, Span(at, part.start)))
-            room -= count(blocks[-1]) + 1
+            blocks.append(mark := _sent_before(stored, Span(at, part.start)))
+            room -= count(mark) + 1
         is_first = at == wanted.start
         room -= count(stored.heading(part, is_first=is_first)) + 1
         at = part.start + len(clip(part.of(text), max(room, _SMALLEST)))
         if at < part.end:
             at = last_break(text, at - (at - part.start) // 5, at)
             blocks.append(stored.block(Span(part.start, at), is_first=is_first))
-            return "\n".join([*blocks, _continuation(at, len(text))])
+            return joined("\n", [*blocks, _continuation(at, len(text))])
         blocks.append(stored.block(part, is_first=is_first))
         room -= count(part.of(text)) + 1
     if at < wanted.end:
         blocks.append(_sent_before(stored, Span(at, wanted.end)))
-    return "\n".join([*blocks, "[End.]" if wanted.end == len(text) else beyond])
+    return joined("\n", [*blocks, "[End.]" if wanted.end == len(text) else beyond])
 
 
 def _reminder(passage: StoredPassage, query: str) -> str:

@@ -3,7 +3,6 @@
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Protocol
 
@@ -16,10 +15,10 @@ from agent.history.log import Log
 from agent.history.messages import ToolCall, ToolOutput
 from agent.retrieval.layout import Held, StoredPassage, StoredText, is_held, lay_out, read_out
 from agent.retrieval.matches import Matcher
+from agent.retrieval.quoting import Quoting, joined
 from agent.retrieval.selection import Selection
 from agent.settings import Choices
 from agent.sources.coverage import Stretch, quoted, stretches
-from agent.sources.origin import RECALL
 from agent.text.passages import Span, passages
 from agent.text.tokens import count
 
@@ -58,17 +57,19 @@ class Retriever:
         await embedder.ready()
         return Vectors(embedder, collection) if embedder.is_usable else None
 
-    def read(self, stored: StoredText, selection: Selection) -> str:
-        parts: list[str] = []
+    def read(self, stored: StoredText, selection: Selection) -> Quoting:
+        parts: list[Quoting] = []
         with self._one_at_a_time:
             room, held = self._room() if selection.is_whole else self.conversation.limits.recall, self._held()
             for span in selection.spans(stored):
                 parts.append(read_out(stored, span, room, held))
-                if (room := room - count(parts[-1])) < _LEAST_ROOM:
+                if (room := room - count(parts[-1].text)) < _LEAST_ROOM:
                     break
-            return self._noted("\n".join(parts))
+            return self._noted(joined("\n", parts))
 
-    def search(self, stored: StoredText, query: str, vectors: Vectors | None, *, is_new: bool = False) -> str:
+    def search(
+        self, stored: StoredText, query: str, vectors: Vectors | None, *, is_new: bool = False
+    ) -> Quoting:
         """Within one text. A first look at one that `is_new` is like an excerpt: long, and in order."""
         limits, spans = self.conversation.limits, list(passages(stored.text))
         with self._one_at_a_time:
@@ -78,15 +79,15 @@ class Retriever:
         )
         found, scope = Matcher(stored.text, spans, stored.outline, [query]).best(vectors, EFFORT, known)
         if not found:
-            return ""
+            return Quoting()
         is_first_look = is_new and len(known) < len(spans) / 4
         share = min(limits.excerpt, limits.excerpts_per_step // max(len(self._calls()), 1))
-        limit = max(share * is_first_look, limits.recall)
+        limit = max(share, limits.recall) if is_first_look else limits.recall
         outline = stored.outline.line(limit // 15) if is_first_look else ""
         head = f"Outline of {stored.name}: {outline}\n\n" if outline else ""
         ranked, is_weak = [StoredPassage(stored, span) for span in found], scope in ("faint", "none")
         text, _ = self.lay_out(ranked, is_weak, query, limit - count(head), in_order=is_first_look)
-        return head + text
+        return joined("", [head, text])
 
     def lay_out(
         self,
@@ -96,23 +97,23 @@ class Retriever:
         limit: int = 0,
         *,
         in_order: bool = False,
-    ) -> tuple[str, list[StoredText]]:
+    ) -> tuple[Quoting, list[StoredText]]:
         """The passages that fit `limit` tokens, or else a recall's, and the texts that they come from."""
-        head = _WEAK * is_weak + _absent_names(query, ranked) if ranked else ""
+        head = (_WEAK if is_weak else "") + _absent_names(query, ranked) if ranked else ""
         room = (limit or self.conversation.limits.recall) - count(head)
         with self._one_at_a_time:
             text, used = lay_out(ranked, query, room, self._held(), in_order=in_order)
-            return self._noted(head + text), used
+            return self._noted(joined("", [head, text])), used
 
     def _calls(self) -> Sequence[ToolCall]:
         """Those of the step that is running."""
         turn = self.conversation.log.open_turn
         return turn.steps[-1].reply.message.calls if turn and turn.steps else ()
 
-    def _noted(self, text: str) -> str:
+    def _noted(self, text: Quoting) -> Quoting:
         """So that a parallel call does not repeat it."""
         if len(calls := self._calls()) > 1:
-            self._read_in_step.append(Result("", replace(calls[0], name=RECALL), text))
+            self._read_in_step.append(Result("", calls[0], text.text, quotes=text.quotes, pages=text.pages))
         return text
 
     def _carried(self) -> Iterator[tuple[Stretch, Result]]:

@@ -1,6 +1,5 @@
 """Which stretches of each source the model was really sent."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,7 +11,6 @@ from agent.history.sources import Source
 from agent.sources.places import Places, quotes_others
 from agent.text.passages import Span, without
 
-_LEFT_OUT = re.compile(r"^\[left out: (\d{1,10})-(\d{1,10})[^\n]*\]$", re.MULTILINE)
 _SEAM = 4  # characters: the blank line between two stretches is not missing text
 
 
@@ -44,8 +42,7 @@ def stretches(log: Log, messages: Iterable[Sent]) -> Iterator[Stretch]:
         if sent.form in ("whole", "cut"):
             yield from quoted(result, [Span(0, sent.head if sent.form == "cut" else len(result.text))])
         elif sent.form == "excerpt" and (excerpt := log.outcomes[result.id].excerpt):
-            gaps = [Span(int(start), int(end)) for start, end in _LEFT_OUT.findall(excerpt.text)]
-            yield from quoted(result, without(Span(0, len(result.text)), gaps) if gaps else [])
+            yield from quoted(result, [Span(*each) for each in excerpt.shown])
 
 
 def quoted(result: Result, spans: list[Span]) -> Iterator[Stretch]:

@@ -1,13 +1,11 @@
 """Says where a result came from, whether one of Satchel's tools made it or it was imported."""
 
 from agent.history.entries import Result
-from agent.history.runs import DELEGATE
 from agent.history.sources import Source
 from agent.sources.inferred_sources import inferred_sources
 from agent.text.tokens import clip
 
 RECALL = "recall"
-_NOT_EVIDENCE = (RECALL, "find_tools", DELEGATE)
 
 
 def argument(result: Result, name: str) -> str:
@@ -16,8 +14,7 @@ def argument(result: Result, name: str) -> str:
 
 
 def is_evidence(result: Result) -> bool:
-    """Some tools only repeat other results, describe tools, or give a model's own words."""
-    return not result.is_error and result.call.name not in _NOT_EVIDENCE
+    return result.is_evidence and not result.is_error
 
 
 def sources(result: Result) -> tuple[Source, ...]:

@@ -4,22 +4,15 @@ An offset always counts the characters of the source's whole text, and a page is
 fetched page is its own source. `search_docs` and `recall` quote others, each piece under a heading.
 """
 
-import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent.history.entries import Result
+from agent.history.entries import PageStarts, Quote, Result
 from agent.history.sources import Source
 from agent.sources.origin import RECALL, page
 from agent.text.passages import Pages, Span
 
 SEARCH_DOCS = "search_docs"
-_MARK = re.compile(
-    r"^\[(?:(?P<name>.{1,1000}?)(?:, pages? (?P<page>\d{1,6})(?:-\d+)?)?, offset (?P<offset>\d{1,10})"
-    r"(?:: .*)?|End\.|Continues at offset .*|Sent before: .*)\]$\n?",
-    re.MULTILINE,
-)
 
 
 class Place(NamedTuple):
@@ -35,7 +28,7 @@ class Piece(NamedTuple):
     span: Span  # in the result's text
     name: str
     offset: int  # of its start, in the source
-    page: int | None  # on which it starts
+    pages: PageStarts  # by offsets within it
     source: Source | None
 
     @property
@@ -43,13 +36,8 @@ class Piece(NamedTuple):
         return Span(self.offset, self.offset + self.span.end - self.span.start)
 
 
-def heading(name: str, pages: str, offset: int, about: str = "") -> str:
-    """The line above a piece. `pages` is from `Pages.label`."""
-    return f"[{name}{pages}, offset {offset}{': ' * bool(about)}{about}]"
-
-
 def quotes_others(result: Result) -> bool:
-    return result.call.name in (RECALL, SEARCH_DOCS)
+    return result.quotes is not None
 
 
 def way_to_more(result: Result) -> str:
@@ -61,9 +49,9 @@ def way_to_more(result: Result) -> str:
 class Places:
     def __init__(self, result: Result) -> None:
         self._result = result
-        self._pages: dict[Piece, Pages] = {}
-        quoted = list(_quoted(result)) if quotes_others(result) else []
-        self.pieces = quoted or [Piece(Span(0, len(result.text)), result.id, 0, None, page(result))]
+        sources = {source.url: source for source in result.sources}
+        quoted = [_piece(result, quote, sources.get(quote.name)) for quote in result.quotes or ()]
+        self.pieces = quoted or [Piece(Span(0, len(result.text)), result.id, 0, result.pages, page(result))]
 
     def at(self, offset: int) -> Place:
         piece = self.piece_at(offset)
@@ -82,19 +70,9 @@ class Places:
 
     def pages(self, piece: Piece) -> Pages:
         """By offsets within the piece."""
-        if piece not in self._pages:
-            self._pages[piece] = Pages(piece.span.of(self._result.text), piece.page)
-        return self._pages[piece]
+        return Pages(piece.pages, piece.span.end - piece.span.start)
 
 
-def _quoted(result: Result) -> Iterator[Piece]:
-    text, sources = result.text, {source.url: source for source in result.sources}
-    marks = [
-        mark
-        for mark in _MARK.finditer(text)
-        if not mark["name"] or mark["name"] in sources or result.call.name == RECALL
-    ]
-    for mark, end in zip(marks, [*(mark.start() for mark in marks[1:]), len(text)], strict=False):
-        if name := mark["name"]:
-            span = Span(mark.end(), mark.end() + len(text[mark.end() : end].rstrip()))
-            yield Piece(span, name, int(mark["offset"]), int(mark["page"] or 0) or None, sources.get(name))
+def _piece(result: Result, quote: Quote, source: Source | None) -> Piece:
+    pages = tuple((at - quote.start, number) for at, number in result.pages if quote.start <= at < quote.end)
+    return Piece(Span(quote.start, quote.end), quote.name, quote.offset, pages, source)

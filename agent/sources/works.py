@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from agent.history.entries import Result
 from agent.history.records import UNKNOWN
-from agent.history.runs import DELEGATE
 from agent.history.sources import Source
 from agent.sources.origin import describe, is_evidence, page, sources
 from agent.text.addresses import is_web, same_source
@@ -40,7 +39,7 @@ class Works:
 
     def add(self, results: Iterable[Result]) -> None:
         for result in results:
-            if result.id in self.results or not is_evidence(result) or result.call.name == DELEGATE:
+            if result.id in self.results or not is_evidence(result):
                 continue
             self.results[result.id] = result
             found, whole = sources(result), page(result)

@@ -5,7 +5,7 @@ from datetime import date
 
 from agent.accounting.limits import MAX_QUESTION_CHARACTERS
 from agent.errors import SatchelError
-from agent.history.entries import INTERRUPTED, Entry, Interjection, Question, Resumption
+from agent.history.entries import Entry, Interjection, Question, Resumption
 from agent.history.turns import Turn
 from agent.sending.role import Role
 from agent.text.unicode import mended
@@ -23,8 +23,9 @@ async def opening_entries(role: Role, text: str) -> list[Entry]:
         )
     question = await asyncio.to_thread(Question, mended(text), date.today().isoformat())
     notices = await role.conversation.toolbox.prepare()
-    log, setup, choices = role.conversation.log, role.setup(), role.conversation.choices
-    changes = [new for new, old in ((setup, log.setup), (choices, log.choices)) if new != old]
+    conversation, log = role.conversation, role.conversation.log
+    now = (role.setup(), log.setup), (conversation.choices, log.choices), (conversation.access, log.access)
+    changes = [new for new, old in now if new != old]
     return [*changes, question, *notices]
 
 
@@ -51,7 +52,5 @@ def resuming_entries(role: Role) -> list[Entry]:
         return [Resumption()]
     if not (outcomes := turn.steps[-1].outcomes):
         return [Resumption(), Interjection(_GO_ON, "satchel")]
-    interrupted = [
-        each.result for each in outcomes if each.result.is_error and each.result.text == INTERRUPTED
-    ]
+    interrupted = [each.result for each in outcomes if each.result.halt == "interrupted"]
     return [Resumption(tuple(result.id for result in interrupted if role.may_repeat(result.call)))]

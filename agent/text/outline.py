@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
-from agent.text.passages import Pages, Span
+from agent.text.passages import Pages, Span, page_starts
 from agent.text.terms import query_terms, split_words, terms
 from agent.text.tokens import count
 
@@ -80,7 +80,7 @@ class Outline:
 
     def line(self, limit: int) -> str:
         """Titles with their places, in `limit` tokens. Deeper levels go first, and then every other title."""
-        pages, sections = Pages(self._text), self.sections[self._has_title :]
+        pages, sections = Pages(page_starts(self._text), len(self._text)), self.sections[self._has_title :]
 
         def label(section: Section) -> str:
             page = pages.at(section.span.start)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 # In UTF-8 bytes, which follow tokens across scripts far better than characters do.
@@ -96,14 +96,25 @@ def sentence_around(text: str, inner: Span) -> Span:
     return Span(held[0].start, held[-1].end) if held else inner
 
 
-class Pages:
-    """The page numbers of a PDF's text. Other texts have none."""
+def page_starts(text: str) -> tuple[tuple[int, int], ...]:
+    """Of a text as it is read. A line of the paper's own that looks like a mark, out of turn, is none."""
+    starts: list[tuple[int, int]] = []
+    for found in _PAGE.finditer(text):
+        if not starts or int(found[1]) == starts[-1][1] + 1:
+            starts.append((found.start(), int(found[1])))
+    return tuple(starts)
 
-    def __init__(self, text: str, first: int | None = None) -> None:
-        """`first` is the page on which the text begins, if it is a stretch from the middle of a PDF."""
-        self._length = len(text)
-        self._marks = [(0, first)] if first else []
-        self._marks += [(found.start(), int(found[1])) for found in _PAGE.finditer(text)]
+
+class Pages:
+    """The page numbers of a PDF's text, or of a stretch of it. Other texts have none."""
+
+    def __init__(self, starts: Sequence[tuple[int, int]], length: int) -> None:
+        self._marks, self._length = starts, length
+
+    def within(self, span: Span) -> list[tuple[int, int]]:
+        """The starts for that stretch as a text of its own."""
+        later = [(start - span.start, page) for start, page in self._marks if span.start < start < span.end]
+        return [(0, first), *later] if (first := self.at(span.start)) else []
 
     def at(self, offset: int) -> int | None:
         before = bisect_right(self._marks, offset, key=lambda mark: mark[0])

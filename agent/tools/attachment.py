@@ -1,13 +1,17 @@
 """Reads a file that the user attaches. It is no tool: the model cannot ask for a file."""
 
 import asyncio
+from dataclasses import replace
 from pathlib import Path
 
 from agent.errors import SatchelError, ToolError
 from agent.evidence.attachments import attach_call
+from agent.history.blobs import Blob
 from agent.history.entries import Result
 from agent.reading.reader import read_document
 from agent.text.unicode import mended
+from agent.tools.base import whole
+from agent.tools.toolbox import result_of
 
 MAX_MEGABYTES = 50
 
@@ -16,15 +20,15 @@ async def read_attachment(path: Path, name: str) -> Result:
     """`name` is what the model and the citations call it."""
     name = mended(name)
     try:
-        document = await read_document(await asyncio.to_thread(_bytes, path), name=path.name)
+        data = await asyncio.to_thread(_bytes, path)
+        document = await read_document(data, name=path.name)
     except ToolError as error:
         raise SatchelError(f"Cannot attach {name}: {error}") from error
     if not document.text.strip():
         raise SatchelError(f"Cannot attach {name}: It holds no text.")
-    fields = {"Title": document.title, "File": name, "Date": document.date}
-    header = "\n".join(f"{label}: {value}" for label, value in fields.items() if value)
-    text = f"{header}\n\n{document.text}"
-    return await asyncio.to_thread(Result, "", attach_call(name), text, (document.source(name),))
+    findings = whole(document, {"Title": document.title, "File": name, "Date": document.date}, [name])
+    findings = replace(findings, file=await asyncio.to_thread(Blob.of, data) if document.pages else None)
+    return await asyncio.to_thread(result_of, "", attach_call(name), findings)
 
 
 def _bytes(path: Path) -> bytes:

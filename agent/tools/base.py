@@ -1,17 +1,41 @@
 """What the loop needs from a tool."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from agent.history.blobs import Blob, Image
+from agent.history.entries import PageStarts, Quote
 from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
+from agent.reading.document import Document
+from agent.retrieval.quoting import Quoting
 
 
 @dataclass(frozen=True, slots=True)
 class Findings:
+    """What a tool found. It becomes a `Result`, whose fields these are."""
+
     text: str
     sources: tuple[Source, ...] = ()
     is_wanted_whole: bool = False  # the model asked for all of it, so it gets no excerpt
+    is_evidence: bool = True  # not so if it only repeats other results, or describes tools
+    is_repeat: bool = False
+    quotes: tuple[Quote, ...] | None = None
+    pages: PageStarts = ()
+    images: tuple[Image, ...] = ()
+    file: Blob | None = None
+
+
+def quoted(quoting: Quoting, sources: Iterable[Source] = (), *, is_whole: bool = False) -> Findings:
+    return Findings(quoting.text, tuple(sources), is_whole, quotes=quoting.quotes, pages=quoting.pages)
+
+
+def whole(document: Document, header: Mapping[str, object], addresses: Iterable[str]) -> Findings:
+    """An excerpt may leave out the byline, and a model that lacks it invents one for its references."""
+    head = "\n".join(f"{label}: {value}" for label, value in header.items() if value) + "\n\n"
+    pages = tuple((len(head) + start, page) for start, page in document.page_starts)
+    return Findings(head + document.text, tuple(map(document.source, addresses)), pages=pages)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +45,7 @@ class Traits:
     advice: str = ""  # its line of the instructions
     reach: str = ""  # what it lets Satchel read, for the first screen
     is_safe_to_repeat: bool = False  # it only reads, so an interrupted call can be made again unasked
-    is_evidence: bool = True  # not so if it only repeats other results
+    gives_links: bool = False  # the addresses in its results are not of the model's making
     is_shared: bool = False  # what one worker has got is not got again for another
     view_arguments: tuple[str, ...] = ()  # they change how much of a result is shown, and not what is got
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from agent.embedding.vectors import EFFORT, Vectors
@@ -11,12 +12,13 @@ from agent.history.log import Log
 from agent.history.messages import Json, ToolSchema
 from agent.retrieval.hits import HITS, fused, nearest
 from agent.retrieval.layout import StoredPassage, StoredText
+from agent.retrieval.quoting import Quoting
 from agent.retrieval.retriever import Retriever
 from agent.retrieval.selection import PART_PROPERTIES, Selection
 from agent.sources.origin import RECALL, describe
 from agent.sources.places import SEARCH_DOCS, Places, quotes_others
 from agent.text.passages import Span, passage_at
-from agent.tools.base import Findings, Traits
+from agent.tools.base import Findings, Traits, quoted
 
 Address = tuple[str, int]  # a worker's name or else "", and the position of an entry in that log
 _NEWEST = 40  # texts whose missing vectors a search sees to
@@ -49,7 +51,6 @@ class Recall:
         "A long result may come as an excerpt, and later shrink to a receipt of what you used. Neither "
         "shows that the source lacks something: recall reaches all of it, so do not fetch a page twice.",
         is_safe_to_repeat=True,
-        is_evidence=False,
     )
 
     def __init__(self, retriever: Retriever, index: PassageIndex) -> None:
@@ -62,11 +63,15 @@ class Recall:
 
     async def run(self, arguments: Json) -> Findings:
         selection = Selection.of(arguments)
+        found = quoted(await self._find(arguments, selection), is_whole=selection.is_whole)
+        return replace(found, is_evidence=False)
+
+    async def _find(self, arguments: Json, selection: Selection) -> Quoting:
         stored: dict[Address, Result | StoredText]
         if result_id := (arguments.get("id") or "").strip().lower():
             result = self._result(result_id)
             if not (quotes_others(result) and selection.is_search):
-                return Findings(await self._within(result, selection), (), selection.is_whole)
+                return await self._within(result, selection)
             stored = {address: each for address, each in self._results().items() if each.id == result_id}
         elif selection.query:
             stored = {**dict(self._said()), **self._results()}
@@ -78,23 +83,25 @@ class Recall:
         )
         found = await asyncio.to_thread(self._search, selection.query, stored, hits, vectors)
         where = f"in {result_id}" if result_id else "stored in this conversation"
-        return Findings(found or f"Nothing {where} matches. Try other words.")
+        return found if found.text else Quoting(f"Nothing {where} matches. Try other words.")
 
-    async def _within(self, result: Result, selection: Selection) -> str:
+    async def _within(self, result: Result, selection: Selection) -> Quoting:
         if quotes_others(result):  # its sections, pages and offsets are those of its documents
             if selection.section or selection.pages or selection.offset:
                 files = ", ".join(source.url for source in result.sources[:5] if source.read)
                 raise ToolError(
                     f"{result.id} only quotes {files}. Ask {SEARCH_DOCS} for that part of a file."
                 )
-            return f"{result.text}\n[End.]\n{SEARCH_DOCS} reads more of a file."
+            text = f"{result.text}\n[End.]\n{SEARCH_DOCS} reads more of a file."
+            return Quoting(text, result.quotes or (), result.pages)
         stored = (await asyncio.to_thread(self._pieces, result))[0].stored
         if not selection.is_search:
             return await asyncio.to_thread(self._retriever.read, stored, selection)
         found = await asyncio.to_thread(
             self._retriever.search, stored, selection.query, await self._retriever.vectors()
         )
-        return found or f"Nothing in {result.id} matches. Try other words, or offset 0 to read it."
+        nothing = f"Nothing in {result.id} matches. Try other words, or offset 0 to read it."
+        return found if found.text else Quoting(nothing)
 
     def _search(
         self,
@@ -102,7 +109,7 @@ class Recall:
         stored: dict[Address, Result | StoredText],
         hits: list[tuple[Address, int]],
         vectors: Vectors | None,
-    ) -> str:
+    ) -> Quoting:
         pieces = {address: self._pieces(stored[address]) for address in (stored if vectors else dict(hits))}
         by_words = [_passage(pieces[address], start) for address, start in hits]
         closeness: dict[StoredText, dict[int, float]] = {}
@@ -125,7 +132,7 @@ class Recall:
         text, longest = stored.text, min(self._retriever.conversation.limits.recall // 8, 40)
         about = "" if quotes_others(stored) else describe(stored, longest)
         return [
-            _Piece(each.span, StoredText(each.name, about, each.span.of(text), each.offset, each.page))
+            _Piece(each.span, StoredText(each.name, about, each.span.of(text), each.offset, each.pages))
             for each in Places(stored).pieces
         ]
 

@@ -10,11 +10,12 @@ from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
 from agent.retrieval.hits import HITS, fused, nearest
 from agent.retrieval.layout import StoredPassage, StoredText
+from agent.retrieval.quoting import Quoting, joined
 from agent.retrieval.retriever import Retriever
 from agent.retrieval.selection import PART_PROPERTIES, Selection
 from agent.sources.places import SEARCH_DOCS
-from agent.text.passages import last_break, passage_at
-from agent.tools.base import Findings, Traits
+from agent.text.passages import last_break, page_starts, passage_at
+from agent.tools.base import Findings, Traits, quoted
 
 _LISTED = 60
 _TITLE = 110  # characters
@@ -67,7 +68,7 @@ class SearchDocs:
         advice = "Call search_docs first for anything that the user's own documents may cover."
         if overview := self._documents.overview:
             advice += f" They are: {overview}."
-        return Traits(advice, "your documents", is_safe_to_repeat=True)
+        return Traits(advice, "your documents", is_safe_to_repeat=True, gives_links=True)
 
     async def run(self, arguments: Json) -> Findings:
         selection, asked = Selection.of(arguments), (arguments.get("file") or "").strip()
@@ -75,30 +76,31 @@ class SearchDocs:
         if name := _resolve(asked, catalogue):
             return await self._within(catalogue[name], selection)
         if asked and not selection.query:
-            raise ToolError(_joined(f"There is no document {asked[:200]!r}. {_contents(catalogue)}", *notes))
+            raise ToolError(
+                " ".join([f"There is no document {asked[:200]!r}.", _contents(catalogue), *notes]).strip()
+            )
         if asked:  # small models invent a name, and then keep trying it
             notes.append(f"There is no document {asked[:200]!r}, so all were searched.")
         if not selection.query:
-            return Findings(_joined(*notes, _listing(catalogue, max(selection.offset or 0, 0))))
+            return quoted(joined("\n\n", [*notes, _listing(catalogue, max(selection.offset or 0, 0))]))
         text, used = await self._across(selection.query, catalogue)
-        text = text or f"No passage matches. Try other words. {_contents(catalogue)}"
-        return Findings(_joined(*notes, text), tuple(catalogue[each.name] for each in used))
+        text = text if text.text else Quoting(f"No passage matches. Try other words. {_contents(catalogue)}")
+        return quoted(joined("\n\n", [*notes, text]), (catalogue[each.name] for each in used))
 
     async def _within(self, source: Source, selection: Selection) -> Findings:
         stored = await self._shelve(source)
         if not selection.is_search:
-            return Findings(
-                await asyncio.to_thread(self._retriever.read, stored, selection),
-                (source,),
-                selection.is_whole,
-            )
+            text = await asyncio.to_thread(self._retriever.read, stored, selection)
+            return quoted(text, [source], is_whole=selection.is_whole)
         vectors = await self._documents.vectors(source.url)
         found = await asyncio.to_thread(self._retriever.search, stored, selection.query, vectors, is_new=True)
-        if not found:
-            return Findings(f"Nothing in {source.url} matches. Try other words, or offset 0 to read it.")
-        return Findings(found, (source,))
+        if not found.text:
+            return quoted(
+                Quoting(f"Nothing in {source.url} matches. Try other words, or offset 0 to read it.")
+            )
+        return quoted(found, [source])
 
-    async def _across(self, query: str, catalogue: dict[str, Source]) -> tuple[str, list[StoredText]]:
+    async def _across(self, query: str, catalogue: dict[str, Source]) -> tuple[Quoting, list[StoredText]]:
         hits, closeness = await self._documents.search(query, HITS), await self._documents.closeness(query)
         close = await asyncio.to_thread(nearest, closeness)
         # A document may have been indexed since the catalogue was read.
@@ -110,14 +112,15 @@ class SearchDocs:
             known = ((shelves[name], start) for name, start in starts if name in shelves)
             return [StoredPassage(stored, passage_at(stored.text, start)) for stored, start in known]
 
-        def lay_out() -> tuple[str, list[StoredText]]:
+        def lay_out() -> tuple[Quoting, list[StoredText]]:
             cosines = {stored: closeness.get(name, {}) for name, stored in shelves.items()}
             return self._retriever.lay_out(*fused(query, passages(hits), passages(close), cosines), query)
 
         return await asyncio.to_thread(lay_out)
 
     async def _shelve(self, source: Source) -> StoredText:
-        return StoredText(source.url, _title(source), await self._documents.read(source.url))
+        text = await self._documents.read(source.url)
+        return StoredText(source.url, _title(source), text, 0, page_starts(text))
 
 
 def describe_document(source: Source) -> str:
@@ -156,7 +159,3 @@ def _listing(catalogue: dict[str, Source], start: int) -> str:
     if start + _LISTED < len(catalogue):
         lines.append(f"For more of the {len(catalogue)}, give offset {start + _LISTED}.")
     return "\n".join(lines) or _contents(catalogue)
-
-
-def _joined(*paragraphs: str) -> str:
-    return "\n\n".join(filter(None, paragraphs))

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import replace
+from dataclasses import fields, replace
 
-from agent.errors import ToolError
+from agent.errors import NotRun, ToolError
 from agent.history.entries import Notice, Result, ServerTools
 from agent.history.log import Log
 from agent.history.messages import Json, ToolCall, ToolSchema
@@ -47,10 +47,13 @@ class Toolbox:
     async def run(self, call: ToolCall, result_id: str) -> Result:
         try:
             findings = await self._findings(call)
+        except NotRun as refusal:
+            text = mended(f"Not run: {refusal}")
+            return await asyncio.to_thread(Result, result_id, call, text, is_error=True, halt="not_run")
         except Exception as error:
             text = str(error) if isinstance(error, ToolError) else f"{call.name} failed: {error!r}"
             return await asyncio.to_thread(Result, result_id, call, mended(text), is_error=True)
-        return await asyncio.to_thread(_result, result_id, call, findings)
+        return await asyncio.to_thread(result_of, result_id, call, findings)
 
     async def _findings(self, call: ToolCall) -> Findings:
         if tool := self._tools.get(call.name):
@@ -67,9 +70,10 @@ def _checked(call: ToolCall, schema: ToolSchema) -> Json:
     return checked(call.parsed(), schema)
 
 
-def _result(result_id: str, call: ToolCall, findings: Findings) -> Result:
+def result_of(result_id: str, call: ToolCall, findings: Findings) -> Result:
     sources = tuple(map(_mended_source, findings.sources))
-    return Result(result_id, call, mended(findings.text), sources, is_wanted_whole=findings.is_wanted_whole)
+    findings = replace(findings, text=mended(findings.text), sources=sources)
+    return Result(result_id, call, **{each.name: getattr(findings, each.name) for each in fields(findings)})
 
 
 def _mended_source(source: Source) -> Source:

@@ -1,7 +1,7 @@
 """The user's folders of documents, as one collection that `search_docs` can use while it is indexed."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -21,7 +21,13 @@ _OVERVIEW = 1_200  # characters, which go with every request
 class Library:
     """The first folder's documents go by their paths within it, and a later one's begin with its name."""
 
-    def __init__(self, embedder: Embedder, on_warning: Callable[[str], None] = lambda message: None) -> None:
+    def __init__(
+        self,
+        embedder: Embedder,
+        on_warning: Callable[[str], None] = lambda message: None,
+        folders: Iterable[Path] = (),
+    ) -> None:
+        self._unopened = list(folders)
         self.on_warning = on_warning
         self._meaning = embedder
         self._indexes: dict[str, FolderIndex] = {}  # by what their documents' names begin with
@@ -31,12 +37,12 @@ class Library:
 
     @property
     def folders(self) -> list[Path]:
-        return [index.folder for index in self._indexes.values()]
+        return [*(index.folder for index in self._indexes.values()), *self._unopened]
 
     async def add(self, folder: Path) -> None:
         """Its files are read by the next `refresh`."""
         index = await FolderIndex.open(folder)
-        if any(index.folder.is_relative_to(each) for each in self.folders):
+        if any(index.folder.is_relative_to(each.folder) for each in self._indexes.values()):
             await index.close()
         else:
             self._indexes[self._prefix(index.folder) if self._indexes else ""] = index
@@ -51,6 +57,9 @@ class Library:
     async def refresh(self, progress: Callable[[int, int], None]) -> Refreshed:
         """`progress` gets how many of the changed files are done. Their vectors follow in the background."""
         async with self._refreshing:
+            while self._unopened:
+                await self.add(self._unopened[0])
+                del self._unopened[0]
             indexes = dict(self._indexes)
             for index in indexes.values():
                 await index.survey()

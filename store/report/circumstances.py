@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent.claims.legend import TASK_ORIGINS
-from agent.history.log import Log
 from agent.history.turns import Turn
-from agent.research.briefs import OBJECTION
-from agent.research.status import LEFT_OPEN, left_open
 from agent.sources.origin import argument
 
 WORKINGS = "How this answer was made"
@@ -34,7 +31,7 @@ def workings(turn: Turn) -> Iterator[Remark]:
     for task in turn.tasks:
         yield Remark(", ".join(filter(None, [f"Task {task.worker}", TASK_ORIGINS[task.origin]])), task.text)
     for _, said in turn.interjections:
-        if said.speaker == "satchel" and said.text.startswith(OBJECTION):  # it quotes what was taken back
+        if said.is_objection:  # it quotes what was taken back
             yield Remark("Corrected", "A draft was sent back once, for claims that did not match.")
         elif said.speaker == "satchel":
             yield Remark("Satchel told the model", said.text)
@@ -47,7 +44,3 @@ def ending(turn: Turn) -> str:
     reply = turn.steps[-1].reply
     stopped_midway = reply.message.calls and turn.answer
     return _ENDINGS.get(reply.ending, _ENDINGS["partial"] if stopped_midway else "")
-
-
-def open_tasks(log: Log, turn: Turn) -> list[str]:
-    return [notice.removeprefix(LEFT_OPEN).strip() for notice in left_open(log, turn)]

@@ -13,11 +13,11 @@ from agent.history.log import Log
 from agent.history.server_calls import unwrapped
 from agent.history.sources import Source
 from agent.history.turns import Turn
+from agent.research.status import open_tasks
 from agent.sources import origin
 from agent.sources.works import works
 from agent.text.markdown import has_pins
 from store.report.bibliography import Bibliography, Entry, keys
-from store.report.circumstances import open_tasks
 
 STRAYS = "These may be paraphrased, calculated or from elsewhere. Check them before relying on them."
 _HEADING_LENGTH = 120

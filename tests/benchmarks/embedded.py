@@ -34,9 +34,10 @@ async def converse(model, policy, folder, questions):
     async with open_workspace(
         launch, lambda text: print(text, file=sys.stderr), folder / policy
     ) as workspace:
-        await workspace.documents.refresh(lambda done, due: None)
+        conversation = await workspace.first_conversation()
+        await workspace.documents(conversation).refresh(lambda done, due: None)
         await workspace.models.provider(model)
-        conversation, started = await workspace.first_conversation(), time.monotonic()
+        started = time.monotonic()
         for question in questions:
             await ask(conversation, question["question"])
             turn = conversation.log.turns[-1]

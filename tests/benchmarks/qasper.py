@@ -27,7 +27,7 @@ def first_views(papers, vectors):
         result = page(paper.text)
         for asked in paper.questions:
             forget_results()
-            yield paper, asked, excerpt(result, asked.question, Limits().excerpt, vectors) or paper.text
+            yield paper, asked, (excerpt(result, asked.question, Limits().excerpt, vectors) or paper).text
 
 
 async def recalls(papers, embedder, folder, *, names_paper):

@@ -109,7 +109,7 @@ async def excerpts(name, articles, every, embedder, limit=None):
     def of(result):
         async def retrieve(question):
             forget_results()
-            return excerpt(result, question, limit or Limits().excerpt, Vectors(embedder)) or result.text
+            return (excerpt(result, question, limit or Limits().excerpt, Vectors(embedder)) or result).text
 
         return retrieve
 

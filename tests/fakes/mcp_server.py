@@ -87,6 +87,9 @@ def _serve(flags):
             print("Listening on stdio")
         if message["method"] == "notifications/cancelled":
             _record("cancelled", message["params"]["requestId"])
+        if (message.get("params") or {}).get("arguments") == {"grow": True}:
+            tools.append(_tool("grown", "A new tool."))
+            print(json.dumps({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}), flush=True)
         is_due = "id" in message and "mute" not in flags
         if is_due and (answer := _answer(message["method"], message.get("params") or {}, tools)):
             print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer}), flush=True)

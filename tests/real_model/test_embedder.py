@@ -41,9 +41,9 @@ async def test_a_paraphrase_is_found_in_an_excerpt_a_recall_and_a_document(serve
     warnings, progress = [], []
     async with open_workspace(launch(server, match="meaning", docs=docs), warnings.append) as workspace:
         workspace.models.on_progress = progress.append
-        await workspace.documents.refresh(lambda done, due: None)
-        await asyncio.wait_for(workspace.documents.learned(), 300)
         conversation = await workspace.first_conversation()
+        await workspace.documents(conversation).refresh(lambda done, due: None)
+        await asyncio.wait_for(workspace.documents(conversation).learned(), 300)
         for _ in calls:
             await ask(conversation, QUESTION)
             newest = server.received[-1].messages[-1][1]

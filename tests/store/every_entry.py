@@ -6,6 +6,7 @@ from agent.history.checks import Citation, TurnEnd, Verification
 from agent.history.messages import AssistantMessage, Native, ToolCall, ToolSchema
 from agent.history.request import Composition, Usage
 from agent.history.sources import Source
+from agent.settings import Access
 
 MODEL = "anthropic:claude-sonnet-5-6"
 CALL = ToolCall("a", "fetch_page", '{"url": "https://a.example"}')
@@ -38,10 +39,17 @@ ENTRIES = [
     e.Question("A withdrawn question"),
     runs.Research(MODEL),
     runs.Cap(0.5),
+    Access(search="off"),
     runs.Reservation(0.1),
     e.Reply(AssistantMessage("", (ToolCall("b", "delegate", '{"task": "Snow"}'),))),
     runs.Delegation((runs.Task("w1", "b", "Snow and hail", 0.2, "edited"),)),
-    e.Result("r2", ToolCall("b", "delegate", '{"task": "Snow"}'), e.INTERRUPTED, is_error=True),
+    e.Result(
+        "r2",
+        ToolCall("b", "delegate", '{"task": "Snow"}'),
+        "The call was interrupted before it finished.",
+        is_error=True,
+        halt="interrupted",
+    ),
     TurnEnd(),
     Verification(2, MODEL),
     e.Resumption(("r2",)),

@@ -8,7 +8,7 @@ from agent.errors import SatchelError
 from agent.history.entries import Summary
 from agent.history.manifests import traces
 from agent.providers.base import TextDelta
-from agent.settings import Choices
+from agent.settings import Access, Choices
 from agent.steering.actions import choose, toggle
 from store.conversations import Conversations
 from store.database import StoreError, open_database
@@ -42,7 +42,9 @@ async def test_a_live_conversation_reads_back_equal_from_its_export(server, stor
     path = tmp_path / "export.json"
     path.write_text(export(chat.log, "Title", 1.0, "json"), encoding="utf-8")
     listing = await stored.add("Copy", read_conversation(path).entries)
-    assert (await stored.read(listing)).entries == chat.log.entries
+    assert (await stored.read(listing)).entries == [
+        e.stripped() if isinstance(e, Access) else e for e in chat.log.entries
+    ]
     assert listing.turns == 4
 
     path.write_text(path.read_text().replace(json.dumps(entries(chat, Choices)[0].policy), '"psychic"'))

@@ -89,7 +89,7 @@ async def chatting(server, entries=(), size=(140, 45), config=None, **options):
         async with open_database(print) as database:
             options["resume"] = (await Conversations(database).add("Stored", entries)).id
     async with (
-        open_workspace(config or launch(server, **options), print) as workspace,
+        open_workspace(config or launch(server, **options), print, is_chat=True) as workspace,
         driving(Chat(workspace, await workspace.first_conversation()), size) as driver,
     ):
         yield driver

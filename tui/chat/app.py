@@ -4,6 +4,9 @@ It draws its first screen before the chat is imported, so what needs the chat is
 """
 
 import asyncio
+import os
+import subprocess
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -63,6 +66,8 @@ class Satchel(App[Afterwards]):
         from tui.chat.keys import checked_keys
 
         self.chat = chat
+        if self.opening.unsent:
+            chat.drafts.put_off()  # it was not on the screen that the user typed at
         chat.typed_ahead, self.opening.typed = self.opening.typed, ""
         if keys := checked_keys(chat.workspace.launch.keys, self._complaints):
             self.set_keymap(keys)
@@ -88,8 +93,21 @@ class Satchel(App[Afterwards]):
                 self.opening.take(event)
             case events.Key() if not event.is_forwarded and self._is_left_over(event):
                 pass
+            case events.Key() | events.Paste() if not event.is_forwarded and self.chat.intercepts(event):
+                pass
             case _:
                 await super().on_event(event)
+
+    def copy_to_clipboard(self, text: str) -> None:
+        """macOS's Terminal ignores the escape code, and says nothing."""
+        super().copy_to_clipboard(text)
+        if sys.platform == "darwin":
+            command, utf8 = ["pbcopy"], {**os.environ, "LANG": "en_US.UTF-8"}
+            self.run_worker(
+                partial(subprocess.run, command, input=text.encode(errors="replace"), env=utf8),
+                thread=True,
+                exit_on_error=False,
+            )
 
     def _is_left_over(self, key: events.Key) -> bool:
         """An Enter that closed a screen and is still held must not go on to send the draft."""

@@ -1,6 +1,6 @@
 """Puts a tool's request to run before the user, and takes it away again if the turn is stopped."""
 
-from agent.tools.mcp.consent import Decision, Proposal
+from agent.tools.consent import Decision, Proposal
 from tui.chat.view import View
 
 

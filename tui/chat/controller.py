@@ -11,7 +11,6 @@ from tui.chat.consent import ask_consent
 from tui.chat.runner import Runner
 from tui.chat.startup import Startup
 from tui.chat.view import View
-from tui.mentions import mentioned
 from tui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -34,6 +33,7 @@ class Controller:
         self.lead = conversation
         self.look_at(conversation)
         self.startup.connect()
+        self.startup.index(anew=True)
 
     def look_at(self, conversation: Conversation) -> None:
         if conversation is not self.conversation:
@@ -44,13 +44,15 @@ class Controller:
         """During a turn, the text waits for the next step of the conversation on screen."""
         if not self.runner.is_busy:
             self.send(text)
-        elif mentioned(text):
+        elif self.attachments.named(text):
             self.view.give_back(text)
             self.view.say("A file goes with a question. Send this when the turn has ended.", "warning")
         else:
             (self.conversation if self.conversation.log.open_turn else self.lead).queue(text)
 
     def send(self, text: str, *, replace_last: bool = False) -> None:
+        self.attachments.remember(text)
+
         async def turn() -> None:
             from agent.loop import take_turn
             from agent.sending.role import Role

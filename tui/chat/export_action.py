@@ -18,14 +18,18 @@ _TURNS_ALONE = re.compile(r"(?:[\d\s,;–—-]|\.\.|last|all)*", re.IGNORECASE)
 
 
 async def export(chat: Controller, argument: str) -> None:
-    from store import exporting
+    from store import blobs, exporting
 
     log, journal = chat.conversation.log, chat.conversation.journal
     if not log.turns:
         raise SatchelError("This conversation has no turn yet.", "Ask a question first.")
     target, turns = _read(argument)
     form = form_of(target) or "md"
-    text = await asyncio.to_thread(exporting.export, log, journal.title, journal.created, form, turns=turns)
+    log = log.snapshot()  # a turn may be running
+    kept = await blobs.all_of(chat.workspace.database, log) if form == "json" else None
+    text = await asyncio.to_thread(
+        exporting.export, log, journal.title, journal.created, form, turns=turns, blobs=kept
+    )
     path = path_from(target) if "." in target else _unused_name(journal.title, ending_of(form))
     chat.view.say(f"Saved {await asyncio.to_thread(save, path, text, overwrite=False)}")
 

@@ -35,16 +35,18 @@ async def _switch(chat: Controller, name: str, is_on: bool | None = None) -> Non
     from tui.screens.dialogs import Confirm
 
     conversation, offer = chat.lead, chat.lead.toolbox.mcp
-    is_on = not offer.is_on(name) if is_on is None else is_on
+    has_changed = offer.has_changed(name)
+    is_on = (has_changed or not offer.is_on(name)) if is_on is None else is_on
     state = "on" if is_on else "off"
-    if is_on == offer.is_on(name):
+    if is_on == offer.is_on(name) and not has_changed:
         chat.view.say(f"{name} is {state} already.")
         return
     chat.runner.require_idle()
     if is_on:
         await _require_tools(offer.running[name])
     price = await asyncio.to_thread(_price, conversation, name, is_on)
-    if await chat.view.ask(Confirm(f"Switch {name} {state}?", price)):
+    question = f"Take the new tools of {name}?" if has_changed and is_on else f"Switch {name} {state}?"
+    if await chat.view.ask(Confirm(question, price)):
         chat.runner.require_idle()
         offer.switch(name, is_on)
         conversation.announce(Changed())

@@ -5,10 +5,12 @@ from itertools import takewhile
 
 from textual.content import Content
 
+from agent.accounting.ruler import Ruler
 from agent.history.entries import Result
 from agent.history.messages import ToolOutput
 from agent.planning.plan import Plan
 from tui import commands, mentions
+from tui.figures import about
 from tui.safe_text import one_line
 from tui.widgets.rows import Row, muted
 
@@ -32,7 +34,9 @@ def _fewer(rows: list[Row], note: str) -> list[Row]:
     return rows if len(rows) <= _HINTS else [*rows[: _HINTS - 1], Row(muted(note))]
 
 
-def attached(states: Mapping[str, Result | BaseException | None], plan: Plan | None) -> list[Row]:
+def attached(
+    states: Mapping[str, Result | BaseException | None], plan: Plan | None, ruler: Ruler
+) -> list[Row]:
     """`plan` is the next request's, which may send less than all of a file."""
     items = [item for item in plan.items if item.turn == plan.turn] if plan else []
     sent = [item for item in items if isinstance(item.message, ToolOutput)]
@@ -42,9 +46,9 @@ def attached(states: Mapping[str, Result | BaseException | None], plan: Plan | N
         if isinstance(state, BaseException):
             rows.append(Row(Content.styled(f"⚠ {one_line(str(state), 300)}", "$text-warning")))
             continue
-        size = f"{state.tokens:,} tokens" if state else "reading…"
+        size = about(ruler.message(state.message)) if state else "reading…"
         if state and is_planned and (item := sent.pop(0)).form != "whole":
-            size += f", of which {item.message.tokens:,} will be sent"
+            size += f", of which ~{ruler.message(item.message):,} will be sent"
         rows.append(Row(Content(f"Attached: {one_line(name.rpartition('/')[2], 40)}") + muted(f" · {size}")))
     return rows
 

@@ -10,8 +10,6 @@ from agent.research.proposal import Proposal
 from tui.chat.controller import Controller
 from tui.wording import spent_on
 
-_PAUSE_IN_TYPING = 1.0  # seconds
-
 
 async def start(chat: Controller, question: str, *, replace_last: bool = False) -> None:
     from tui.screens.dialogs import Ask
@@ -51,9 +49,6 @@ def _lead(chat: Controller, work: Callable[[Lead], Awaitable[None]], model: str,
 async def _review(chat: Controller, proposal: Proposal) -> Proposal:
     from tui.screens.research_plan import ResearchPlan
 
-    typed = ""
-    while typed != (typed := chat.view.draft()):  # keys that are meant for the prompt must not reach the plan
-        await asyncio.sleep(_PAUSE_IN_TYPING)
     chat.view.status.say("Waiting for you to start the plan", "")
     spent = spent_on(chat.lead.log.requests_of(chat.lead.log.turns[-1]), proposal.cap.unit)
     if approved := await chat.view.ask(ResearchPlan(proposal, chat.workspace.models.label, spent)):

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -43,6 +43,7 @@ from tui.widgets.status import Status
 from tui.workspace import Workspace
 
 if TYPE_CHECKING:
+    from tui.screens.interruption import Interruption
     from tui.screens.panel import Panel
 
 
@@ -64,12 +65,15 @@ class Chat(Screen[None]):
         policy_keys = {name: commands.key_for(f"policy {name}", workspace.launch.keys) for name in POLICIES}
         self.transcript = Transcript(commands.key_for("continue", workspace.launch.keys))
         self.sidebar = Sidebar(policy_keys)
-        draft = workspace.remembered.get("draft", "")
-        self.composer, self.status = Composer(draft), Status("status")
+        self.composer, self.status = Composer(""), Status("status")
         self.controller = Controller(workspace, conversation, self)
         self.runner, self.startup = self.controller.runner, self.controller.startup
         self.forecaster = Forecaster(conversation, self.show_figures)
-        self.drafts = Drafts(workspace.preferences, draft, self.draft)
+        (draft, pasted), attachments = workspace.draft, self.controller.attachments
+        attachments.remember(draft, pasted)
+        self.drafts = Drafts(
+            workspace.drafts, draft, self._unsent, lambda: list(attachments.pasted.elements())
+        )
         self.typed_ahead = ""  # before this screen was there
         self.wants_sidebar: bool | None = None  # None leaves it to the terminal's width
         self._header, self._hints = Rows("header"), Rows("hints")
@@ -77,6 +81,7 @@ class Chat(Screen[None]):
         self._attached = Rows("attached")
         self._workers_sending: dict[str, Composition] = {}
         self._has_shown = False
+        self._interruption: Interruption[Any] | None = None
         self._given_back = ""  # after the screen had gone
         self._subscriptions = ExitStack()
 
@@ -100,7 +105,7 @@ class Chat(Screen[None]):
         workspace.models.on_progress = self.status.progress
         workspace.models.on_warning = workspace.database.on_wait = lambda text: self.say(text, "warning")
         attached = "".join(f"{mention(str(path))} " for path in workspace.launch.attach)
-        self.composer.fill(attached + self.composer.text.removeprefix(attached) + self.typed_ahead)
+        self.composer.fill(attached + self.drafts.earlier().removeprefix(attached) + self.typed_ahead)
         self.composer.remember(workspace.recent_questions)
         self.fit_sidebar()
         self.show(self.conversation)
@@ -129,6 +134,8 @@ class Chat(Screen[None]):
         forecaster.follow_draft(self.draft())
         self.transcript.show(conversation.log)
         self.composer.remember([turn.question.text for turn in lead.log.turns[-100:]])
+        for turn in lead.log.turns[-100:]:
+            self.controller.attachments.remember_turn(turn)
         self._catch_up()
         if conversation.partial:
             self.transcript.stream(conversation.partial)
@@ -169,6 +176,7 @@ class Chat(Screen[None]):
                     figures.sending = None
                 self.forecaster.refresh()
                 self._catch_up()
+                self.drafts.save_soon(0 if self.conversation.queued else 0.7)
 
     def _draw_workers(self, event: Event) -> None:
         match event:
@@ -195,7 +203,9 @@ class Chat(Screen[None]):
         states = self.controller.attachments.states(self.composer.text if self._is_asking else "")
         self.forecaster.follow_attachments([each for each in states.values() if isinstance(each, Result)])
         forecast = self.forecaster.figures.forecasts.get(self.conversation.choices.policy)
-        self._attached.show_if_any(prompt_rows.attached(states, forecast.plan if forecast else None))
+        self._attached.show_if_any(
+            prompt_rows.attached(states, forecast.plan if forecast else None, self.conversation.ruler)
+        )
 
     def _catch_up(self) -> None:
         is_empty = not self.conversation.log.turns
@@ -212,7 +222,7 @@ class Chat(Screen[None]):
         self.sidebar.show(figures)
         if (forecast := figures.forecasts.get(choices.policy)) and forecast.plan is not figures.marked:
             figures.marked = forecast.plan
-            self.transcript.mark(forecast.plan.form_of)
+            self.transcript.mark(forecast.plan.form_of, forecast.plan.situation.ruler)
         self._show_header()
         self._show_workers()
         self.show_attachments()
@@ -248,7 +258,18 @@ class Chat(Screen[None]):
     # Doing
 
     async def ask(self, panel: "Panel[Answer]") -> Answer | None:
+        from tui.screens.interruption import Interruption
+
+        if isinstance(panel, Interruption):
+            panel.interrupt(self.composer)
+            self._interruption = panel
         return await panel.answer(self)
+
+    def intercepts(self, event: events.Key | events.Paste) -> bool:
+        """Sees all that is typed or pasted, on any screen, before that screen does."""
+        if isinstance(event, events.Paste):
+            self.controller.attachments.note_paste(event.text)
+        return self.app.screen is self._interruption and self._interruption.takes(event)
 
     def give_back(self, text: str) -> None:
         if self.is_attached:
@@ -281,6 +302,8 @@ class Chat(Screen[None]):
         elif event.text.strip():
             self.composer.remember([event.text])
             self.controller.submit(event.text)
+        if not self.composer.text and (earlier := self.drafts.earlier()):
+            self.composer.fill(earlier)
 
     def on_text_area_changed(self, event: TextArea.Changed) -> None:
         suggestion, hints = prompt_rows.hints(self.composer.text)
@@ -294,6 +317,10 @@ class Chat(Screen[None]):
     def draft(self) -> str:
         text = self.composer.text
         return "" if commands.parse(text) else text
+
+    def _unsent(self) -> list[str]:
+        talks = dict.fromkeys((self.controller.lead, self.conversation))
+        return [*(text for each in talks for text in each.queued), self.composer.text]
 
     @property
     def _is_asking(self) -> bool:

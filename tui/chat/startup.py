@@ -39,7 +39,9 @@ class Startup:
     def index(self, *, anew: bool = False) -> None:
         if anew and self._indexing:
             self._indexing.cancel()  # what it has read is kept
-        if self._workspace.documents.folders and (anew or self._indexing is None or self._indexing.done()):
+        if self._workspace.documents(self._shown()).folders and (
+            anew or self._indexing is None or self._indexing.done()
+        ):
             self._indexing = self._start(self._index())
 
     async def libraries(self) -> None:
@@ -75,7 +77,7 @@ class Startup:
         conversation.announce(Changed())  # its window may be known only now
 
     async def _index(self) -> None:
-        refreshed = await self._workspace.documents.refresh(
+        refreshed = await self._workspace.documents(self._shown()).refresh(
             lambda done, due: self._voice.status.progress(Progress("Indexing documents", done, due))
         )
         self.indexing_report = indexed(refreshed)

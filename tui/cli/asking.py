@@ -4,6 +4,7 @@ import sys
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import astuple, replace
+from pathlib import Path
 from typing import Any
 
 from agent.accounting.ledger import Ledger
@@ -23,6 +24,7 @@ from agent.tools.attachment import read_attachment
 from tui.cli.progress_lines import progress_lines
 from tui.cli.turn_json import report_json
 from tui.launch import Launch
+from tui.mentions import MOST_FILES, mentioned
 from tui.output import ProgressLine, out, out_json, table, tell
 from tui.safe_text import one_line
 from tui.wording import indexed, request_name
@@ -35,6 +37,7 @@ async def ask(launch: Launch, questions: Sequence[str], *, as_json: bool, with_t
     """Stops at the first turn that fails, after reporting the ones before it."""
     async with _reported(launch, as_json=as_json, with_table=with_table) as (_, conversation, attached):
         for at, question in enumerate(questions):
+            _warn_of_mentions(question, launch)
             if with_table and not as_json:
                 out(f"> {one_line(question)}\n")
             turn = take_turn(Role(conversation), question, attached=() if at else attached)
@@ -50,6 +53,7 @@ async def research(launch: Launch, question: str, *, as_json: bool) -> None:
         last = log.turns[-1].research if log.turns and not question else None
         role = Lead(lead, workspace.worker, model=last.worker_model if last else "")
         if question:
+            _warn_of_mentions(question, launch)
             await _follow(lead, role.research(question, attached=attached), is_quiet=True)
         elif not (last and is_written(log.turns[-1])):  # a run that has its report only prints it again
             await _follow(lead, role.resume(), is_quiet=True)
@@ -62,6 +66,8 @@ async def _reported(
     launch: Launch, *, as_json: bool, with_table: bool = False, is_resumed: bool = False
 ) -> AsyncIterator[tuple[Workspace, Conversation, list[Result]]]:
     """Makes a conversation ready, and then reports the turns that the block took, even if one failed."""
+    if len(set(launch.attach)) > MOST_FILES:
+        raise SatchelError(f"A question takes {MOST_FILES} files at most.", "--docs takes a whole folder.")
     launch = replace(launch, settings=replace(launch.settings, max_retry_wait=_MAX_RETRY_WAIT))
     async with open_workspace(launch, tell) as workspace:
         conversation = await workspace.first_conversation()
@@ -88,6 +94,14 @@ async def _reported(
         tell(f"Conversation {conversation.journal.id} · {Ledger.of(record for _, record in records).shown()}")
 
 
+def _warn_of_mentions(question: str, launch: Launch) -> None:
+    """A script's question may come from anywhere, so its words never attach a file."""
+    attached = {path.resolve() for path in launch.attach}
+    for name in dict.fromkeys(mentioned(question)):
+        if Path(name).resolve() not in attached:
+            tell(f"Warning: @{one_line(name)} is not attached. Give it with --attach.")
+
+
 def _run_requests(log: Log) -> list[tuple[str, RequestRecord]]:
     """All of the last turn's, those from before it was interrupted too."""
     names = {task.worker for turn in log.turns[-1:] for task in turn.tasks}
@@ -101,8 +115,8 @@ def _run_requests(log: Log) -> list[tuple[str, RequestRecord]]:
 async def _prepare(workspace: Workspace, conversation: Conversation) -> None:
     show = workspace.models.on_progress = ProgressLine()
     await workspace.models.provider(conversation.choices.model)
-    if workspace.documents.folders:
-        refreshed = await workspace.documents.refresh(
+    if (documents := workspace.documents(conversation)).folders:
+        refreshed = await documents.refresh(
             lambda done, due: show(Progress("Indexing documents", done, due)) if due else None
         )
         tell(indexed(refreshed))
@@ -121,7 +135,7 @@ async def _follow(
             elif is_mid_line and isinstance(event, Logged | Retrying):
                 out(gap)
                 is_mid_line = False
-            for line in progress_lines(event):
+            for line in progress_lines(event, conversation.ruler):
                 tell(line)
     if not (is_live or is_quiet):
         out(conversation.log.turns[-1].answer + gap)

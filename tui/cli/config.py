@@ -42,6 +42,7 @@ def launch_from(context: click.Context) -> Launch:
         values.get("theme"),
         values.get("keys", {}),
         flags.get("attach", ()),
+        frozenset(given),
     )
 
 

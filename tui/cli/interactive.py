@@ -40,7 +40,7 @@ async def _chat(launch: Launch, warn: Warn) -> AsyncIterator["Chat"]:
     from tui.chat.screen import Chat
     from tui.workspace import open_workspace
 
-    async with open_workspace(launch, warn) as workspace:
+    async with open_workspace(launch, warn, is_chat=True) as workspace:
         yield (chat := Chat(workspace, await workspace.first_conversation()))
         if (journal := chat.controller.lead.journal).is_stored:
             tell(f"Saved. To go on: satchel --resume {journal.id}")

@@ -41,8 +41,8 @@ async def converse(launch: Launch) -> str:
         settings = replace(settings, docs=folder / "notes", match="words", max_steps=4, max_retry_wait=10)
         async with open_workspace(Launch(settings), tell, folder) as workspace:
             workspace.models.on_progress = ProgressLine()
-            await workspace.documents.refresh(lambda done, due: None)
             conversation = workspace.start(replace(launch.choices, model=model, policy="all", keep_turns=0))
+            await workspace.documents(conversation).refresh(lambda done, due: None)
             async for _ in run_turn(conversation, "Search my documents: what is the lighthouse code?"):
                 pass
             first = conversation.log.turns[0]

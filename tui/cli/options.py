@@ -88,6 +88,7 @@ TURN_OPTIONS = [
     _option(
         "--search", _choice(*SEARCH_CHOICES), "The web search service; auto follows the keys that are set."
     ),
+    _option("--fetch", _choice("given", "any", "off"), "Which addresses the model may read without asking."),
     _option("--searxng-url", _URL, "Your SearXNG server."),
     _option("--allow-host", _Parsed("HOST", str), "A private host that pages may come from.", multiple=True),
     _option("--sql", _Parsed("FILE", path_from), "A SQLite database that the model may read."),

@@ -1,15 +1,17 @@
 """What a headless command says on stderr about each event."""
 
+from agent.accounting.ruler import Ruler
 from agent.events import Event, Folding, FromWorker, Logged, Retrying, Sending, Stalled
 from agent.history.checks import TurnEnd
 from agent.history.entries import Notice, Reply, Result
 from agent.history.runs import Cap, Delegation
 from agent.spending.account import shown
+from tui.figures import about
 from tui.safe_text import one_line
 from tui.wording import DOUBTS, ENDINGS, folding, retrying, stalled
 
 
-def progress_lines(event: Event) -> list[str]:
+def progress_lines(event: Event, ruler: Ruler) -> list[str]:
     match event:
         case Sending(plan=plan):
             return [f"Request {plan.turn}.{plan.step}: ~{plan.estimate.total:,} tokens"]
@@ -20,7 +22,7 @@ def progress_lines(event: Event) -> list[str]:
         case FromWorker(event=Logged(entry=Cap() | TurnEnd())):
             return []
         case FromWorker(name=name):
-            return [f"{name}: {line}" for line in progress_lines(event.event)]
+            return [f"{name}: {line}" for line in progress_lines(event.event, ruler)]
         case Logged(entry=Cap(amount=amount, unit=unit)):
             return [f"This run takes at most {shown(amount, unit)}."]
         case Logged(entry=Delegation(tasks=tasks)):
@@ -28,7 +30,11 @@ def progress_lines(event: Event) -> list[str]:
         case Folding():
             return [folding(event)]
         case Logged(entry=Result() as result):
-            outcome = f"failed: {one_line(result.text)}" if result.is_error else f"{result.tokens:,} tokens"
+            outcome = (
+                f"failed: {one_line(result.text)}"
+                if result.is_error
+                else about(ruler.message(result.message))
+            )
             return [f"{result.id} {result.call.name} {one_line(result.call.arguments, 100)}: {outcome}"]
         case Logged(entry=Reply(ending=ending)) if ending in ENDINGS:
             return [ENDINGS[ending]]

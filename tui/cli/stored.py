@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import replace
 from pathlib import Path
 
+from agent.accounting.ruler import Ruler
 from agent.analysis.best_policy import Comparison, compare
 from agent.analysis.recording import recorded
 from agent.analysis.replay import MODELLED, replay
@@ -52,7 +53,10 @@ async def show_summary(conversation_id: str | None, as_json: bool) -> None:
         }
         out_json({"conversation": listing.id, "summary": described})
     elif summary:
-        out("\n".join(filter(None, [summary_facts(summary), audit_totals(summary)])) + f"\n\n{summary.text}")
+        out(
+            "\n".join(filter(None, [summary_facts(summary, Ruler(log.choices.model)), audit_totals(summary)]))
+            + f"\n\n{summary.text}"
+        )
     else:
         out(no_summary(log, log.choices.policy, log.choices.budget))
 

@@ -1,4 +1,4 @@
-"""Asks whether a tool that may change something is run, and shows all that it would be sent."""
+"""Asks whether a call is run that may change or send out something, and shows all that it would send."""
 
 import json
 from typing import Any, ClassVar
@@ -9,20 +9,21 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from agent.tools.mcp.consent import Decision, Proposal
+from agent.tools.consent import Decision, Proposal
 from tui.safe_text import one_line, printable
-from tui.screens.panel import Panel
+from tui.screens.interruption import Interruption
 
-# It can open under a user who is typing, so no letter answers it, and a stray Enter declines.
-_CHOICES: dict[Decision, str] = {
-    "no": "No",
-    "once": "Run it once",
-    "always": "Always run this tool, until Satchel is closed",
-}
-_REPEAT = "An earlier attempt at this turn may have run this tool already."
+_DECISIONS: tuple[Decision, ...] = ("no", "once", "always")
 
 
-class AskConsent(Panel[Decision]):
+class _Choices(OptionList):
+    def action_cursor_up(self) -> None:
+        """It stops at No: a stray Up must not wrap round to Always."""
+        if self.highlighted:
+            super().action_cursor_up()
+
+
+class AskConsent(Interruption[Decision]):
     DEFAULT_CLASSES = "dialog"
     DEFAULT_CSS = """
     AskConsent VerticalScroll { height: auto; max-height: 40vh; margin: 1 0; }
@@ -34,24 +35,21 @@ class AskConsent(Panel[Decision]):
     ]
 
     def __init__(self, proposal: Proposal) -> None:
-        super().__init__(f"Run {proposal.name}?")
+        super().__init__(proposal.question)
         self._proposal = proposal
         self._arguments = VerticalScroll(Static(_arguments(proposal)), can_focus=False)
 
     def body(self) -> ComposeResult:
-        yield Static(Content("This tool may change things."))
-        if description := one_line(self._proposal.description, 120):
-            yield Static(Content.styled(f"Its server says: {description}", "$text-muted"))
-        if self._proposal.is_repeat:
-            yield Static(Content.styled(_REPEAT, "$text-warning"))
+        yield from (Static(Content(one_line(reason, 200))) for reason in self._proposal.reasons)
         yield self._arguments
-        yield OptionList(*_CHOICES.values())
+        always = Content(one_line(f"{self._proposal.always}, until Satchel is closed"))
+        yield _Choices("No", "Yes, once", always)
 
     def action_page(self, direction: int) -> None:
         self._arguments.scroll_relative(y=direction * self._arguments.size.height, animate=False)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(list(_CHOICES)[event.option_index])
+        self.dismiss(_DECISIONS[event.option_index])
 
 
 def _arguments(proposal: Proposal) -> Content:

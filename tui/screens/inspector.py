@@ -10,7 +10,7 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static, Tree
 
-from agent.analysis.inspection import Expense, expenses, next_trace, setup_at
+from agent.analysis.inspection import Expense, expenses, next_trace, ruler_at, setup_at
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.folding import prompt as folding
@@ -27,7 +27,7 @@ from tui.widgets.rows import MUTED
 from tui.wording import request_name
 
 Steer = Callable[[Steering, int, str | None], Awaitable[None]]
-_ASIDES = {
+_SIDE_REQUESTS = {
     "summary": ("A request to the summariser", Setup(folding.INSTRUCTIONS)),
     "verify": ("A request to the judge of claims", Setup(verifying.INSTRUCTIONS)),
 }
@@ -60,7 +60,7 @@ class Inspector(Panel[None]):
     async def prepare(cls, conversation: Conversation, draft: str, name: str, steer: Steer) -> Self:
         """`name` is a request's, such as 3.2 or #7, or a turn's number; empty for the next request."""
         past = await asyncio.to_thread(lambda: list(traces(conversation.log.requests)))
-        ranking = await asyncio.to_thread(expenses, conversation.log, past)
+        ranking = await asyncio.to_thread(expenses, conversation.log, past, conversation.ruler)
         inspector = cls(
             conversation,
             draft,
@@ -88,13 +88,16 @@ class Inspector(Panel[None]):
         answers = (each for each in reversed(self._traces[: self._at]) if each.record.purpose == "answer")
         if trace.position is None:
             name, setup = "The next request", self._conversation.setup
-        elif trace.record.purpose in _ASIDES:
-            name, setup = _ASIDES[trace.record.purpose]
+        elif trace.record.purpose in _SIDE_REQUESTS:
+            name, setup = _SIDE_REQUESTS[trace.record.purpose]
         else:
             name, setup = f"Request {request_name(trace.record)}", setup_at(log, trace.position)
         place = f"  {self._at + 1} of {len(self._traces)}\n{one_line(bill(trace))}"
         self._facts.update(Content.assemble((name, "bold"), (place, MUTED)))
-        self._tree.show(log, trace, setup, overview(log, next(answers, None), trace), self._ranking)
+        ruler = self._conversation.ruler if trace.position is None else ruler_at(log, trace)
+        self._tree.show(
+            log, trace, setup, overview(log, next(answers, None), trace, ruler), self._ranking, ruler
+        )
         self._tree.cursor_line = 0
         self._show_leaf(self._tree.root.children[0].data)
 

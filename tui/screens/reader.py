@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 
 from agent.history.entries import Result
 from agent.history.server_calls import unwrapped
-from tui.figures import counted, joined
+from tui.figures import joined
 from tui.safe_text import printable
 from tui.screens.panel import Panel
 from tui.widgets.finder import Finder
@@ -39,5 +39,5 @@ class ReaderScreen(Panel[None]):
 
 def result_reader(result: Result, passage: tuple[int, int] | None = None) -> ReaderScreen:
     call = unwrapped(result.call)
-    title = joined([result.id, counted(result.tokens, "token"), f"{call.name} {call.arguments}"])
+    title = joined([result.id, f"{call.name} {call.arguments}"])
     return ReaderScreen(title, result.text, passage)

@@ -4,17 +4,15 @@ import time
 from collections.abc import Iterable
 
 from agent.accounting.ledger import Ledger
+from agent.accounting.ruler import Ruler
 from agent.analysis.inspection import FORMS, cache_story, changes, name_of
 from agent.history.entries import Sent
 from agent.history.log import Log
 from agent.history.manifests import Trace
-from tui.figures import counted, joined, share
+from tui.figures import about, joined, share
 
 _LISTED = 40
-_COUNTING = (
-    "A message's tokens are those of its text alone, by OpenAI's tokeniser. Figures with ~ allow for this "
-    "model's own tokeniser and for what its API adds, so they are often larger."
-)
+_COUNTING = "Figures with ~ are estimates for this model's tokeniser, with what its API adds to each message."
 
 
 def bill(trace: Trace) -> str:
@@ -35,7 +33,7 @@ def bill(trace: Trace) -> str:
     )
 
 
-def overview(log: Log, before: Trace | None, trace: Trace) -> str:
+def overview(log: Log, before: Trace | None, trace: Trace, ruler: Ruler) -> str:
     """Lines start with + and - so that a pager colours them."""
     story = cache_story(log, before, trace, trace.record.sent_at or time.time())
     if before is None or trace.record.purpose != "answer":
@@ -43,7 +41,7 @@ def overview(log: Log, before: Trace | None, trace: Trace) -> str:
     changed = changes(before, trace)
 
     def line(sign: str, sent: Sent) -> str:
-        return f"{sign} {name_of(log.entries, sent)}, {FORMS[sent.form]}: {counted(sent.tokens, 'token')}"
+        return f"{sign} {name_of(log.entries, sent)}, {FORMS[sent.form]}: {about(ruler.sent(log, sent))}"
 
     rewritten = (f"{line('-', old)}\n{line('+', new)}" for old, new in changed.rewritten)
     sections = [

@@ -13,6 +13,7 @@ from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
 from agent.accounting.framing import framing_for
+from agent.accounting.ruler import Ruler
 from agent.analysis.inspection import Expense, name_of
 from agent.history.entries import RequestRecord, Result, Sent, Setup
 from agent.history.log import Log
@@ -21,7 +22,7 @@ from agent.history.messages import ToolSchema
 from agent.text.money import dollars, places_for
 from agent.tools.mcp.costs import SchemaRow, schema_rows
 from agent.tools.mcp.names import SEPARATOR
-from tui.figures import compact, counted, share
+from tui.figures import about, compact, share
 from tui.safe_text import one_line
 from tui.sidebar.bars import PARTS, Part
 
@@ -43,7 +44,9 @@ class RequestTree(Tree[Leaf]):
         super().__init__("")
         self.show_root, self.guide_depth = False, _GUIDE
 
-    def show(self, log: Log, trace: Trace, setup: Setup, overview: str, ranking: Sequence[Expense]) -> None:
+    def show(
+        self, log: Log, trace: Trace, setup: Setup, overview: str, ranking: Sequence[Expense], ruler: Ruler
+    ) -> None:
         self.clear()
         self.root.add_leaf("Changes and cache", Leaf("Overview", lambda: overview, is_diff=True))
         estimate = trace.record.estimate
@@ -62,9 +65,9 @@ class RequestTree(Tree[Leaf]):
             is_result = 0 <= sent.position < len(log.entries) and isinstance(
                 log.entries[sent.position], Result
             )
-            _add_message(results if is_result else history, log, sent)
+            _add_message(results if is_result else history, log, sent, ruler.sent(log, sent))
         costs = self.root.add(
-            "Results by cost", Leaf("Over the whole conversation", lambda: _ranked(ranking))
+            "Results by cost", Leaf("Over the whole conversation", lambda: _ranked(ranking, ruler))
         )
         places = places_for(each.cost for each in ranking)
         for each in ranking:
@@ -99,7 +102,9 @@ def _add_schemas(parent: TreeNode[Leaf], setup: Setup, record: RequestRecord) ->
     for row in rows:
         node = parent
         if len(rows) > 1:
-            cost = f"~{compact(row.sent)}" + f" of ~{compact(row.in_full)}" * (row.sent < row.in_full)
+            cost = f"~{compact(row.sent)}" + (
+                f" of ~{compact(row.in_full)}" if row.sent < row.in_full else ""
+            )
             node = parent.add(_label(row.name, cost), Leaf("Schemas", partial(_schema_costs, row, rows)))
         for each in row.tools:
             title = "Sent" if each.sent else "Not sent: the model gets it from find_tools"
@@ -120,10 +125,10 @@ def _schema_costs(row: SchemaRow, rows: Sequence[SchemaRow]) -> str:
     )
 
 
-def _add_message(parent: TreeNode[Leaf], log: Log, sent: Sent) -> None:
+def _add_message(parent: TreeNode[Leaf], log: Log, sent: Sent, tokens: int) -> None:
     is_whole = sent.form in ("whole", "summary")
     leaf = Leaf(
-        f"Sent: {sent.form}, {counted(sent.tokens, 'token')}",
+        f"Sent: {sent.form}, {about(tokens)}",
         lambda: sent_text(log, sent),
         None if is_whole else lambda: original_text(log, sent),
         sent.position,
@@ -131,7 +136,7 @@ def _add_message(parent: TreeNode[Leaf], log: Log, sent: Sent) -> None:
     name = name_of(log.entries, sent)
     if turn := log.turn_at(sent.position) if sent.form != "summary" else None:
         name = f"{turn.number} · {name}"
-    parent.add_leaf(_label(name, f"{'' if is_whole else sent.form} {compact(sent.tokens)}"), leaf)
+    parent.add_leaf(_label(name, f"{'' if is_whole else sent.form} ~{compact(tokens)}"), leaf)
 
 
 def _label(name: str, hint: str) -> Text:
@@ -142,11 +147,11 @@ def _times(expense: Expense) -> str:
     return "once" if expense.times == 1 else f"{expense.times} times"
 
 
-def _ranked(ranking: Sequence[Expense]) -> str:
+def _ranked(ranking: Sequence[Expense], ruler: Ruler) -> str:
     entries = (
         f"{each.result.id}  {one_line(f'{each.result.call.name} {each.result.call.arguments}', 100)}\n"
-        f"It has {each.result.tokens:,} tokens, and was sent {_times(each)}, whole or shortened. "
-        f"That took {each.tokens:,} tokens. Cost: {dollars(each.cost)}."
+        f"It has {about(ruler.message(each.result.message))}, and was sent {_times(each)}, "
+        f"whole or shortened. That took {about(each.tokens)}. Cost: {dollars(each.cost)}."
         for each in ranking
     )
     return "\n\n".join(entries) or "No result has been sent yet."

@@ -14,11 +14,11 @@ from tui.figures import amount_of_dollars, counted
 from tui.parsing import whole_number
 from tui.safe_text import one_line
 from tui.screens.dialogs import Ask, Edit
-from tui.screens.panel import Panel
+from tui.screens.interruption import Interruption
 from tui.widgets.rows import MUTED
 
 
-class ResearchPlan(Panel[Proposal]):
+class ResearchPlan(Interruption[Proposal]):
     DEFAULT_CLASSES = "dialog wide"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "start", "Start", priority=True),

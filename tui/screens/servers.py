@@ -78,13 +78,13 @@ class ServersScreen(Panel[None]):
 
     def _line(self, server: Server) -> Content:
         is_on, cost = self._offer.is_on(server.name), self._costs.get(server.name)
-        figures = ""
+        figures, state = "", "new tools" if self._offer.has_changed(server.name) else server.state
         if cost:
             sent = f"~{cost.sent:,}" if is_on else "0"
             figures = f"{counted(len(cost.tools), 'tool'):>12}{sent:>12}{f'~{cost.in_full:,}':>10}"
         return Content.assemble(
             (f"{'on' if is_on else 'off':<4}{server.name:<{self._width}}", "bold" if is_on else ""),
-            f"{'✗ failed' if server.state == 'failed' else server.state:<12}",
+            f"{'✗ failed' if server.state == 'failed' else state:<12}",
             figures,
         )
 

@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.widgets import OptionList, Static, Tab, Tabs
 
 from agent.conversation import Conversation
+from agent.folding.audit import as_markdown
 from agent.history.entries import Summary
 from agent.steering import actions as steering
 from tui.safe_text import printable
@@ -80,19 +81,23 @@ class SummaryScreen(Panel[str]):
 
     def _show(self) -> None:
         summary, older = self._chosen, self._history[(self._versions.highlighted or 0) + 1 :]
-        self._facts.update(Content.assemble(summary_facts(summary), "\n", (self._standing(summary), MUTED)))
+        self._facts.update(
+            Content.assemble(
+                summary_facts(summary, self._conversation.ruler), "\n", (self._status(summary), MUTED)
+            )
+        )
         if self._tabs.active == "changes":
             self._pager.load(_changes(older[0].text if older else "", summary.text), diff=True)
         elif self._tabs.active == "audit":
             self._pager.load(_audit(summary), diff=True)
         else:
-            self._pager.load(summary.text, diff=False)
+            self._pager.load_markdown(as_markdown(summary.text))
         self.refresh_bindings()
 
-    def _standing(self, summary: Summary) -> str:
+    def _status(self, summary: Summary) -> str:
         policy = self._conversation.choices.policy
         unused = "" if policy in ("summary", "evidence") else f" The {policy} policy does not send it."
-        return f"{audit_totals(summary) or 'It had no URL or figure to keep'}.{unused}"
+        return f"{audit_totals(summary) or 'It had no source or figure to keep'}.{unused}"
 
     def on_option_list_option_highlighted(self) -> None:
         self._show()
@@ -147,6 +152,10 @@ def _changes(before: str, after: str) -> str:
 def _audit(summary: Summary) -> str:
     sections = []
     for fate, (sign, title) in _FATES.items():
-        if facts := [f"{sign} {fact.kind:<11}{fact.text}" for fact in summary.audit if fact.fate == fate]:
+        if facts := [
+            f"{sign} {fact.kind.replace('url', 'source'):<11}{fact.text}"
+            for fact in summary.audit
+            if fact.fate == fate
+        ]:
             sections.append("\n".join([title, *facts]))
-    return "\n\n".join(sections) or "These turns had no URL, identifier or cited figure to check."
+    return "\n\n".join(sections) or "These turns had no source, identifier or cited figure to check."

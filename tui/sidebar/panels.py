@@ -96,19 +96,17 @@ def policies(
             (f" {name:<8}{figures}  ", style),
             loss,
         )
-        rows.append(Row(line.truncate(WIDTH, ellipsis=True), f"/policy {name}"))
+        if line.cell_length > WIDTH:  # what is lost is never cut short
+            rows.append(Row(line[: -len(loss)], f"/policy {name}"))
+            line = spread(Content(), loss, WIDTH)
+        rows.append(Row(line, f"/policy {name}"))
     return rows
 
 
 def _loss(forecast: Forecast) -> Content:
     dropped, shortened = forecast.dropped, forecast.shortened
-    if dropped:
-        what = " ".join(dropped)
-        return Content.styled(
-            f"⚠ {what} lost" if len(what) < 8 else f"⚠ {len(dropped):,} left out", "$text-warning"
-        )
-    if forecast.dropped_turns:
-        return Content.styled(f"⚠ {counted(forecast.dropped_turns, 'turn')} lost", "$text-warning")
+    if dropped or forecast.dropped_turns:
+        return Content.styled(_lost(dropped, forecast.dropped_turns), "$text-warning")
     if forecast.plan.fold:
         return muted("folds first")
     if forecast.plan.summarised:
@@ -116,11 +114,16 @@ def _loss(forecast: Forecast) -> Content:
     return muted(next((counted(number, form) for form, number in shortened.most_common(1)), "whole"))
 
 
+def _lost(results: Sequence[str], turns: int) -> str:
+    number, noun = (turns, "turn") if turns else (len(results), "result")
+    return f"⚠ loses {results[0]}" if len(results) == 1 and turns <= 1 else f"⚠ loses {counted(number, noun)}"
+
+
 def summary(stored: Summary | None) -> list[Row]:
     if stored is None:
         return [heading("Summary", muted("none yet"), "/summary")]
-    urls = [fact for fact in stored.audit if fact.kind == "url"]
-    kept = f"has {sum(url.fate != 'lost' for url in urls)} of {len(urls)} URLs" if urls else ""
+    urls = [fact for fact in stored.audit if fact.kind == "url" and fact.is_used]
+    kept = f"has {sum(url.fate != 'lost' for url in urls)} of {counted(len(urls), 'source')}" if urls else ""
     return [heading("Summary", muted(joined([stored.coverage, kept])), "/summary")]
 
 
@@ -130,7 +133,7 @@ def gauge(estimate: Composition, limits: Limits, policy: str, warning: bool) -> 
     line = Content.assemble(
         stacked_bar(estimate, 20),
         (f" {policy} ", "bold $text-primary"),
-        ("⚠ " * warning, "$text-warning"),
+        ("⚠ " if warning else "", "$text-warning"),
         (figures, MUTED),
     )
     return Row(line, "/sidebar")

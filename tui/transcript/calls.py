@@ -10,8 +10,7 @@ from agent.history.messages import ToolCall
 from agent.history.runs import DELEGATE, Task
 from agent.history.server_calls import unwrapped
 from agent.history.turns import Step
-from agent.tools.mcp.consent import NOT_RUN
-from tui.figures import counted, joined
+from tui.figures import about, counted, joined
 from tui.safe_text import one_line
 from tui.transcript.blocks import Target, first_rows, status_spans, without_scheme
 from tui.transcript.costs import cost_of
@@ -30,6 +29,7 @@ class CallBlock:
     target: Target
     title: tuple[str, str]  # a name, and what follows it
     result: Result | None
+    tokens: int
     running: bool
     expanded: bool
     sent: str  # in what form it was sent, and will be
@@ -57,8 +57,8 @@ class CallBlock:
         if result is None:
             doing = "not started yet" if self.title[0] == _PROPOSED else "running…"
             return [Span(doing, "code") if self.running else Span("no result", "muted")]
-        status = status_spans(self.steering, result.id, counted(result.tokens, "token"), self.sent)
-        failure = Span("not run", "muted") if result.text.startswith(NOT_RUN) else Span("failed", "bad")
+        status = status_spans(self.steering, result.id, about(self.tokens), self.sent)
+        failure = Span("not run", "muted") if result.halt == "not_run" else Span("failed", "bad")
         return [failure, Span(" · ", "muted"), *status] if result.is_error else status
 
     def _preview(self, result: Result, width: int) -> list[Line]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from textual.cache import LRUCache
 
+from agent.accounting.ruler import Ruler
 from agent.claims.annotation import annotated
 from agent.history.checks import TurnEnd
 from agent.history.entries import (
@@ -47,6 +48,7 @@ class Layout:
 
     def __init__(self, log: Log, continue_key: str) -> None:
         self.forms: Forms = lambda position: None
+        self.ruler = Ruler(log.choices.model)
         self.expanded: set[Target] = set()
         self.turns: list[Turn] = []
         self._log, self._continue_key = log, continue_key
@@ -115,7 +117,7 @@ class Layout:
         return sent_as(None, mark) if mark and mark[0] != "whole" else ""
 
     def _sent(self, position: int) -> str:
-        return sent_as(first_sent(self._log, position), self.forms(position))
+        return sent_as(first_sent(self._log, position, self.ruler), self.forms(position))
 
     def _closing(self, turn: Turn, position: int, records: list[RequestRecord]) -> list[Block]:
         workers = (self._log.workers.get(task.worker) for task in turn.tasks)
@@ -174,6 +176,7 @@ class Layout:
                     target,
                     call_title(call, step),
                     result=outcome.result if outcome else None,
+                    tokens=self.ruler.message(outcome.result.message) if outcome else 0,
                     running=running,
                     expanded=target in self.expanded,
                     sent=self._sent(outcome.position) if outcome else "",

@@ -2,20 +2,21 @@
 
 from bisect import bisect_right
 
+from agent.accounting.ruler import Ruler
 from agent.history.entries import Form, Sent
 from agent.history.log import Log
-from tui.figures import counted
+from tui.figures import about
 
 Mark = tuple[Form, int]  # what the model sees of an entry, and the tokens that takes
 
 
-def first_sent(log: Log, position: int) -> Mark | None:
+def first_sent(log: Log, position: int, ruler: Ruler) -> Mark | None:
     """The form in the request that followed the entry. A manifest spells out what is new in it."""
     following = bisect_right(log.requests, position, key=lambda request: request[0])
     records = (log.requests[index][1] for index in range(following, len(log.requests)))
     manifest = next((record.manifest for record in records if record.purpose == "answer"), ())
     sent = next((each for each in manifest if isinstance(each, Sent) and each.position == position), None)
-    return (sent.form, sent.tokens) if sent else None
+    return (sent.form, ruler.sent(log, sent)) if sent else None
 
 
 def sent_as(was: Mark | None, will_be: Mark | None) -> str:
@@ -36,7 +37,6 @@ def _form(mark: Mark) -> str:
         case "dropped", _:
             return "left out"
         case "cut", tokens:
-            return f"cut to {counted(tokens, 'token')}"
+            return f"cut to {about(tokens)}"
     form, tokens = mark
-    said_with_a_vowel = f"{tokens:,}".split(",")[0] in ("11", "18") or str(tokens)[0] == "8"
-    return f"sent as {'an' if said_with_a_vowel else 'a'} {tokens:,}-token {form}"
+    return f"sent as {'an' if form == 'excerpt' else 'a'} {form} of {about(tokens)}"

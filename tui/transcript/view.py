@@ -8,6 +8,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from agent.accounting.ruler import Ruler
 from agent.history.checks import TurnEnd
 from agent.history.entries import Question, Reply, Resumption, Steering, Withdrawal
 from agent.history.log import Log
@@ -139,9 +140,10 @@ class Transcript(CursorView):
         self._forget_stream()
         self._rebuild()
 
-    def mark(self, forms: Forms) -> None:
+    def mark(self, forms: Forms, ruler: Ruler | None = None) -> None:
         """Shows what the model will see of each entry. `forms` is asked only about turns that are in view."""
         self._conversation.forms = forms
+        self._conversation.ruler = ruler or self._conversation.ruler
         self._rebuild()
 
     def scroll_to_turn(self, number: int) -> None:

@@ -58,6 +58,18 @@ class Composer(Editor):
                 return  # a command wants the plain path
             event.text = mentions[1:] if before == "@" else " " * bool(before.strip()) + mentions
 
+    def take(self, event: events.Key | events.Paste) -> None:
+        """What the user types while a dialog is over it."""
+        if isinstance(event, events.Paste):
+            self.insert(editable(event.text))
+        elif event.character and event.is_printable:
+            self.insert(event.character)
+        elif event.key == "backspace":
+            self.action_delete_left()
+        elif event.key == "enter" and self.text:
+            self.post_message(self.Submitted(self.text))
+            self.clear()
+
     def remember(self, questions: Sequence[str]) -> None:
         newest_first = dict.fromkeys(reversed([*self._earlier, *questions]))
         self._earlier, self._back = list(reversed(newest_first)), 0

@@ -3,11 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from tui.transcript.document import Block, Position
 from tui.transcript.passage import Highlight, HighlightedText, piece_bounds
 from tui.transcript.scroller import DocumentView
+from tui.transcript.splitter import Splitter
 
 _DIFF_LINE = re.compile(r"^[-+@].*", re.MULTILINE)
 _DIFF_ROLES = {"+": "good", "-": "bad", "@": "muted"}
@@ -34,6 +36,7 @@ class Pager(DocumentView):
         super().__init__(id=id, classes=classes)
         self.diff = diff
         self.text = ""
+        self._is_markdown = False
         self._pieces: list[tuple[int, int]] = []
         self._passage = (0, 0)
         self._matches: list[int] = []
@@ -43,7 +46,7 @@ class Pager(DocumentView):
 
     def load(self, text: str, highlight: tuple[int, int] | None = None, *, diff: bool | None = None) -> None:
         """Shows `text` from its start or, given a range of its characters, marks that and goes there."""
-        self.text, self._pieces = text, piece_bounds(text)
+        self.text, self._pieces, self._is_markdown = text, piece_bounds(text), False
         self.diff = self.diff if diff is None else diff
         self._passage, self._matches = highlight or (0, 0), []
         self._document.heights = [HighlightedText(text[start:end]).estimate for start, end in self._pieces]
@@ -51,6 +54,13 @@ class Pager(DocumentView):
         if self.is_attached and self.text_selection:
             self.screen.clear_selection()
         self._seek(self._passage[0])
+
+    def load_markdown(self, text: str) -> None:
+        """Drawn as an answer is. It cannot be searched."""
+        self.load("")
+        self.text, self._pieces, self._is_markdown = text, [(0, len(text))], True
+        self._document.heights = [text.count("\n") + 1]
+        self._seek(None)
 
     def find(self, query: str) -> int:
         """Marks every match, whatever its case, goes to the first, and returns how many there are."""
@@ -88,6 +98,11 @@ class Pager(DocumentView):
         return Position(max(section, 0), 0, next(marked, len(lines) - 1))
 
     def _build(self, section: int) -> Sequence[Block]:
+        if self._is_markdown:
+            (splitter := Splitter()).feed(self.text)
+            return [
+                replace(chunk, spaced=chunk.spaced and at > 0) for at, chunk in enumerate(splitter.chunks)
+            ]
         start, end = self._pieces[section]
         ranges = tuple((low - start, high - start, role) for low, high, role in self._highlights(start, end))
         return [HighlightedText(self.text[start:end], ranges)]

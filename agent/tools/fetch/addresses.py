@@ -33,6 +33,11 @@ class AddressGuard:
     def __init__(self, allowed_hosts: Collection[str]) -> None:
         self._allowed = {_host_and_port(typed) for typed in allowed_hosts if typed.strip()}
 
+    def allows(self, host: str, port: int) -> bool:
+        """Whether --allow-host names it."""
+        name = host.lower().rstrip(".")
+        return bool(self._allowed & {(name, None), (name, port)})
+
     async def check(self, host: str, port: int, proxy: Proxy | None) -> Destination:
         name = host.lower().rstrip(".")
         addresses = await _look_up(host, port, _LOOKUP_SECONDS if proxy else None)
@@ -42,7 +47,7 @@ class AddressGuard:
         stand_ins = () if is_literal else tuple(each for each in addresses if ip_address(each) in _STAND_INS)
         addresses = stand_ins or addresses  # its IPv6 stand-ins cannot be told from private addresses
         is_inside = not stand_ins and not all(_is_public(ip_address(each)) for each in addresses)
-        if self._allowed & {(name, None), (name, port)}:
+        if self.allows(host, port):
             return Destination(addresses, None if is_inside else proxy, is_private=True)
         # Where a proxy or a VPN finds the real address, the name is all that is left to judge.
         if is_inside or ((proxy or stand_ins) and not _looks_public(name)):

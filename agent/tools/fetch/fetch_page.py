@@ -2,25 +2,27 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from agent.errors import ToolError
+from agent.history.blobs import Blob
 from agent.history.messages import Json, ToolSchema
 from agent.reading.document import Document, Elsewhere, NeedsBrowser
 from agent.reading.reader import read_document
-from agent.tools.base import Findings, Traits
+from agent.tools.base import Findings, Traits, whole
 from agent.tools.fetch.addresses import AddressGuard
 
 if TYPE_CHECKING:
     from agent.tools.fetch.download import Download, Downloader
 
 _Result = TypeVar("_Result")
+Permit = Callable[[str], Awaitable[str]]  # gives the address to fetch in its place, or raises NotRun
 _DEADLINE_SECONDS = 45
 _MOST_POINTERS = 3
 _MOST_AUTHORS = 6
-_LACKS_SCHEME = re.compile(r"([\w-]+(\.[\w-]+)+|localhost)(:\d+)?([/?#]|$)")
+_LACKS_SCHEME = re.compile(r"(?!10\.\d{4,9}/)([\w-]+(\.[\w-]+)+|localhost)(:\d+)?([/?#]|$)")
 
 
 class Scraper(Protocol):
@@ -50,17 +52,25 @@ class FetchPage:
         "any page that you name",
         is_safe_to_repeat=True,
         is_shared=True,
+        gives_links=True,
         view_arguments=("query", "full"),
     )
 
-    def __init__(self, allowed_hosts: Collection[str] = (), scraper: Scraper | None = None) -> None:
+    def __init__(
+        self,
+        allowed_hosts: Collection[str] = (),
+        scraper: Scraper | None = None,
+        permit: Permit | None = None,
+    ) -> None:
         self._guard = AddressGuard(allowed_hosts)
-        self._scraper = scraper
+        self._scraper, self._permit = scraper, permit
 
     async def run(self, arguments: Json) -> Findings:
         url = arguments["url"].strip()
         if _LACKS_SCHEME.match(url):
             url = f"https://{url}"
+        if self._permit:
+            url = await self._permit(url)
         try:
             return replace(await self._fetch(url), is_wanted_whole=bool(arguments.get("full")))
         except ToolError as error:
@@ -72,7 +82,9 @@ class FetchPage:
             downloader = await asyncio.to_thread(self._new_downloader)
             try:
                 download = await _in_time(downloader.get(url))
-                return _findings(await _read(download), requested, download.url, note)
+                document = await _read(download)
+                file = await asyncio.to_thread(Blob.of, download.data) if document.pages else None
+                return replace(_findings(document, requested, download.url, note), file=file)
             except Elsewhere as pointer:
                 url, note = pointer.url, f"{pointer} That page was read instead."
                 met_private_host |= downloader.met_private_host
@@ -116,7 +128,6 @@ async def _scraped(scraper: Scraper, url: str, obstacle: NeedsBrowser) -> Docume
 
 
 def _findings(document: Document, requested: str, final: str, note: str) -> Findings:
-    """An excerpt may leave out the byline, and a model that lacks it invents one for its references."""
     record = document.record
     others = ["et al."] if record.authors[_MOST_AUTHORS:] else []
     fields = {
@@ -127,6 +138,4 @@ def _findings(document: Document, requested: str, final: str, note: str) -> Find
         "DOI": record.doi,
         "Note": note,
     }
-    header = "\n".join(f"{label}: {value}" for label, value in fields.items() if value)
-    sources = tuple(document.source(url) for url in dict.fromkeys((final, requested)))
-    return Findings(f"{header}\n\n{document.text}", sources)
+    return whole(document, fields, dict.fromkeys((final, requested)))

@@ -1,15 +1,16 @@
 """One call of a server's tool: check the arguments, get consent, send it, and read the result."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 
-from agent.errors import ToolError
+from agent.errors import NotRun, ToolError
 from agent.history.entries import Result
 from agent.history.log import Log
 from agent.history.messages import Json, ToolCall, ToolSchema
 from agent.history.server_calls import unwrapped
 from agent.tools.base import Findings
-from agent.tools.mcp.consent import NOT_RUN, Consent, Proposal
+from agent.tools.consent import Consent, Proposal
 from agent.tools.mcp.content import text_of
 from agent.tools.mcp.finding import definition
 from agent.tools.mcp.listed import Listed
@@ -21,7 +22,7 @@ _REPEATED = "[Not run again: an earlier attempt at this turn made the same call.
 
 
 async def call_server(
-    server: Server, call: ToolCall, log: Log, consent: Consent, *, may_ask: bool, is_deferred: bool
+    server: Server, call: ToolCall, logs: Sequence[Log], consent: Consent, *, may_ask: bool, is_deferred: bool
 ) -> Findings:
     try:
         await server.require_running()
@@ -29,18 +30,32 @@ async def call_server(
             raise ToolError(f"The server {server.name} no longer has {call.name}.")
         arguments = await asyncio.to_thread(_checked, call, tool.schema, is_deferred)
     except ToolError as error:
-        raise ToolError(f"{NOT_RUN} {error}") from None
+        raise NotRun(error) from None
     if not tool.is_read_only:
-        earlier = earlier_attempts(log, call.name)
+        earlier = earlier_attempts(logs, call.name)
         if earlier and (done := await asyncio.to_thread(_same_call, earlier, tool.schema, arguments)):
-            return Findings(_REPEATED + done.text.removeprefix(_REPEATED), done.sources)
-        proposal = Proposal(call.name, tool.schema.description, arguments, is_repeat=bool(earlier))
-        await consent.require(proposal, may_ask=may_ask)
+            return Findings(
+                done.text if done.is_repeat else _REPEATED + done.text, done.sources, is_repeat=True
+            )
+        await consent.require(_proposal(tool.schema, arguments, bool(earlier)), may_ask=may_ask)
     result = await server.call(tool, arguments)
     try:
         return await asyncio.to_thread(_findings, tool, arguments, result)
     except ToolError as error:
         raise ToolError(server.config.redacted(str(error))) from None
+
+
+def _proposal(schema: ToolSchema, arguments: Json, is_repeat: bool) -> Proposal:
+    name, reasons = schema.name, ["This tool may change things."]
+    refusal = f"{name} may change things. The user can permit it with --allow-tool {name}."
+    if schema.description:
+        reasons.append(f"Its server says: {schema.description[:120]}")
+    if is_repeat:
+        reasons.append("An earlier attempt at this turn may have run this tool already.")
+        refusal = f"an earlier attempt at this turn may have run {name} already. Check what it did."
+    return Proposal(
+        name, f"Run {name}?", tuple(reasons), arguments, "Always run this tool", refusal, is_repeat
+    )
 
 
 def _checked(call: ToolCall, schema: ToolSchema, is_deferred: bool = False) -> Json:

@@ -14,6 +14,10 @@ from agent.tools.mcp.names import server_name
 _LARGEST_FILE = 10_000_000
 _CALL_SECONDS = 45  # as for a page
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+_UNKNOWN = re.compile(r"\$\{(?!env:)\w+:(?!-)[^}]*\}")  # VS Code's ${input:ID} and the like
+# VS Code allows comments, and a comma after the last item. Strings are matched so that they stay.
+_COMMENT = r"//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/"
+_NOT_JSON = re.compile(rf'("(?:[^"\\]|\\.)*+")|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[]}}])')
 _SHORTEST_SECRET = 8
 _EXAMPLE = 'Write it as {"mcpServers": {"NAME": {"command": "...", "args": []}}}.'
 
@@ -73,13 +77,15 @@ def _read(path: Path) -> dict[str, Any]:
             data = file.read(_LARGEST_FILE + 1)
         if len(data) > _LARGEST_FILE:
             raise SatchelError(f"{path} is larger than the limit of {_LARGEST_FILE // 1_000_000} MB.")
-        content = json.loads(data)
+        content = json.loads(
+            _NOT_JSON.sub(lambda found: found[1] or " ", data.decode(json.detect_encoding(data)))
+        )
     except OSError as error:
         raise SatchelError(f"Cannot read {path}: {error.strerror}.", "Check the path in --mcp.") from None
     except (ValueError, RecursionError) as error:
         raise SatchelError(
             f"{path} is not valid JSON: {error}.",
-            "JSON has no comments and no comma after the last item, and writes a backslash twice.",
+            "JSON puts text in double quotes, and writes a backslash twice.",
         ) from None
     entries = content.get("mcpServers", content.get("servers")) if isinstance(content, dict) else None
     if not isinstance(entries, dict):
@@ -93,6 +99,7 @@ def _config(name: str, entry: Any, folder: Path, is_disabled: bool) -> ServerCon
     seconds = entry.get("timeout_seconds", _CALL_SECONDS)
     if type(seconds) not in (int, float) or not seconds > 0:
         raise SatchelError("Its timeout_seconds is not a positive number.")
+    entry = _located(entry, folder)
     route = _program(entry, folder) if entry.get("command") else _remote(entry)
     values = route.env.values() if isinstance(route, Program) else [route.url, *route.headers.values()]
     secrets = {*values, *(value.removeprefix("Bearer ") for value in values)}
@@ -106,7 +113,32 @@ def _program(entry: dict[str, Any], folder: Path) -> Program:
     if not isinstance(args, list):
         raise SatchelError("Its args is not a list.", 'Write each argument apart, as ["-y", "package"].')
     command, words = _path(entry["command"], "command"), tuple(_path(each, "args") for each in args)
-    return Program(command, words, _texts(entry, "env"), folder / _path(entry.get("cwd") or ".", "cwd"))
+    env = _env_file(folder / _path(entry["envFile"], "envFile")) if entry.get("envFile") else {}
+    return Program(command, words, env | _texts(entry, "env"), folder / _path(entry.get("cwd") or ".", "cwd"))
+
+
+def _located(value: Any, folder: Path) -> Any:
+    """With VS Code's names for folders filled in. Its file is .vscode/mcp.json."""
+    if isinstance(value, dict):
+        return {key: _located(each, folder) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_located(each, folder) for each in value]
+    workspace = folder.parent if folder.name in (".vscode", ".cursor") else folder
+    for name, path in (
+        (("workspaceFolder", workspace), ("userHome", Path.home())) if isinstance(value, str) else ()
+    ):
+        value = value.replace(f"${{{name}}}", str(path))
+    return value
+
+
+def _env_file(path: Path) -> dict[str, str]:
+    from dotenv import dotenv_values
+
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return {name: value or "" for name, value in dotenv_values(stream=file).items()}
+    except (OSError, ValueError) as error:
+        raise SatchelError(f"Its envFile cannot be read: {error}.") from None
 
 
 def _path(value: Any, key: str) -> str:
@@ -142,6 +174,11 @@ def _text(value: Any, key: str) -> str:
         return json.dumps(value)
     if not isinstance(value, str):
         raise SatchelError(f"Its {key} can hold only text.")
+    if unknown := _UNKNOWN.search(value):
+        raise SatchelError(
+            f"Its {key} has {unknown[0][:80]}, which only an editor can fill in.",
+            "Write ${env:NAME} in its place, and set that variable.",
+        )
     return _VARIABLE.sub(_variable, value)
 
 

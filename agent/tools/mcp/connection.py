@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
 
 from mcp import Client, types
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
@@ -20,7 +21,7 @@ from agent.tools.mcp.transports import over_http, over_pipes
 _MOST_TOOLS = 2_000
 _LONGEST_REASON = 400
 _REMEDIES = {
-    **dict.fromkeys((401, 403), "Put its token in headers: Satchel does not sign in through a browser."),
+    **dict.fromkeys((401, 403), "Put its token in headers."),
     **dict.fromkeys((404, 405), "Check that its url is a Streamable HTTP address, which often ends in /mcp."),
 }
 
@@ -30,8 +31,9 @@ for _logger in ("mcp", "client"):
 
 
 class Connection:
-    def __init__(self, config: ServerConfig) -> None:
-        self.ended = asyncio.Event()
+    def __init__(self, config: ServerConfig, on_sign_in: Callable[[str], None]) -> None:
+        self.ended, self.changed = asyncio.Event(), asyncio.Event()  # the session; its list of tools
+        self._on_sign_in = on_sign_in
         self._config = config
         self._stderr: Stderr | None = None
         self._status = 0
@@ -45,16 +47,42 @@ class Connection:
                 self._stderr = Stderr()
                 transport = over_pipes(program, self._stderr, self.ended.set)
             case Remote() as remote:
-                transport = over_http(remote, self._note_status)
+                transport = over_http(remote, self._note_status, self._on_sign_in)
             case error:
                 raise error
-        identity = types.Implementation(name="satchel", version="0.1")
+        identity = types.Implementation(name="satchel", version=version("satchel"))
         try:
-            async with Client(transport, client_info=identity, validate_tool_results=False) as self._client:
+            async with Client(
+                transport,
+                client_info=identity,
+                validate_tool_results=False,
+                message_handler=self._hear,
+                cache=None,
+            ) as self._client:
                 yield
         finally:
             if self._stderr:
                 await asyncio.to_thread(self._stderr.close)
+
+    async def follow_tools(self, take: Callable[[dict[str, Listed]], None]) -> None:
+        """Until it is cancelled. The newest protocol tells of a change only those who listen for it."""
+
+        async def listen() -> None:
+            with suppress(Exception):
+                async with self._client.listen(tools_list_changed=True) as changes:
+                    async for _ in changes:
+                        self.changed.set()
+
+        async with asyncio.TaskGroup() as group:
+            group.create_task(listen())
+            while await self.changed.wait():
+                self.changed.clear()
+                with suppress(MCPError, ValidationError, SatchelError):
+                    take(await self.tools())
+
+    async def _hear(self, message: object) -> None:
+        if isinstance(message, types.ToolListChangedNotification):
+            self.changed.set()
 
     async def tools(self) -> dict[str, Listed]:
         tools: dict[str, Listed] = {}

@@ -10,12 +10,10 @@ _LONGEST_ERROR = 4_000  # an error gets no excerpt
 
 
 def text_of(result: Json) -> str:
-    """Structured content usually repeats the text, so it is used only when there is none."""
-    blocks = result.get("content", [])
-    parts = [_block(block) for block in blocks]
-    if not any(block["type"] != "text" or block["text"].strip() for block in blocks):
-        data = result.get("structuredContent")
-        parts = [] if data is None else [json.dumps(data, ensure_ascii=False)]
+    blocks, data = result.get("content", []), result.get("structuredContent")
+    parts = [part for block in blocks if (part := _block(block)).strip()]
+    if data is not None and not _repeats(data, parts):
+        parts.append(json.dumps(data, ensure_ascii=False))
     text = "\n\n".join(parts)
     if result.get("isError"):
         raise ToolError(text[:_LONGEST_ERROR] or "The tool failed, and gave no reason.")
@@ -24,6 +22,20 @@ def text_of(result: Json) -> str:
             f"The tool ran, but its result is larger than the limit of {LARGEST_RESULT // 10**6} MB."
         )
     return text or "The tool ran, and returned nothing."
+
+
+def _repeats(data: object, parts: list[str]) -> bool:
+    """Whether the text holds the structured content, which servers often wrap in an object of one key."""
+    forms: list[object] = [data, *(data.values() if isinstance(data, dict) and len(data) == 1 else ())]
+    values = list(map(_value, parts))
+    return bool(parts) and any(form in (*parts, *values, parts, values) for form in forms)
+
+
+def _value(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
 
 
 def _block(block: Json) -> str:

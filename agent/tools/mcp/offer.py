@@ -4,14 +4,13 @@ import asyncio
 import difflib
 from dataclasses import replace
 
-from agent.errors import ToolError
+from agent.errors import NotRun
 from agent.history.entries import Notice, ServerTools
 from agent.history.log import Log
 from agent.history.messages import ToolCall, ToolSchema
 from agent.history.server_calls import CALL_TOOL, FIND_TOOLS, unwrapped
 from agent.tools.base import Findings
 from agent.tools.mcp.calling import call_server
-from agent.tools.mcp.consent import NOT_RUN
 from agent.tools.mcp.deferring import CALL_SCHEMA, sent_for
 from agent.tools.mcp.finding import found
 from agent.tools.mcp.names import SEPARATOR, short_name
@@ -21,15 +20,16 @@ PATIENCE = 20  # seconds that a conversation's first turn waits for the servers
 
 
 class Offer:
-    def __init__(self, running: Servers, log: Log, *, may_ask: bool = True) -> None:
-        self.running, self._log, self._may_ask = running, log, may_ask
+    def __init__(self, running: Servers, log: Log, lead: Log | None = None) -> None:
+        self.running, self._log, self._lead = running, log, lead
         self._settled: dict[str, ServerTools] | None = None  # until the first turn, it follows the servers
         self._switched: dict[str, ServerTools] = {}
+        self._told: set[str] = set()  # the servers whose change of tools the user knows of
         self._sent: tuple[tuple[ServerTools, ...], tuple[ToolSchema, ...]] = (), ()
 
     def for_worker(self, log: Log) -> "Offer":
         """The same tools for a research worker, which has no user to ask."""
-        offer = Offer(self.running, log, may_ask=False)
+        offer = Offer(self.running, log, self._log)
         offer._settled = {each.name: each for each in self.servers}
         return offer
 
@@ -53,6 +53,14 @@ class Offer:
     def is_on(self, name: str) -> bool:
         return any(each.name == name and each.tools for each in self.servers)
 
+    def has_changed(self, name: str) -> bool:
+        """Whether the server now lists other tools than this conversation has of it."""
+        now = self.running[name].listing
+        return any(
+            each.name == name and each.tools and now.tools and _by_name(each) != _by_name(now)
+            for each in self.servers
+        )
+
     def switch(self, name: str, is_on: bool) -> None:
         """From the next turn. To be switched on, a server must have listed its tools."""
         self._switched = self._switched | {
@@ -62,7 +70,12 @@ class Offer:
     async def prepare(self) -> list[Notice]:
         """Before a turn. The first time, it waits for the servers, and says which are amiss."""
         if self._settled is not None:
-            return []
+            changed = {each.name for each in self.running if not self._lead and self.has_changed(each.name)}
+            new, self._told = sorted(changed - self._told), changed
+            return [
+                Notice(f"The MCP server {name} has changed its tools. /mcp {name} on shows their price.")
+                for name in new
+            ]
         self.running.start()
         await self.running.settled(PATIENCE)
         self._settled = self._available()
@@ -75,15 +88,18 @@ class Offer:
     async def run(self, call: ToolCall) -> Findings:
         if call.name == FIND_TOOLS:
             query = " ".join(map(str, (call.parsed() or {}).values()))[:2_000]
-            return Findings(await asyncio.to_thread(found, query, self._tools()), is_wanted_whole=True)
+            return Findings(
+                await asyncio.to_thread(found, query, self._tools()), is_wanted_whole=True, is_evidence=False
+            )
         call = unwrapped(call)
         if call.name == CALL_TOOL:
-            raise ToolError(f"{NOT_RUN} {CALL_TOOL} needs a tool's name, and its arguments as an object.")
+            raise NotRun(f"{CALL_TOOL} needs a tool's name, and its arguments as an object.")
         call = replace(call, name=self._resolved(call.name))
         server, consent = self.running[call.name.partition(SEPARATOR)[0]], self.running.consent
+        logs = [self._log, *([self._lead] if self._lead else [])]
         is_deferred = CALL_SCHEMA in self.schemas
         return await call_server(
-            server, call, self._log, consent, may_ask=self._may_ask, is_deferred=is_deferred
+            server, call, logs, consent, may_ask=self._lead is None, is_deferred=is_deferred
         )
 
     def _available(self) -> dict[str, ServerTools]:
@@ -134,7 +150,7 @@ class Offer:
             return named[0]
         close = named or difflib.get_close_matches(name[:100], [tool.name for tool in self._tools()])
         advice = f" Did you mean {' or '.join(close)}?" if close else ""
-        raise ToolError(f"{NOT_RUN} no MCP tool is named {name[:100]!r}.{advice}")
+        raise NotRun(f"no MCP tool is named {name[:100]!r}.{advice}")
 
 
 def _by_name(server: ServerTools) -> dict[str, ToolSchema]:

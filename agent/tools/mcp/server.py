@@ -18,12 +18,14 @@ State = Literal["not started", "starting", "running", "failed"]
 
 
 class Server:
-    def __init__(self, config: ServerConfig, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, config: ServerConfig, on_change: Callable[[], None], tell: Callable[[str], None]
+    ) -> None:
         self.config, self.name = config, config.name
         self.state: State = "not started"
         self.problem = ""  # why it failed
         self.tools: dict[str, Listed] = {}  # they outlast a crash, so that the cached prefix does too
-        self._on_change = on_change
+        self._on_change, self._tell = on_change, tell
         self._connection: Connection | None = None
         self._life: asyncio.Task[None] | None = None
         self._settled = asyncio.Event()
@@ -93,13 +95,19 @@ class Server:
 
     async def _live(self) -> None:
         """The SDK must open and close a session in one task."""
-        self._connection = connection = await asyncio.to_thread(_new_connection, self.config)
+        self._connection = connection = await asyncio.to_thread(
+            _new_connection, self.config, self._ask_to_sign_in
+        )
         try:
             async with asyncio.timeout(START_SECONDS) as deadline, connection.opened():
                 self.tools = await connection.tools()
                 deadline.reschedule(None)
                 self._become("running")
-                await connection.ended.wait()
+                following = asyncio.create_task(connection.follow_tools(self._take))
+                try:
+                    await connection.ended.wait()
+                finally:
+                    following.cancel()
         except TimeoutError:
             self._become("failed", f"It did not answer in {START_SECONDS} seconds. {connection.last_words()}")
         except Exception as error:
@@ -107,13 +115,20 @@ class Server:
         else:
             self._become("failed", connection.explained())
 
+    def _take(self, tools: dict[str, Listed]) -> None:
+        self.tools = tools
+        self._on_change()
+
+    def _ask_to_sign_in(self, address: str) -> None:
+        self._tell(f"The MCP server {self.name} wants you to sign in, in your browser: {address}")
+
     def _become(self, state: State, problem: str = "") -> None:
         self.state, self.problem = state, problem.strip()
         self._settled.clear() if state == "starting" else self._settled.set()
         self._on_change()
 
 
-def _new_connection(config: ServerConfig) -> "Connection":
+def _new_connection(config: ServerConfig, on_sign_in: Callable[[str], None]) -> "Connection":
     from agent.tools.mcp.connection import Connection
 
-    return Connection(config)
+    return Connection(config, on_sign_in)

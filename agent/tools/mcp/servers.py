@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
+from agent.tools.consent import Consent
 from agent.tools.mcp.config import ServerConfig
-from agent.tools.mcp.consent import Consent
 from agent.tools.mcp.server import Server
 
 
@@ -13,7 +13,11 @@ class Servers:
     def __init__(self, configs: Iterable[ServerConfig] = (), allowed_tools: Iterable[str] = ()) -> None:
         self.consent = Consent(allowed_tools)
         self.on_change: Callable[[], None] = lambda: None  # a server's state has changed
-        self._servers = {each.name: Server(each, lambda: self.on_change()) for each in configs}
+        self.on_warning: Callable[[str], None] = lambda text: None
+        self._servers = {
+            each.name: Server(each, lambda: self.on_change(), lambda text: self.on_warning(text))
+            for each in configs
+        }
 
     def __iter__(self) -> Iterator[Server]:
         return iter(self._servers.values())

@@ -1,6 +1,8 @@
 """The two ways to reach a server. Imports the SDK: load it off the event loop."""
 
 import asyncio
+import os
+import re
 import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -16,15 +18,20 @@ from agent.network.client import connection_options
 from agent.network.identity import USER_AGENT
 from agent.tools.mcp.config import Program, Remote
 from agent.tools.mcp.content import LARGEST_RESULT
+from agent.tools.mcp.sign_in import browser_auth
 from agent.tools.mcp.stderr import Stderr
+
+# What a server needs to reach the network as Satchel does.
+_NETWORK = re.compile(r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|\w+_CA_(BUNDLE|CERTS)")
 
 
 @asynccontextmanager
 async def over_pipes(program: Program, stderr: Stderr, on_end: Callable[[], None]) -> AsyncIterator[Any]:
     """The SDK adds to `env` only the few variables that any program needs, such as PATH and HOME."""
+    env = {name: value for name, value in os.environ.items() if _NETWORK.fullmatch(name)} | dict(program.env)
     await asyncio.to_thread(_require_found, program)
     parameters = StdioServerParameters(
-        command=program.command, args=list(program.args), env=dict(program.env), cwd=program.folder
+        command=program.command, args=list(program.args), env=env, cwd=program.folder
     )
     sending, relayed = anyio.create_memory_object_stream[Any]()
 
@@ -56,7 +63,9 @@ def _require_found(program: Program) -> None:
 
 
 @asynccontextmanager
-async def over_http(remote: Remote, on_status: Callable[[int], None]) -> AsyncIterator[Any]:
+async def over_http(
+    remote: Remote, on_status: Callable[[int], None], on_sign_in: Callable[[str], None]
+) -> AsyncIterator[Any]:
     async def note(response: httpx2.Response) -> None:  # the SDK's errors do not carry the status
         if response.request.method == "POST":
             on_status(response.status_code)
@@ -66,6 +75,7 @@ async def over_http(remote: Remote, on_status: Callable[[int], None]) -> AsyncIt
         headers.update(remote.headers)
         return httpx2.AsyncClient(
             headers=headers,
+            auth=None if "authorization" in headers else browser_auth(remote.url, on_sign_in),
             timeout=httpx2.Timeout(None, connect=10),  # a start and a call have deadlines of their own
             event_hooks={"response": [note]},
             **connection_options(remote.url),

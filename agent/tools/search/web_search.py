@@ -23,6 +23,7 @@ class WebSearch:
         "the web",
         is_safe_to_repeat=True,
         is_shared=True,
+        gives_links=True,
     )
 
     def __init__(

@@ -8,6 +8,7 @@ from agent.history.entries import Question, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.sources import Source
+from store.upgrade import with_facts
 
 URL = "https://example.org/report"
 _WORDS = "river stone market winter garden letter bridge harvest valley window copper meadow lantern road"
@@ -27,7 +28,9 @@ def buried(*needles, paragraphs=40):
 
 
 def result(text, sources=(), id="r1", tool="fetch_page", is_error=False, **arguments):
-    return Result(id, ToolCall(f"call-{id}", tool, json.dumps(arguments)), text, tuple(sources), is_error)
+    """Its pages and quotes are read from its text, as a released log's are."""
+    call = ToolCall(f"call-{id}", tool, json.dumps(arguments))
+    return with_facts(Result(id, call, text, tuple(sources), is_error))
 
 
 def page(text, url=URL, id="r1", **arguments):

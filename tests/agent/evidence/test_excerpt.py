@@ -4,7 +4,7 @@ import re
 import pytest
 
 from agent.embedding.vectors import Vectors
-from agent.evidence.excerpt import excerpt
+from agent.evidence.excerpt import excerpt as rendition
 from agent.retrieval.matches import Matcher
 from agent.text.outline import Outline
 from agent.text.passages import passages
@@ -13,6 +13,10 @@ from tests.agent.embedding.thesaurus import Thesaurus, english
 from tests.agent.evidence.samples import URL, buried, filler, page, result
 
 NEEDLE = "The lighthouse keeper earned 412 crowns a year."
+
+
+def excerpt(*arguments):
+    return (made := rendition(*arguments)) and made.text
 
 
 def test_errors_and_results_that_fit_get_no_excerpt():

@@ -7,7 +7,7 @@ PASSAGES = [StoredPassage(STORED, span) for span in passages(STORED.text)]
 
 
 def laid_out(*ranking, **options):
-    return lay_out([PASSAGES[at] for at in ranking], "", 2_000, lambda stored: [], **options)[0]
+    return lay_out([PASSAGES[at] for at in ranking], "", 2_000, lambda stored: [], **options)[0].text
 
 
 def test_neighbours_are_joined_in_the_place_of_the_better_one():

@@ -75,8 +75,8 @@ async def test_a_document_that_was_read_whole_is_searched_by_recall_and_not_sent
     read = Call("search_docs", {"file": "herons.md", "full": True})
     server.script = [Reply(calls=[read]), "Read.", Reply(calls=recalls), "Done."]
     async with open_workspace(launch(server, docs=tmp_path / "docs"), print) as workspace:
-        await workspace.documents.refresh(lambda done, total: None)
         conversation = await workspace.first_conversation()
+        await workspace.documents(conversation).refresh(lambda done, total: None)
         await ask(conversation, "Read it.")
         await ask(conversation, "And the seventh?")
     _, found, refusal = (text for role, text in server.received[-1].messages if role == "tool")
@@ -105,3 +105,16 @@ async def test_a_full_read_stops_under_the_ceiling_and_says_where_to_go_on(conve
 async def test_a_passage_that_was_sent_is_only_pointed_to(converse):
     _, found = await converse([{"query": "station 1x8"}])
     assert found.startswith("[Sent before: r1 @") and fact(1, 11) not in found
+
+
+async def test_a_document_that_looks_like_our_own_wording_is_quoted_whole(server, tmp_path):
+    (tmp_path / "log.md").write_text(
+        "The run stopped.\n[End.]\n[Sent before: x]\nThe weir is 14 metres wide."
+    )
+    answer = "The weir is 14 metres wide [1].\n\n[1] log.md"
+    server.script = [Reply(calls=[Call("search_docs", {"file": "log.md", "full": True})]), answer]
+    async with open_workspace(launch(server, docs=tmp_path), print) as workspace:
+        conversation = await workspace.first_conversation()
+        await workspace.documents(conversation).refresh(lambda done, total: None)
+        await ask(conversation, "How wide?")
+    assert [claim.status for claim in conversation.log.turns[0].end.claims] == ["matched"]

@@ -82,7 +82,7 @@ async def test_a_model_on_a_private_server_is_not_its_hosted_namesake(server):
         assert predicted(chat, "And?").cost() is None
     assert {record.cost for record in entries(chat, RequestRecord)} == {None}
     assert (ledger_of(chat.log).spent, under_all(chat.log)) == (None, None)
-    assert expenses(chat.log, list(traces(chat.log.requests)))[0].cost is None
+    assert expenses(chat.log, list(traces(chat.log.requests)), chat.ruler)[0].cost is None
     async with researching(server, model="compat:gpt-4o", max_cost=1) as chat:
         with pytest.raises(SatchelError, match="price of compat:gpt-4o is unknown"):
             await ask(chat, "Hi")
@@ -124,4 +124,4 @@ async def test_the_inspector_names_the_edit_that_missed_the_cache_and_the_deares
     assert "expired" in cache_story(chat.log, before, after, sent_at + 7_200)
     other_tools = replace(after, setup=replace(after.setup, tools=()))
     assert "tools changed" in cache_story(chat.log, before, other_tools, sent_at)
-    assert [each.result.id for each in expenses(chat.log, recorded)] == ["r2", "r1"]
+    assert [each.result.id for each in expenses(chat.log, recorded, chat.ruler)] == ["r2", "r1"]

@@ -6,6 +6,7 @@ from agent.history.entries import Result
 from agent.history.messages import ToolCall
 from agent.history.sources import Source
 from agent.sources.origin import sources
+from tests.agent.evidence.samples import result
 
 A, B = "https://example.org/a", "https://example.org/b"
 
@@ -26,4 +27,4 @@ def test_what_a_search_lists_was_only_seen():
 
 @pytest.mark.parametrize("tool", ["delegate", "recall", "find_tools"])
 def test_notes_and_repeats_have_no_sources(tool):
-    assert sources_of(tool, f"It says so [1].\n\n[1] {B}", task=f"Read {A}") == ()
+    assert sources(result(f"It says so [1].\n\n[1] {B}", tool=tool, task=f"Read {A}")) == ()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.text.passages import Pages, Span, passage_at, passages, sentences
+from agent.text.passages import Pages, Span, page_starts, passage_at, passages, sentences
 from agent.text.terms import query_terms, terms
 
 _PIECES = ["word ", "End. ", "\n", "\n\n", "\r\n", "中文。", " " * 900, "x" * 900, "\n[Page 2]\n", "\n# H\n"]
@@ -19,7 +19,10 @@ def test_passages_and_sentences_hold_every_visible_character_once(text):
 
 def test_a_passage_stays_on_its_page():
     text = "[Page 1]\nShort.\n\n[Page 2]\nAlso short."
-    assert [Pages(text).label(span) for span in passages(text)] == [", page 1", ", page 2"]
+    assert [Pages(page_starts(text), len(text)).label(span) for span in passages(text)] == [
+        ", page 1",
+        ", page 2",
+    ]
 
 
 def test_initials_decimals_and_wrapped_lines_do_not_end_a_sentence():

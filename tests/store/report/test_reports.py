@@ -136,7 +136,9 @@ def test_a_research_report_has_its_workers_sources_and_what_was_left_open(form):
 
 @pytest.mark.parametrize("form", ["md", "html"])
 def test_a_report_does_not_repeat_a_claim_that_was_taken_back(form):
-    sent_back = Interjection(objection([replace(weir().turns[0].end.claims[0], text="Eels fly.")]), "satchel")
+    sent_back = Interjection(
+        objection([replace(weir().turns[0].end.claims[0], text="Eels fly.")]), "satchel", is_objection=True
+    )
     log = Log([*reading("Tell me."), saying("Eels fly [1]."), sent_back, saying("They swim."), TurnEnd()])
     text = exported(log, form, turns="last")
     assert "They swim." in text and "A draft was sent back once" in text

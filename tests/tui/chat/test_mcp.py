@@ -11,7 +11,9 @@ async def test_a_writing_tool_shows_its_arguments_and_waits_for_the_user(server,
     async with chatting(server, mcp_tables={"notes": entry(record)}) as ui:
         await ui.enter("Note it.")
         await ui.see("Run notes__add_note?", "text: [b]weir[/x]\\x1b[2J")
-        await ui.press("y", "a", "enter")  # as if still typing
+        await ui.press("y", "a", "up")  # as if still typing
+        assert ui.chat.composer.text == "ya"
+        await ui.press("backspace", "backspace", "tab", "up", "enter")
         await ui.until(lambda: ui.log.outcomes)
         assert "declined" in ui.log.outcomes["r1"].result.text and not recorded(record, "call")
         await ui.see("Run notes__add_note?")

@@ -1,3 +1,5 @@
+from textual.events import Key
+
 from agent.history.runs import Cap
 from agent.research.status import worker_status
 from tests.scripted_run import CountedPages, crew, is_worker
@@ -16,7 +18,9 @@ async def test_the_plan_is_changed_and_the_run_is_watched_steered_and_written_up
     async with chatting(server, model=CLAUDE) as chat:
         await planning(chat, "toad 5; moth 5; wasp 5 hang")
         assert not any(map(is_worker, server.received))
-        await chat.press("r", "c")
+        await chat.press("r")
+        await chat.see("2 workers")
+        await chat.press("c")
         await chat.see("The most that the whole run may take")
         await chat.press("ctrl+u", *"0.5", "enter")
         await chat.see("at most $0.50", "2 workers")
@@ -45,3 +49,13 @@ async def test_a_plan_that_is_put_off_is_offered_again_without_a_new_request(ser
         assert len(server.received) == 1
         await chat.press("enter")
         await chat.see("1 matched")
+
+
+async def test_typing_does_not_steer_the_plan_and_is_kept(server):
+    server.script = crew
+    async with chatting(server, model=CLAUDE) as chat:
+        await planning(chat, "toad 5; moth 5; wasp 5")
+        for letter in "dread Oxford":
+            await chat.app.on_event(Key(letter, letter))
+        await chat.see("3 workers", "Your typing goes on")
+        assert chat.chat.composer.text == "dread Oxford"

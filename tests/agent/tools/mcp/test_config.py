@@ -25,7 +25,7 @@ def test_a_file_adds_to_the_tables_and_replaces_their_entries(tmp_path, encoding
     ("text", "message"),
     [
         (None, "Cannot read"),
-        ('{"mcpServers": {},}', "line 1"),
+        ('{"mcpServers": {}', "line 1"),
         ("[]", "no mcpServers"),
         ("", "not valid JSON"),
     ],

@@ -8,10 +8,12 @@ import pytest
 from agent.history.entries import Result, Setup
 from agent.loop import resume_turn
 from agent.policies import POLICIES
+from agent.research.lead import Lead
 from agent.sending.role import Role
-from tests.fakes.mcp_server import WEIR
+from tests.fakes.mcp_server import WEIR, entry, recorded
 from tests.fakes.server import Call, Reply
 from tests.scripted import SUMMARY, entries, notices, tool_texts
+from tests.scripted_run import is_worker, running
 from tests.support import CLAUDE, GPT, ask, conversing
 
 
@@ -86,3 +88,22 @@ async def test_a_resumed_turn_does_not_write_again_even_if_the_model_asks(server
         await resume_turn(Role(after))
         assert "may have run" in entries(after, Result)[-1].text
     assert len(rig.recorded("call")) == 1
+
+
+async def test_a_retried_run_does_not_repeat_what_its_worker_did(server, tmp_path):
+    def script(received):
+        if len(received.messages) > 1:
+            return "Done."
+        call = (
+            Call("notes__add_note", {"text": "a"})
+            if is_worker(received)
+            else Call("delegate", {"task": "Note"})
+        )
+        return Reply(calls=[call])
+
+    server.script, record = script, tmp_path / "record"
+    async with running(server, mcp_tables={"notes": entry(record)}, allow_tool=("notes__add_note",)) as run:
+        await run.research("Note it.")
+        await Lead(run.conversation, run.workspace.worker).research("Note it.", replace_last=True)
+    assert len(recorded(record, "call")) == 1
+    assert run.log.workers["w2"].outcomes["r1"].result.is_repeat

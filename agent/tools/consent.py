@@ -1,22 +1,24 @@
-"""Decides whether a tool that may change something is run."""
+"""Decides whether a call is run that may change something, or send something out, and asks if it must."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.errors import ToolError
+from agent.errors import NotRun
 from agent.history.messages import Json
 
-NOT_RUN = "Not run:"  # starts the result of every call that never reached its server
 Decision = Literal["once", "always", "no"]
 
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    name: str
-    description: str
-    arguments: Json  # exactly what the server would get
+    name: str  # what "always" covers: a tool, or a site
+    question: str
+    reasons: tuple[str, ...]
+    arguments: Json  # exactly what would be sent
+    always: str  # that choice, in words
+    refusal: str  # for the model, where nobody can be asked
     is_repeat: bool = False  # an earlier attempt at this turn may have run the tool already
 
 
@@ -31,17 +33,11 @@ class Consent:
         if proposal.name in self.allowed and not proposal.is_repeat:
             return
         if self.ask is None or not may_ask:
-            raise ToolError(f"{NOT_RUN} {_refusal(proposal)}")
+            raise NotRun(proposal.refusal)
         async with self._asking:  # one question at a time, and its answer may cover those that wait
             is_granted = proposal.name in self.granted and not proposal.is_repeat
             decision = "once" if is_granted else await self.ask(proposal)
         if decision == "always":
             self.granted.add(proposal.name)
         elif decision != "once":
-            raise ToolError(f"{NOT_RUN} the user declined this call. Do not try it another way.")
-
-
-def _refusal(proposal: Proposal) -> str:
-    if proposal.is_repeat:
-        return f"an earlier attempt at this turn may have run {proposal.name} already. Check what it did."
-    return f"{proposal.name} may change things. The user can permit it with --allow-tool {proposal.name}."
+            raise NotRun("the user declined this call. Do not try it another way: go on without it.")

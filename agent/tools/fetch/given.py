@@ -1,0 +1,183 @@
+"""`--fetch given`: an address that the model makes up can carry out what it has read, so it needs consent."""
+
+import asyncio
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from typing import Literal
+from urllib.parse import unquote, unquote_plus, urlsplit
+
+from agent.history.entries import ATTACH, Interjection, Question, Reply, Result
+from agent.history.log import Log
+from agent.history.messages import ToolCall
+from agent.sources.origin import argument
+from agent.text.addresses import citables, is_web, same_source
+from agent.tools.base import Traits
+from agent.tools.consent import Consent, Proposal
+from agent.tools.fetch.addresses import AddressGuard
+from agent.tools.fetch.fetch_page import FetchPage
+
+Origin = Literal["typed", "found", "linked"]
+MOST_LINKS = 5  # to one site: a choice among a page's links can spell out a secret too
+_FETCH = FetchPage.schema.name
+_ARXIV_ID = r"(?:\d{4}\.\d{4,5}|[a-z-]{2,12}(?:\.[a-z]{2})?/\d{7})(?:v\d{1,2})?"
+# These reach only the catalogue that they name.
+_PUBLIC_NAME = re.compile(
+    rf"(?:https?://)?(?:(?:(?:dx\.)?doi\.org/|doi:? ?)?10\.\d{{4,9}}/[^\s?#]+"
+    rf"|(?:(?:www\.|export\.)?arxiv\.org/(?:abs|pdf|html)/|arxiv:? ?)?{_ARXIV_ID}(?:\.pdf)?"
+    r"|(?:pubmed\.ncbi\.nlm\.nih\.gov/|pmid:? ?)?\d{1,9}/?"
+    r"|(?:(?:pmc\.ncbi\.nlm\.nih\.gov|www\.ncbi\.nlm\.nih\.gov/pmc)/articles/)?pmc\d{1,9}/?"
+    r"|[a-z-]{2,12}(?:\.m)?\.wikipedia\.org/wiki/(?:[^?:\\]|:[_ ])+)",
+    re.IGNORECASE,
+)
+_BRACKETED = re.compile(r"<(https?://[^\s<>]+)>")  # as a page's links are written
+_TYPED = re.compile(r"(?<![\w@./-])(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*[\w/])?", re.IGNORECASE)
+_FILE_ENDING = re.compile(r"[^/]*\.(md|py|sh|rs|zip|mov)", re.IGNORECASE)
+
+
+class Gate:
+    """For one conversation and its workers."""
+
+    def __init__(
+        self, log: Log, traits: Callable[[], Mapping[str, Traits]], guard: AddressGuard, consent: Consent
+    ) -> None:
+        self._log, self._traits, self._guard, self._consent = log, traits, guard, consent
+        self._followed: Counter[str] | None = None  # links, by site
+        self._counting = asyncio.Lock()
+
+    async def permit(self, url: str, *, may_ask: bool) -> str:
+        """The address as it was given, since another spelling of it could carry something too."""
+        is_online, (host, port) = self._log.access.search != "off", _host(url)
+        if self._guard.allows(host, port) or (is_online and _is_public_name(url)):
+            return url
+        async with self._counting:
+            log = self._log.snapshot()
+            origin, given = await asyncio.to_thread(self._find, log, url)
+            if origin == "linked" and _holds_own_material(log, self._traits()):
+                if self._followed is None:
+                    self._followed = await asyncio.to_thread(self._links_followed, log)
+                self._followed[_site(host)] += 1
+                origin = origin if self._followed[_site(host)] <= MOST_LINKS else None
+        if origin is None:
+            await self._consent.require(
+                _proposal(given or url, host, bool(given), is_online), may_ask=may_ask
+            )
+        return given or url
+
+    def _links_followed(self, log: Log) -> Counter[str]:
+        fetches = (each for each in _results(log) if each.call.name == _FETCH and each.halt != "not_run")
+        urls = (url for each in fetches if not _is_public_name(url := argument(each, "url")))
+        return Counter(_site(_host(url)[0]) for url in urls if self._find(log, url)[0] == "linked")
+
+    def _find(self, log: Log, url: str) -> tuple[Origin | None, str]:
+        key, is_online = same_source(url), log.access.search != "off"
+        typed = {same_source(each): each for each in _typed(log)}
+        if key in typed:
+            return "typed", url if url.partition("://")[2] == typed[key] else _whole(typed[key])
+        linked = ""
+        for result in self._giving(log, url):
+            hits = (
+                each.url for each in result.sources if not each.read and result.call.name in self._traits()
+            )
+            if is_online and (hit := next((each for each in hits if same_source(each) == key), "")):
+                return "found", hit
+            is_typed_page = result.call.name == _FETCH and same_source(argument(result, "url")) in typed
+            if not linked and (is_online or is_typed_page):
+                linked = next((each for each in _links(result) if same_source(each) == key), "")
+        return ("linked", _whole(linked)) if linked else (None, "")
+
+    def _giving(self, log: Log, url: str) -> Iterator[Result]:
+        """Those that cannot be repeating the model's own words. An unknown tool could have built them up."""
+        traits, address, host = self._traits(), same_source(url).lower(), _host(url)[0]
+        has_said_it = has_said_host = False
+        for each in (log, *log.workers.values()):
+            for entry in each.entries:
+                if isinstance(entry, Reply):
+                    written = " ".join(_written(call, url) for call in entry.message.calls)
+                    has_said_it |= address in written
+                    has_said_host |= host in written
+                elif isinstance(entry, Result) and entry.is_evidence and not entry.is_error:
+                    known = traits.get(entry.call.name)
+                    if entry.call.name == ATTACH or (
+                        known.gives_links and not has_said_it if known else not has_said_host
+                    ):
+                        yield entry
+
+
+def _is_public_name(url: str) -> bool:
+    return bool(_PUBLIC_NAME.fullmatch(unquote(url.partition("#")[0])))
+
+
+def _host(url: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(_whole(url))
+        return (parts.hostname or "").encode("idna").decode(), parts.port or (
+            443 if parts.scheme == "https" else 80
+        )
+    except ValueError:
+        return "", 0
+
+
+def _site(host: str) -> str:
+    """Whoever has a domain has all its subdomains. One such as co.uk is nobody's."""
+    labels = host.split(".")
+    is_shared = (
+        len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in ("ac", "co", "com", "edu", "gov", "org")
+    )
+    return ".".join(labels[-3 if is_shared else -2 :])
+
+
+def _whole(address: str) -> str:
+    return address if is_web(address) or address.startswith("10.") else f"https://{address}"
+
+
+def _results(log: Log) -> Iterator[Result]:
+    """Those that were taken back too: what they sent has left."""
+    entries = (entry for each in (log, *log.workers.values()) for entry in each.entries)
+    return (entry for entry in entries if isinstance(entry, Result))
+
+
+def _typed(log: Log) -> Iterator[str]:
+    """A worker's question holds its task, which the lead wrote."""
+    texts = [entry.text for entry in log.entries if isinstance(entry, Question)]
+    texts += [task.text for turn in log.turns for task in turn.tasks if task.origin == "added"]
+    entries = (entry for each in (log, *log.workers.values()) for entry in each.entries)
+    texts += [entry.text for entry in entries if isinstance(entry, Interjection) and entry.speaker == "user"]
+    for text in texts:
+        yield from (each for each in _TYPED.findall(text[:20_000]) if not _FILE_ENDING.fullmatch(each))
+        yield from (span.of(text) for span in citables(text))
+
+
+def _links(result: Result) -> Iterator[str]:
+    text = result.text
+    for part in [text] if result.quotes is None else [text[each.start : each.end] for each in result.quotes]:
+        yield from _BRACKETED.findall(part)
+        yield from (span.of(part) for span in citables(part))
+
+
+def _written(call: ToolCall, url: str) -> str:
+    """What the model put into a call, but for a plain attempt to fetch that address."""
+    arguments = call.parsed() or {}
+    if call.name == _FETCH and same_source(str(arguments.get("url"))) == same_source(url):
+        return ""
+    return unquote_plus(unquote(str(list(arguments.values()) or call.arguments))).lower()
+
+
+def _holds_own_material(log: Log, traits: Mapping[str, Traits]) -> bool:
+    """Anything but what came from the web."""
+    read = (each.call.name for each in _results(log) if each.is_evidence and not each.is_error)
+    return any(name not in traits or not traits[name].is_shared for name in read)
+
+
+def _proposal(url: str, host: str, is_link: bool, is_online: bool) -> Proposal:
+    if is_link:
+        why = f"The model has followed {MOST_LINKS} links to this site, and has read your own material."
+        refusal = f"{MOST_LINKS} links to {host} were followed, and more need the user's leave."
+    else:
+        why = "Nobody gave the model this address, so it could carry out what the model has read."
+        refusal = "this address was not given by the user, a search or a link, so it needs the user's leave."
+    instead = "Find the page with web_search, or give" if is_online else "Give"
+    refusal += f" {instead} the user the address in your answer. --fetch any allows every address."
+    return Proposal(
+        f"site {host}", "Fetch this address?", (why,), {"address": url}, f"Always fetch from {host}", refusal
+    )

@@ -1,0 +1,54 @@
+"""What a conversation may reach: what it had, but for what the command line now says or the disk has lost."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from agent.errors import SatchelError
+from agent.history.log import Log
+from agent.settings import Access, Settings
+from agent.sources.places import SEARCH_DOCS
+from agent.tools.search.setup import build_search
+from tui.launch import Launch
+
+
+def new_access(settings: Settings) -> Access:
+    folders = (resolved(settings.docs),) if settings.docs else ()
+    return Access(folders, resolved(settings.sql) if settings.sql else "", settings.search, settings.fetch)
+
+
+def restored_access(log: Log, launch: Launch) -> tuple[Access, list[str]]:
+    """With a warning for each thing that cannot be restored. A service that fails turns into none."""
+    new, had, given = new_access(launch.settings), log.access, launch.given
+    tools = {tool.name for tool in log.setup.tools}
+    searched = had.search or ("off" if "recall" in tools and "web_search" not in tools else new.search)
+    is_known = bool(had.search and had.fetch)  # not so if it was imported, or stored before access was
+    access = replace(
+        had,
+        folders=tuple(
+            dict.fromkeys([*had.folders, *(new.folders if "docs" in given or not is_known else ())])
+        ),
+        sql=new.sql if "sql" in given or not is_known else had.sql,
+        search=new.search if "search" in given else searched,
+        fetch=new.fetch if "fetch" in given or not had.fetch else had.fetch,
+    )
+    gone = [each for each in access.folders if not Path(each).is_dir()]
+    warnings = [f"The folder {each} is not there, so the model cannot search it." for each in gone]
+    if SEARCH_DOCS in tools and not (access.folders or access.has_library):
+        warnings.append(
+            "This conversation searched a folder that is not known here. --docs or /docs gives it."
+        )
+    if access.sql and not Path(access.sql).is_file():
+        warnings.append(f"The database {access.sql} is not there, so the model cannot query it.")
+    elif "sql_query" in tools and not is_known and not access.sql:
+        warnings.append("This conversation queried a database that is not known here. --sql gives it.")
+    try:
+        if access.search != "off":
+            build_search(access.search, launch.settings.searxng_url)
+    except SatchelError as error:
+        warnings.append(f"This conversation cannot search the web now. {error}")
+    return access, warnings
+
+
+def resolved(path: Path) -> str:
+    return os.path.realpath(path.expanduser())
