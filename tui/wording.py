@@ -38,7 +38,9 @@ ORIGINS = {
 
 
 def request_name(record: RequestRecord) -> str:
-    return {"summary": "fold", "verify": "judge"}.get(record.purpose, f"{record.turn}.{record.step}")
+    return {"summary": "fold", "verify": "judge", "search": "web"}.get(
+        record.purpose, f"{record.turn}.{record.step}"
+    )
 
 
 def spent_on(records: Sequence[RequestRecord], unit: Unit) -> str:

@@ -27,6 +27,7 @@ _CACHE_MINIMUMS = (
     (r"claude-[a-z]+-(5-[5-9]\b|[6-9])", 512),
 )
 _OPENAI_WITH_LIFETIMES = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+SEARCH_FEE = 0.01  # dollars, at Anthropic and at OpenAI, beside the tokens of the results
 _QUARTER_HOUR = 900  # seconds
 _AT = " at "  # in a listed name, between a model and the address of the server that sets its price
 

@@ -25,6 +25,7 @@ def differences(log: Log, recording: Recording) -> list[str]:
             each.model != whole.choices.model for each in answers
         ),
         "what verifying claims cost": any(each.purpose == "verify" for each in records),
+        "what the provider's searches cost": any(each.purpose == "search" for each in records),
         "only the turns that were paid for in this conversation": len(paid_turns) < len(whole.turns),
         "the requests that brought no bill, at their worst": any(each.is_worst_case for each in records),
         "what you dropped": any(turn.dropped for turn in whole.turns),

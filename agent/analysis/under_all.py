@@ -48,7 +48,7 @@ class UnderAll:
         self._sizes: dict[Framing, list[int]] = {}  # running totals of what was said
         self._charges: list[_Charge] = []
         self._spared: set[str] = set()  # the latest reply's calls that `all` has no need of
-        self._judging: float | None = 0.0
+        self._apart: float | None = 0.0
         self._was_always_all = True
 
     def catch_up(self, log: Log) -> None:
@@ -58,7 +58,7 @@ class UnderAll:
         for name, worker in list(log.workers.items()):
             self._workers[name].catch_up(worker)
         workers = (each.cost for each in self._workers.values())
-        self.cost = total([self._judging, *(each.cost for each in self._charges), *workers])
+        self.cost = total([self._apart, *(each.cost for each in self._charges), *workers])
 
     def _note(self, position: int, entry: Entry) -> None:
         self._scale.note(entry)
@@ -80,8 +80,8 @@ class UnderAll:
                 last = self._said[(start := self._turn_starts[-1]) :]
                 self._keep(start)
                 self._said += [each for each in last if not (isinstance(each, Result) and each.id in repeat)]
-            case RequestRecord(purpose="verify"):
-                self._judging = total([self._judging, entry.cost])
+            case RequestRecord(purpose="verify" | "search"):
+                self._apart = total([self._apart, entry.cost])
             case RequestRecord(purpose="answer"):
                 self._charges.append(self._charge(entry))
 

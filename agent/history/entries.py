@@ -258,7 +258,7 @@ class Sent:
     tokens: int = 0
 
 
-Purpose = Literal["answer", "summary", "verify"]
+Purpose = Literal["answer", "summary", "verify", "search"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -282,6 +282,7 @@ class RequestRecord:
     reservation: str = ""  # the id of the one that it settles
     assumed: Usage | None = None  # what it was priced as, if no bill came
     is_worst_case: bool = False  # the model may have thought unseen, so all of its output limit is assumed
+    searches: int = 0  # by the provider's own tool, whose fees are in the cost
 
     @property
     def charged(self) -> Usage:

@@ -25,6 +25,7 @@ class Request:
     cache_key: str = ""
     effort: Effort = "default"
     effort_level: str = ""  # the service's own word for it, which `send` fills in
+    searches_web: bool = False  # once, with the provider's own tool
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """What the loop needs from a model API."""
 
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from agent.errors import SatchelError
@@ -20,6 +20,15 @@ class ThinkingDelta:
 
 
 @dataclass(frozen=True, slots=True)
+class HostedSearch:
+    """What came of the provider's own web search."""
+
+    count: int = 0  # each has a fee
+    pages: tuple[tuple[str, str, str], ...] = ()  # a title, an address and a snippet
+    fault: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Completion:
     """The last event of a stream that ended properly. It never holds a tool call that was cut off."""
 
@@ -27,6 +36,7 @@ class Completion:
     stop: Literal["complete", "max_tokens", "refusal"]
     usage: Usage | None
     cost: float | None = None  # dollars, where the server states its charge
+    search: HostedSearch = field(default_factory=HostedSearch)
 
 
 StreamEvent = TextDelta | ThinkingDelta | Completion

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 
-from agent.accounting.prices import price
+from agent.accounting.prices import SEARCH_FEE, price
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Retrying
@@ -105,7 +105,7 @@ async def _bill(
     conversation: Conversation, trace: Trace, grant: Grant, completion: Completion | None, *then: Entry
 ) -> None:
     """With no bill, the input is priced as expected. Output that may have gone unseen counts at its worst."""
-    record = trace.record
+    record = replace(trace.record, searches=completion.search.count) if completion else trace.record
     if completion and completion.usage:
         record = replace(record, usage=completion.usage)
     else:
@@ -116,5 +116,6 @@ async def _bill(
     cost = completion.cost if completion else None
     if cost is None:
         cost = price(conversation.models.listed(record.model), record.charged, record.cache)
+        cost = None if cost is None else cost + SEARCH_FEE * record.searches
     record = replace(record, cost=cost)
     await conversation.record_request(replace(trace, record=record), *then, *grant.doubt(record))

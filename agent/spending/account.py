@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from agent.accounting.prices import worst_price
+from agent.accounting.prices import SEARCH_FEE, worst_price
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.history.entries import Entry, RequestRecord
@@ -84,6 +84,9 @@ class Account:
             )
         return cost
 
+    def fees(self, record: RequestRecord) -> float:
+        return SEARCH_FEE * record.searches if self.cap.unit == "dollars" else 0
+
     def output_within(self, amount: float, model: str, estimate: int, wanted: int) -> int:
         """The longest reply, up to `wanted`, that `amount` is sure to pay for. -1 if not even the input."""
         return bisect_right(range(wanted + 1), amount, key=lambda n: self.most(model, estimate, n)) - 1
@@ -94,9 +97,10 @@ class Account:
     def grant(self, request: Request, record: RequestRecord, need: Need) -> Request:
         """The request with a reply that the cap is sure to pay for. Its effort gives way before its text."""
         model, estimate = record.model, record.estimate.total
-        output = self.output_within(self.left - need.kept_back, model, estimate, request.max_output)
+        apart = need.kept_back + self.fees(record)
+        output = self.output_within(self.left - apart, model, estimate, request.max_output)
         if output < (least := min(need.least, request.max_output)):
-            raise self.refusal(self.most(model, estimate, least) + need.kept_back)
+            raise self.refusal(self.most(model, estimate, least) + apart)
         if output == request.max_output:
             return request
         effort = effort_within(model, request.effort, output - need.text)
@@ -105,7 +109,7 @@ class Account:
     def doubt(self, unbilled: RequestRecord, max_output: int) -> float:
         """What a request that brought no bill may have taken beyond its record."""
         output = min(int(unbilled.charged.output * _ESTIMATE_MARGIN), max_output)
-        most = self.most(unbilled.model, unbilled.estimate.total, output)
+        most = self.most(unbilled.model, unbilled.estimate.total, output) + self.fees(unbilled)
         return max(most - billed_in([unbilled], self.cap.unit), 0)
 
     def refusal(self, needed: float) -> OutOfMoney:

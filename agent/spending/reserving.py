@@ -42,7 +42,7 @@ async def reserved(
             await asyncio.wait(leaving, return_when=asyncio.FIRST_COMPLETED)
         if account := grant.account:
             most = account.most(record.model, record.estimate.total, grant.request.max_output)
-            await conversation.record(Reservation(most, account.cap.unit, grant.id))
+            await conversation.record(Reservation(most + account.fees(record), account.cap.unit, grant.id))
         leaving.add(settled := asyncio.Future[None]())
     try:
         yield grant

@@ -60,7 +60,9 @@ def _joined(content):
 
 def _schema(tool, **more):
     parameters = tool.get("input_schema", tool.get("parameters"))
-    return Block("schema", f"{tool['name']} {tool.get('description', '')} {json.dumps(parameters)}", **more)
+    return Block(
+        "schema", f"{tool.get('name')} {tool.get('description', '')} {json.dumps(parameters)}", **more
+    )
 
 
 def _anthropic_ttl(block):

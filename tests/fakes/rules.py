@@ -71,6 +71,8 @@ def check_anthropic(body, betas=BINDING_BETA):
     )
     for tool in body.get("tools", ()):
         _require_name(tool["name"])
+        is_hosted = re.fullmatch("web_search_(20250305|20260209|20260318)", tool.get("type", ""))
+        _require(is_hosted or "input_schema" in tool, "tools.0.custom.input_schema: Field required")
     _check_anthropic_pairs(body["messages"])
     blocks = blocks_of("anthropic", body)
     for block in blocks:
@@ -151,6 +153,9 @@ def check_responses(body):
     )
     _require(len(body.get("prompt_cache_key", "")) <= 64, "Invalid 'prompt_cache_key': string too long.")
     for tool in body.get("tools", ()):
+        if tool["type"] == "web_search":
+            _require(body.get("reasoning", {}).get("effort") != "minimal", "web_search needs more effort.")
+            continue
         _require_name(tool["name"])
         optional = set(tool["parameters"].get("properties", ())) - set(tool["parameters"].get("required", ()))
         _require(

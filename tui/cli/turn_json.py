@@ -45,6 +45,7 @@ def _request_json(worker: str, record: RequestRecord) -> Json:
         "usage": usage and {"input": usage.input, "cached": usage.cached, "output": usage.output},
         "thinking": usage and usage.thinking,
         "effort": record.effort,
+        "searches": record.searches,
         "cost": record.cost,
         "worker": worker or None,
     }

@@ -4,11 +4,13 @@ import time
 from collections.abc import Iterable
 
 from agent.accounting.ledger import Ledger
+from agent.accounting.prices import SEARCH_FEE
 from agent.accounting.ruler import Ruler
 from agent.analysis.inspection import FORMS, cache_story, changes, name_of
 from agent.history.entries import Sent
 from agent.history.log import Log
 from agent.history.manifests import Trace
+from agent.text.money import dollars
 from tui.figures import about, joined, share
 
 _LISTED = 40
@@ -27,6 +29,7 @@ def bill(trace: Trace) -> str:
     else:
         billed = "not sent yet" if trace.position is None else "no bill came"
     cost = "" if trace.position is None else Ledger.of([record]).shown()
+    cost += f" with {dollars(SEARCH_FEE * record.searches)} for searching" if record.searches else ""
     effort = "" if record.effort == "default" else f"{record.effort} effort"
     return joined(
         [record.policy, effort, f"~{record.estimate.total:,} estimated", billed, cost, record.model]

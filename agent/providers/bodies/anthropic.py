@@ -23,6 +23,8 @@ _THINKING = {
     "display": "summarized",
     "block_binding": {"prefix_mismatch_behavior": "drop_block"},
 }
+# Later versions run code over the results, which costs more than a list of hits is worth.
+_WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 1}
 CACHE_CONTROL = {"5m": {"type": "ephemeral"}, "1h": {"type": "ephemeral", "ttl": "1h"}}
 _MESSAGE_BREAKPOINTS = 3  # of four; the instructions have the other
 _LOOKBACK = 20  # how many blocks the server searches for a cache entry, from each breakpoint
@@ -57,6 +59,8 @@ def messages_body(request: Request, name: str, abilities: Abilities | None = Non
         body["tools"] = tools
         if not request.tools_allowed:
             body["tool_choice"] = {"type": "none"}
+    if request.searches_web:
+        body["tools"] = [_WEB_SEARCH]
     adaptive = abilities.adaptive_thinking
     if adaptive or (adaptive is None and version("claude", name) >= (4, 6)):
         body["thinking"] = _THINKING

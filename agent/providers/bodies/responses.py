@@ -16,6 +16,11 @@ from agent.providers.names import is_openai_reasoner, version
 
 # The server marks the tail by itself, unless the mode is explicit. Its lifetimes are 30m and 12h.
 _CACHE_OPTIONS = {"off": {"mode": "explicit"}, "5m": {"ttl": "30m"}, "1h": {"ttl": "12h"}}
+_WEB_SEARCH = {
+    "tools": [{"type": "web_search", "user_location": {"type": "approximate"}}],  # or it assumes the US
+    "max_tool_calls": 1,
+    "include": ["web_search_call.results", "web_search_call.action.sources"],
+}
 _LEAST_OUTPUT = 16
 _LONGEST_CACHE_KEY = 64
 
@@ -43,6 +48,8 @@ def responses_body(request: Request, name: str, *, summaries: bool = True) -> Js
         body["tools"] = [_tool(tool, names) for tool in request.tools]
         if not request.tools_allowed:
             body["tool_choice"] = "none"
+    if request.searches_web:
+        body |= _WEB_SEARCH
     if reasons and summaries:
         body["reasoning"] = {"summary": "auto"}
     if request.effort_level:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from agent.history.messages import Json, ToolCall
 from agent.history.request import Usage
-from agent.providers.base import ThinkingDelta
+from agent.providers.base import HostedSearch, ThinkingDelta
 from agent.providers.bodies.portable import arguments_object
 from agent.providers.bodies.tool_names import ToolNames
 from agent.providers.readers.base import Delta, ReportedError, Stop, StreamReader
+from agent.providers.readers.searches import anthropic_search
 from agent.providers.readers.usage import counts_in
 from agent.text.unicode import mended
 
@@ -33,11 +34,14 @@ class MessagesReader(StreamReader):
         self._pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)  # by block and field
         self._counts: dict[str, int] = {}
         self._reason: str | None = None
+        self._citations: list[Json] = []
 
     def read(self, event: Json) -> Iterator[Delta]:
         match event.get("type"):
             case "content_block_delta" if field := _GROWING_FIELD.get(event["delta"]["type"]):
                 yield from self._grow(event["index"], field, event["delta"][field])
+            case "content_block_delta" if citation := event["delta"].get("citation"):
+                self._citations.append(citation)
             case "content_block_start":
                 block = self._blocks[event["index"]] = event["content_block"]
                 for field in ("text", "thinking", "signature"):
@@ -64,11 +68,16 @@ class MessagesReader(StreamReader):
     def _count(self, usage: Json | None) -> None:
         """Later figures replace earlier ones, and `input_tokens` leaves the cache out."""
         self._counts |= {name: 0 for name, value in (usage or {}).items() if value == 0} | counts_in(usage)
+        self._counts |= counts_in((usage or {}).get("server_tool_use"))
         cached = self._counts.get("cache_read_input_tokens", 0)
         written = self._counts.get("cache_creation_input_tokens", 0)
         if whole := self._counts.get("input_tokens", 0) + cached + written:
             output, thinking = (self._counts.get(name, 0) for name in ("output_tokens", "thinking_tokens"))
             self._usage = Usage(whole, output, cached, written, thinking)
+
+    def _search(self) -> HostedSearch:
+        billed = self._counts.get("web_search_requests")
+        return anthropic_search(self._blocks.values(), self._citations, billed)
 
     def _whole(self, index: int, field: str) -> str:
         return "".join(self._pieces[index, field])

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from agent.history.messages import AssistantMessage, Json, Native, ToolCall
 from agent.history.request import Usage
-from agent.providers.base import Completion, TextDelta, ThinkingDelta
+from agent.providers.base import Completion, HostedSearch, TextDelta, ThinkingDelta
 from agent.providers.bodies.tool_names import ToolNames
 from agent.text.unicode import mended
 
@@ -56,11 +56,17 @@ class StreamReader(ABC):
         """Counts tokens: keep it off the UI loop."""
         assert self.stop is not None
         if self.stop != "complete":  # the step is unfinished, so none of its calls may run
-            return Completion(AssistantMessage(self._answer()), self.stop, self._usage, self._cost)
+            return self._completion(AssistantMessage(self._answer()), self.stop)
         calls = _distinct([replace(call, name=self._names.original(call.name)) for call in self._calls()])
         blocks = json.loads(_mended_json(self._native()), parse_constant=lambda not_json: None)
         native = Native(self._model, tuple(blocks)) if blocks else None
-        return Completion(AssistantMessage(self._answer(), calls, native), self.stop, self._usage, self._cost)
+        return self._completion(AssistantMessage(self._answer(), calls, native), self.stop)
+
+    def _completion(self, message: AssistantMessage, stop: Stop) -> Completion:
+        return Completion(message, stop, self._usage, self._cost, self._search())
+
+    def _search(self) -> HostedSearch:
+        return HostedSearch()
 
     def _answer(self) -> str:
         return mended("".join(self._text))

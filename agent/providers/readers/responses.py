@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from agent.history.messages import Json, ToolCall
-from agent.providers.base import ThinkingDelta
+from agent.providers.base import HostedSearch, ThinkingDelta
 from agent.providers.bodies.portable import arguments_text, is_blank
 from agent.providers.bodies.tool_names import ToolNames
 from agent.providers.readers.base import Delta, ReportedError, StreamReader
+from agent.providers.readers.searches import openai_search
 from agent.providers.readers.usage import counts_in, usage_from
 from agent.text.unicode import mended
 
@@ -47,6 +48,9 @@ class ResponsesReader(StreamReader):
             self.stop = "complete"
         else:
             self.stop = "max_tokens"
+
+    def _search(self) -> HostedSearch:
+        return openai_search(self._items)
 
     def _calls(self) -> list[ToolCall]:
         return [_call(item) for item in self._items if item["type"] == "function_call"]
