@@ -16,12 +16,20 @@ Origin = Literal["guessed", "stated", "catalogue", "user", "corrected"]
 UpdateKind = Literal["retraction", "concern", "correction"]
 
 _PARTICLE = re.compile(r"(?i:van|von|de[lnr]?|della|d[aiou]s?|l[ae]|te[nr]|bin|ibn|al|el)")
-_SUFFIX = re.compile(r",? (Jr|Sr|II|III|IV)\.?$")
+_SUFFIX = re.compile(r",? (Jr|Sr|II|III|IV)\.?(?=,|$)")
+_HONOURS = re.compile(
+    r"^(?:(?:Dr|Prof|Professor|Mrs?|Ms|Sir)\.? )+(?=\S+ \S)"
+    r"|(?<=\w)(?:,? (?:Ph\.?D|MPH|MSc|MBBS|DPhil|FRCP|PharmD)\b\.?)+|(?<=\w), \d{4}-(?:\d{4})?\.?$"
+)
+_INITIALS = re.compile(r"(?:[A-ZÀ-Þ][.-]*){1,3}")
+_FAMILY_FIRST = re.compile("[\u3040-\u9fff\uac00-\ud7af ]+")
+_SURNAMES = {"press", "bank", "on", "the", "staff", "council", "nations"}
 _ORGANISATION = re.compile(
     r"(?i)\d|&|\b(the|and|of|for|on|group|team|staff|consortium|collaboration|committee|council|commission"
     r"|association|society|institutes?|university|organi[sz]ation|agency|administration|foundation|office"
     r"|department|ministry|cent(er|re)s?|network|project|investigators|contributors|editors|inc|ltd|llc|gmbh"
-    r"|labs?|research|press|news|bank|nations|union)\b"
+    r"|labs?|research|press|news|bank|nations|union|clinic|hospital|school|college|academy|alliance|board"
+    r"|bureau|services?|survey|laboratory|corporation|company|government|library|programme|initiative|AI)\b"
 )
 
 
@@ -38,16 +46,34 @@ class Name:
     def parse(cls, written: str) -> Self:
         """From "Lee, Megan S", "Megan S Lee" or an organisation's name, where a format does not say which."""
         written = " ".join(written.split())
-        suffix = _SUFFIX.search(written)
-        name = written[: suffix.start()] if suffix else written
+        name = _plain(written)
+        suffix = _SUFFIX.search(name)
+        name = _SUFFIX.sub("", name)
         family, comma, given = (part.strip() for part in name.partition(","))
         if not comma and len(words := name.split()) > 1:
-            particles = (at for at, word in enumerate(words[1:-1], 1) if _PARTICLE.fullmatch(word))
-            start = next(particles, len(words) - 1)
-            family, given = " ".join(words[start:]), " ".join(words[:start])
-        if not family or not given or "," in given or _ORGANISATION.search(name):
+            family, given = _parted(words)
+        # William H. Press is a person, and MIT Press is not.
+        is_surname = " " not in family and (comma or re.search(r"\b[A-Z]\b", given))
+        is_organisation = _ORGANISATION.search(given if is_surname and family.lower() in _SURNAMES else name)
+        if not family or not given or "," in given or is_organisation:
             return cls(literal=written)
         return cls(family, given, suffix[0].lstrip(", ") if suffix else "")
+
+    @classmethod
+    def parse_list(cls, written: str) -> list[Self]:
+        """From a byline, which may name several: "Megan Lee, Ann Roux and Bo Li", or "Lee M; Roux A"."""
+        names = []
+        for part in filter(str.strip, re.sub(r"(?i)^by ", "", written).split(";")):
+            for separator in (r",? (?:and|&) |, ", r",? (?:and|&) "):
+                several = [cls.parse(each) for each in re.split(separator, _plain(part))]
+                # "García Márquez, Gabriel José" is one person, so a single comma is not enough.
+                is_one = len(several) == 2 and not re.search(r" (and|&) |[A-Z]\b.*,", part)
+                if all(each.family for each in several) and not is_one:
+                    names += several
+                    break
+            else:
+                names.append(cls.parse(part))
+        return names
 
     @property
     def cited_as(self) -> str:
@@ -55,6 +81,24 @@ class Name:
 
     def __str__(self) -> str:
         return self.literal or ", ".join(filter(None, (self.family, self.given, self.suffix)))
+
+
+def _plain(name: str) -> str:
+    """Without titles, degrees and years of life. After a family name alone, MD is initials."""
+    return _HONOURS.sub("", re.sub(r"(\S+ [^\s,]+), M\.?D\b\.?", r"\1", name))
+
+
+def _parted(words: list[str]) -> tuple[str, str]:
+    """The family name and the given ones. PubMed writes "Lee MS", and French lists "ROUX Émile"."""
+    for at in range(1, len(words)):
+        before, after = " ".join(words[:at]), " ".join(words[at:])
+        has_initials = _INITIALS.fullmatch(after.replace(". ", ".")) and not before.isupper()
+        if has_initials or _FAMILY_FIRST.fullmatch(before + after):
+            return before, after
+    if len(words[0]) > 3 and words[0].isalpha() and words[0].isupper() and not words[-1].isupper():
+        return words[0], " ".join(words[1:])
+    start = next((at for at, word in enumerate(words[1:-1], 1) if _PARTICLE.fullmatch(word)), len(words) - 1)
+    return " ".join(words[start:]), " ".join(words[:start])
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,3 +64,10 @@ def doi_address(source: Source) -> str:
     """Empty if it has no DOI, or if its own address is already that."""
     address = f"https://doi.org/{source.record.doi}"
     return address if source.record.doi and same_source(address) != same_source(source.url) else ""
+
+
+def appeared_in(source: Source) -> str:
+    """Such as "River Studies 12(3), 112-130", as far as that is known."""
+    record = source.record
+    place = f"{record.container or record.publisher} {record.volume}{record.issue and f'({record.issue})'}"
+    return ", ".join(filter(None, (place.strip(), record.pages))) if record.container or record.type else ""

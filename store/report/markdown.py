@@ -11,7 +11,7 @@ from agent.history.sources import Source
 from agent.sources.works import works
 from agent.text.addresses import is_web
 from agent.text.markdown import fill_pins, parser
-from store.report.bibliography import Entry, credit, doi_address
+from store.report.bibliography import Entry, appeared_in, credit, doi_address
 from store.report.circumstances import WORKINGS, ending, from_user, workings
 from store.report.contents import STRAYS, Answer, Report, alone, byline
 from store.report.inert import inert, literal
@@ -86,7 +86,11 @@ def _references(entries: list[Entry]) -> str:
 
 def _named(source: Source) -> str:
     title = "" if source.title == source.url else source.title
-    parts = literal(credit(source)), literal(title), _address(source.url), _address(doi_address(source))
+    parts = (
+        *map(literal, (credit(source), title, appeared_in(source))),
+        _address(source.url),
+        _address(doi_address(source)),
+    )
     return ", ".join(filter(None, parts))
 
 

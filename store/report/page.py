@@ -8,7 +8,7 @@ from agent.claims.annotation import Marker, passage_text, split_at_missing, verd
 from agent.claims.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, tally
 from agent.history.checks import Claim
 from agent.history.log import Log
-from store.report.bibliography import Entry, credit, doi_address
+from store.report.bibliography import Entry, appeared_in, credit, doi_address
 from store.report.circumstances import WORKINGS, Remark, ending, from_user, workings
 from store.report.contents import STRAYS, Answer, Report
 from store.report.prose import link, prose
@@ -110,7 +110,10 @@ def _entry(entry: Entry) -> str:
     title = "" if source.title == source.url else source.title
     name = " ".join(filter(None, [escape(credit(source)), title and f"<cite>{escape(title)}</cite>"]))
     places = [link(address) for address in (source.url, doi_address(source)) if address]
-    facts = " · ".join([*places, f'<span class="{entry.status}">{escape(entry.retrieval)}</span>'])
+    published = [escape(place)] if (place := appeared_in(source)) else []
+    facts = " · ".join(
+        [*published, *places, f'<span class="{entry.status}">{escape(entry.retrieval)}</span>']
+    )
     return f'<b>[{escape(entry.number)}]</b> <span dir="auto">{name}<small>{facts}</small></span>'
 
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import count
 from urllib.parse import quote
 
 from agent.history.records import Name
@@ -18,6 +19,26 @@ _TEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
     | {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}", ">": r"\textgreater{}"}
 )
+# By CSL's type: BibTeX's, and what that calls the container and the publisher.
+_ENTRIES = {
+    **dict.fromkeys(
+        ("article-journal", "article-magazine", "article-newspaper"), ("article", "journal", "publisher")
+    ),
+    "paper-conference": ("inproceedings", "booktitle", "publisher"),
+    "chapter": ("incollection", "booktitle", "publisher"),
+    "book": ("book", "series", "publisher"),
+    "thesis": ("phdthesis", "series", "school"),
+    "report": ("techreport", "series", "institution"),
+}
+# For a work that does not state its type. A book's DOI holds its ISBN, and a chapter's adds a number.
+_TYPES_BY_DOI = {
+    r"10\.48550/.*": "article",
+    r"10\.(5281|6084|5061)/.*": "document",
+    r".*[/.a-z]97[89](-?\d){10}([._-]|\.ch)\d[\d.-]*": "chapter",
+    r".*[/.a-z]97[89](-?\d){10}": "book",
+    r".+": "article-journal",
+}
+_NOT_IN_A_KEY = re.compile(r"[\s,{}\\%#~\"]")
 
 
 def bibtex(sources: Sequence[Source]) -> str:
@@ -30,14 +51,35 @@ def csl_json(sources: Sequence[Source]) -> str:
 
 
 def _keyed(sources: Sequence[Source]) -> Iterator[tuple[str, Source]]:
-    """Keys such as webb2017vespa, which stay the same from one export to the next."""
-    taken: dict[str, int] = {}
-    for source in sources:
-        family = "".join(_words(source.record.authors[0].cited_as)) if source.record.authors else ""
-        word = next((each for each in _words(source.title or source.url) if len(each) > 3), "")
-        key = f"{family[:20]}{source.record.year or ''}{word[:20]}" or "source"
-        taken[key] = taken.get(key, 0) + 1
-        yield key if taken[key] == 1 else f"{key}-{taken[key]}", source
+    """The user's own keys; or else such as webb2017vespa, which stay the same from one export to the next."""
+    own = [_NOT_IN_A_KEY.sub("", source.record.key) for source in sources]
+    reserved, taken = {key.lower() for key in own}, set()  # BibTeX ignores their case
+    for source, chosen in zip(sources, own, strict=True):
+        key = stem = chosen or _made_key(source)
+        for number in count(2):
+            if key.lower() not in taken and (key == chosen or key.lower() not in reserved):
+                break
+            key = f"{stem}-{number}"
+        taken.add(key.lower())
+        yield key, source
+
+
+def _made_key(source: Source) -> str:
+    family = "".join(_words(source.record.authors[0].cited_as)) if source.record.authors else ""
+    word = next((each for each in _words(source.title or source.url) if len(each) > 3), "")
+    return f"{family[:20]}{source.record.year or ''}{word[:20]}" or "source"
+
+
+def _type(source: Source) -> str:
+    record = source.record
+    by_doi = next((kind for form, kind in _TYPES_BY_DOI.items() if re.fullmatch(form, record.doi, re.I)), "")
+    by_place = "article-journal" if record.container else "article" if record.arxiv else ""
+    return record.type or by_doi or by_place or ("webpage" if is_web(source.url) else "document")
+
+
+def _address(source: Source) -> str:
+    """On the web, where a file on disk may be too."""
+    return next(filter(is_web, (source.url, source.record.url)), "")
 
 
 def _words(text: str) -> list[str]:
@@ -46,17 +88,29 @@ def _words(text: str) -> list[str]:
 
 
 def _bibtex_entry(key: str, source: Source) -> str:
+    record = source.record
+    entry, container, publisher = _ENTRIES.get(_type(source), ("misc", "howpublished", "publisher"))
+    is_only_a_file = entry == "misc" and not _address(source)
     fields = {
-        "author": " and ".join(map(_bibtex_name, source.record.authors)),
+        "author": " and ".join(map(_bibtex_name, record.authors)),
+        "editor": " and ".join(map(_bibtex_name, record.editors)),
         "title": f"{{{_tex(source.title or source.url)}}}",  # the inner braces keep its capitals
-        "year": source.record.year,
-        "doi": _verbatim(source.record.doi),
-        "url": _verbatim(source.url) if is_web(source.url) else "",
-        "howpublished": "" if is_web(source.url) else _tex(source.url),
+        container: _tex(record.container or (source.url if is_only_a_file else "")),
+        "year": record.year,
+        "volume": _tex(record.volume),
+        "number": _tex(record.issue),
+        "pages": re.sub(r" ?[-‐–—]+ ?", "--", _tex(record.pages)),
+        publisher: _tex(record.publisher),
+        "isbn": _tex(record.isbn),
+        "doi": _verbatim(record.doi),
+        "eprint": _verbatim(record.arxiv),
+        "archiveprefix": record.arxiv and "arXiv",
+        "pmid": _tex(record.pmid),
+        "url": _verbatim(_address(source)),
         "note": "" if source.read else _NOT_READ,
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@{'article' if source.record.doi else 'misc'}{{{key},\n{lines}}}\n"
+    return f"@{entry}{{{key},\n{lines}}}\n"
 
 
 def _bibtex_name(name: Name) -> str:
@@ -76,14 +130,27 @@ def _verbatim(address: str) -> str:
 
 
 def _csl_item(key: str, source: Source) -> dict[str, object]:
+    record = source.record
     item = {
         "id": key,
-        "type": "article-journal" if source.record.doi else "webpage" if is_web(source.url) else "document",
+        "citation-key": record.key and key,
+        "type": _type(source),
         "title": _plain(source.title or source.url),
-        "author": [_csl_name(name) for name in source.record.authors],
-        "issued": source.record.year and {"date-parts": [[source.record.year]]},
-        "DOI": source.record.doi,
-        "URL" if is_web(source.url) else "archive_location": source.url,
+        "author": [_csl_name(name) for name in record.authors],
+        "editor": [_csl_name(name) for name in record.editors],
+        "issued": record.year and {"date-parts": [[record.year]]},
+        "container-title": _plain(record.container),
+        "volume": record.volume,
+        "issue": record.issue,
+        "page": record.pages,
+        "publisher": _plain(record.publisher),
+        "number": record.arxiv and f"arXiv:{record.arxiv}",
+        "DOI": record.doi,
+        "ISBN": record.isbn,
+        "PMID": record.pmid,
+        "PMCID": record.pmcid,
+        "URL": _address(source),
+        "archive_location": "" if is_web(source.url) else source.url,
         "number-of-pages": source.pages,
         "note": "" if source.read else _NOT_READ,
     }

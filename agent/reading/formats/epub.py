@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,8 +12,11 @@ from w3lib.encoding import html_to_unicode
 from agent.errors import ToolError
 from agent.reading.document import Document, with_notes
 from agent.reading.formats.archive import Parts
+from agent.reading.formats.office import attribute
 from agent.reading.html.fragment import read_fragment
 from agent.reading.html.metadata import described
+
+_ISBN = re.compile(r"(?<![\w/-])97[89](?:-?\d){10}(?![\w-])")
 
 
 def read_epub(parts: Parts) -> Document:
@@ -39,10 +43,17 @@ def read_epub(parts: Parts) -> Document:
 
 def _declared(package: Any) -> dict[str, list[str]]:
     """Dublin Core, under the names that a web page gives it."""
-    return {
-        f"dc.{name}": [each.text for each in package.iterfind(f"{{*}}metadata//{{*}}{name}") if each.text]
-        for name in ("title", "creator", "date", "identifier")
+    refinements = {
+        (each.get("refines"), each.get("property")): each.text for each in package.iterfind(".//{*}meta")
     }
+    declared = defaultdict(list, {"dc.type": ["book"]})
+    for name in ("title", "creator", "date", "identifier", "publisher"):
+        for each in package.iterfind(f"{{*}}metadata//{{*}}{name}"):
+            role = attribute(each, "role") or refinements.get((f"#{each.get('id')}", "role")) or "aut"
+            if each.text and role in ("aut", "edt"):  # and no translator or illustrator
+                declared["dc.editor" if role == "edt" else f"dc.{name}"].append(each.text)
+    declared["citation_isbn"] = _ISBN.findall(" ".join(declared["dc.identifier"]))
+    return declared
 
 
 def _encrypted(parts: Parts) -> set[str]:

@@ -11,7 +11,8 @@ import trafilatura
 from agent.reading.html.furniture import remove_furniture
 from agent.reading.html.grid import is_table_of_data
 from agent.reading.html.paragraphs import SENTENCE, Paragraph, Weights, letters, paragraphs, weigh
-from agent.reading.html.posts import posts
+from agent.reading.html.posts import posts, questions_and_answers
+from agent.reading.html.teasers import remove_teasers
 from agent.reading.html.tree import BLOCKS, HEADINGS, Element, text_of
 
 _MOST_PARAGRAPHS = 5000  # beyond which trafilatura is slow, and the surround hardly matters
@@ -22,14 +23,17 @@ _NOTICE = re.compile(r"\b(retract(ed|ion)|correction|erratum|withdrawn|expressio
 WHOLE_PAGE = "#all"
 
 
-def keep_content(body: Element, wants_comments: bool, can_ask_again: bool) -> list[str]:
+def keep_content(body: Element, url: str, wants_comments: bool, can_ask_again: bool) -> list[str]:
     """Returns notes on what was cut that a reader might miss."""
+    held_teasers = remove_teasers(body, url)
+    exchange = questions_and_answers(body)
     found = _found_by_trafilatura(body)
     weights = weigh(found)
     article = _holder(body, weights, share=0.9)
     in_article = [each for each in paragraphs(article) if each.is_prose] if article is not body else []
     notices = [each.element for each in paragraphs(body) if _is_notice(each)]
-    remove_furniture(body, weights, article, spared=notices)
+    said_in_exchange = [each for post in exchange for each in post.iter("p")]
+    remove_furniture(body, weights, article, spared=[*notices, *exchange, *said_in_exchange])
 
     inside = set(article.iter())
     rest = [each for each in paragraphs(body) if each.element not in inside]
@@ -38,7 +42,7 @@ def keep_content(body: Element, wants_comments: bool, can_ask_again: bool) -> li
     in_replies = {element for reply in replies for element in reply.iter()}
     prose = [each for each in rest if each.is_prose and each.element not in in_replies]
 
-    kept = {article, *notices, *(each.element for each in found), *body.xpath("(.//h1)[1]")}
+    kept = {article, *notices, *exchange, *(each.element for each in found), *body.xpath("(.//h1)[1]")}
     kept |= {*filter(is_table_of_data, body.iter("table")), *body.xpath(".//*[contains(@class, 'infobox')]")}
     notes = []
     if (
@@ -57,10 +61,12 @@ def keep_content(body: Element, wants_comments: bool, can_ask_again: bool) -> li
 
     remaining = set(body.iter())
     lost = [each for each in (*in_article, *prose) if each.element not in remaining]
+    remedy = f" To read it, fetch this address with {WHOLE_PAGE} added." if can_ask_again else ""
     if sum(each.unlinked for each in lost) >= min(_WORTH_A_NOTE, weights[body] / 5 + SENTENCE):
         example = text_of(max(lost, key=lambda each: each.unlinked).element)[:60]
-        remedy = f" To read it, fetch this address with {WHOLE_PAGE} added." if can_ask_again else ""
         notes.append(f"Text beside the main text is left out, such as “{example}…”.{remedy}")
+    elif inside.intersection(held_teasers):
+        notes.append(f"A list of the site's other pages is left out.{remedy}")
     return notes
 
 

@@ -11,18 +11,14 @@ from urllib.parse import unquote
 
 from dateutil.parser import parse as parse_date
 
-from agent.history.records import Name, Record
+from agent.history.records import Record
 from agent.reading.document import Document
+from agent.reading.html.publication import Declared, authors, first, with_publication
 from agent.reading.html.tree import Element, text_of
 
-_TITLES = ("citation_title", "bepress_citation_title", "eprints.title", "dc.title", "og:title", "ld:headline")
-_AUTHORS = (
-    *("citation_author", "bepress_citation_author", "eprints.creators_name", "dc.creator"),
-    *("citation_authors", "dcterms.creator", "ld:author", "author"),
-)
+_TITLES = ("citation_title", "eprints.title", "dc.title", "og:title", "ld:headline")
 _DOIS = (
     "citation_doi",
-    "bepress_citation_doi",
     "prism.doi",
     "dc.identifier.doi",
     "dc.identifier",
@@ -30,7 +26,7 @@ _DOIS = (
     "ld:identifier",
 )
 _DATES = (
-    *("citation_publication_date", "citation_date", "citation_online_date", "bepress_citation_date"),
+    *("citation_publication_date", "citation_date", "citation_online_date"),
     *("prism.publicationdate", "eprints.date", "dc.date.issued", "dcterms.issued", "dc.date", "dcterms.date"),
     *("article:published_time", "og:published_time", "ld:datePublished", "datepublished", "date", "pubdate"),
     *("publishdate", "publish-date", "publish_date", "publication_date", "parsely-pub-date", "sailthru.date"),
@@ -40,12 +36,10 @@ _OWN_TIME = (
     "//time[@datetime][@pubdate or contains(@class, 'publish') or contains(@class, 'entry-date')"
     " or ancestor::*[self::header or contains(@class, 'byline') or contains(@class, 'meta')]]"
 )
-_THE_PAGE_ITSELF = re.compile("Article|Posting|Page|Report|Question|Recipe|Dataset|Thesis")
+_THE_PAGE_ITSELF = re.compile("Article|Posting|Page|Report|Question|Recipe|Dataset|Thesis|Chapter")
 _LEADS_TO_OWN_DATE = re.compile(r"(^|\W)\s*$|publi|post|updat|written|\bby\b|date|öffentlicht", re.I)
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _YEAR = re.compile(r"(?<!\d)(1[5-9]|20)\d\d")
-
-Declared = dict[str, list[str]]
 
 
 def declarations(tree: Element) -> Declared:
@@ -55,11 +49,13 @@ def declarations(tree: Element) -> Declared:
         itemprop = meta.get("itemprop") if _is_about_the_page(meta) else ""
         name = meta.get("name") or meta.get("property") or itemprop or meta.get("http-equiv", "")
         if content := " ".join(meta.get("content", "").split()):
-            declared[name.lower()].append(content)
+            declared[name.lower().removeprefix("bepress_")].append(content)
     for script in tree.xpath("//script[@type='application/ld+json']"):
         with suppress(ValueError, RecursionError):
             for thing in _things(json.loads(script.text or "", strict=False)):
                 for key, value in thing.items():
+                    declared[f"ld:{key}"] += _strings(value)
+                for key, value in _particulars(thing):
                     declared[f"ld:{key}"] += _strings(value)
     for stated in filter(_is_about_the_page, tree.xpath("//*[@itemprop='datePublished']")):
         declared["datepublished"].append(stated.get("datetime") or stated.get("content") or text_of(stated))
@@ -72,24 +68,21 @@ def declarations(tree: Element) -> Declared:
 
 
 def described(text: str, declared: Declared) -> Document:
-    def first(keys: tuple[str, ...]) -> list[str]:
-        return next((declared[key] for key in keys if declared.get(key)), [])
-
     is_wiki = "wiki" in "".join(declared.get("generator", ())).lower()  # whose first version is long gone
     dates = ("ld:dateModified",) if is_wiki else _DATES
     stated = next((each for key in dates for each in declared.get(key, ()) if _YEAR.search(each)), "")
     year = _YEAR.search(stated)
     doi = _DOI.search(unquote(" ".join(each for key in _DOIS for each in declared.get(key, ()))))
-    authors = [name for each in first(_AUTHORS) for name in each.split(";") if "://" not in name]
-    is_a_work = doi or any(authors) or declared.get("citation_title")  # which is cited by its year
+    names = authors(declared)
+    is_a_work = doi or names or declared.get("citation_title")  # which is cited by its year
     record = Record(
         origin="stated",
-        title="".join(first((*_TITLES, *(["ld:name"] if doi else []), "title"))[:1]),
-        authors=tuple(map(Name.parse, dict.fromkeys(filter(None, map(str.strip, authors))))),
+        title="".join(first(declared, (*_TITLES, *(["ld:name"] if doi else []), "title"))[:1]),
+        authors=names,
         year=int(year[0]) if year and is_a_work else None,
         doi=doi[0] if doi else "",
     )
-    return Document(record.title, text, _day(stated), record)
+    return Document(record.title, text, _day(stated), with_publication(record, declared))
 
 
 def _is_about_the_page(element: Element) -> bool:
@@ -131,6 +124,20 @@ def _things(value: Any) -> Iterator[dict[str, Any]]:
         if _THE_PAGE_ITSELF.search(str(value.get("@type"))):
             yield value
         yield from _things([value.get("@graph"), value.get("mainEntity")])
+
+
+def _particulars(work: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Which of its authors are organisations; and the issue, volume, journal or book that it is part of."""
+    writers = work.get("author")
+    for each in writers if isinstance(writers, list) else [writers]:
+        if isinstance(each, dict) and "Organization" in str(each.get("@type")):
+            yield "organisation", each
+    whole: Any = work
+    while isinstance(whole := whole.get("isPartOf"), dict):
+        yield from ((key, whole.get(key)) for key in ("issueNumber", "volumeNumber", "isbn"))
+        yield from (
+            (kind.lower(), whole) for kind in ("Periodical", "Book") if kind in str(whole.get("@type"))
+        )
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -5,7 +5,7 @@ import re
 from agent.errors import ToolError
 from agent.reading.document import Elsewhere, NeedsBrowser
 from agent.reading.html.links import absolute
-from agent.reading.html.metadata import Declared
+from agent.reading.html.publication import Declared
 from agent.reading.html.tree import Element, names
 from agent.reading.walls import Wall, is_wall, may_be_wall
 

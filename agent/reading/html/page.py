@@ -10,9 +10,10 @@ from agent.reading.html.fragment import read_fragment
 from agent.reading.html.links import Links, absolute
 from agent.reading.html.lookalikes import give_plain_tags
 from agent.reading.html.markdown import markdown
-from agent.reading.html.metadata import Declared, declarations, described
+from agent.reading.html.metadata import declarations, described
 from agent.reading.html.obstacles import Signs
 from agent.reading.html.paragraphs import is_mostly_links
+from agent.reading.html.publication import Declared
 from agent.reading.html.tree import parse, text_of
 from agent.reading.html.unseen import remove_unseen
 from agent.reading.walls import Wall, is_wall
@@ -39,7 +40,7 @@ def read_page(markup: str, url: str = "", is_file: bool = False) -> Document:
     cuts = (
         []
         if body is None or url.endswith(WHOLE_PAGE)
-        else keep_content(body, wants_comments, can_ask_again=not is_file)
+        else keep_content(body, url, wants_comments, can_ask_again=not is_file)
     )
     links = Links(url, base, is_index=is_mostly_links(tree))
     text = markdown(tree, links)

@@ -1,5 +1,6 @@
 """Finds the posts of a discussion, by what they are called or by their likeness to each other."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,6 +10,8 @@ from agent.reading.html.tree import Element, names, text_of
 _REPLY = {"comment", "reply", "answer"}
 _POST = {"post", "message", "msg", "entry", "question"}
 WRITER = {"author", "user", "username", "poster", "byline", "avatar"}
+_EXCHANGED = re.compile(r"(?:\b|_|accepted|suggested)(question|answer)(?!\S)", re.I)
+_ASIDE = "ancestor::*[self::nav or self::aside or self::footer or contains(concat(@class, @id), 'sidebar')]"
 _HEADINGS = ".//*[self::h2 or self::h3 or self::h4][not(starts-with(normalize-space(), 'Re:'))]"
 _TEASER = f"{_HEADINGS}[.//a[@href][not(contains(@href, '#'))] or ancestor::a]"
 
@@ -30,6 +33,20 @@ def posts(element: Element, weights: Weights) -> Iterator[Element]:
                 yield each
             else:
                 yield from posts(each, weights)
+        if any(names(each) & _REPLY for each in speakers):  # a reply may be nothing but a link
+            yield from (each for each in siblings if not weights[each] and names(each) & _REPLY)
+
+
+def questions_and_answers(body: Element) -> list[Element]:
+    """Each is the page's content, however short it is beside the longest."""
+    found = {}
+    for each in body.iter("div", "article", "section", "li"):
+        if label := _EXCHANGED.search(
+            " ".join(each.get(name, "") for name in ("class", "itemtype", "itemprop"))
+        ):
+            found[each] = label[1].lower()
+    is_exchange = "answer" in found.values()
+    return [each for each in found if is_exchange and not each.xpath(_ASIDE)]
 
 
 def holds_replies(element: Element) -> bool:

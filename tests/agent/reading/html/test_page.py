@@ -134,6 +134,70 @@ def test_a_discussion_keeps_every_post_and_who_wrote_it(body):
     assert "About us" not in text
 
 
+ANSWERS = [
+    f"<p>{POSTS[3] * 150}</p>",
+    '<p><a href="https://b.example/survey">The county survey of 1998 has the width</a></p>',
+    "<pre>width(weir)</pre>",
+    "<p>No, 15.</p>",
+    '<h2><a href="https://b.example/tape">Use a long tape</a></h2><p>It worked for us.</p>',
+    f"<p>{POSTS[1]}</p>",
+]
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("label", ["answer", "answer recommended", "accepted-answer"])
+def test_a_question_keeps_every_answer_however_long_short_or_linked(label, first):
+    def post(name, text):
+        return f'<div class="{name}"><div class="votes">3</div><div class="text">{text}</div></div>'
+
+    said = [*ANSWERS[first:], *ANSWERS[:first]]
+    answers = "".join(post(label if index == 3 else "answer", text) for index, text in enumerate(said))
+    question = post("question", "<p>How wide is it?</p>")
+    text = page(f'<h1>Width</h1><div>{question}<div id="answers">{answers}</div></div>', ARTICLE).text
+    wanted = (
+        "How wide is it?",
+        "fish pass",
+        "county survey",
+        "width(weir)",
+        "No, 15",
+        "long tape",
+        "fourteen",
+    )
+    assert [each for each in wanted if each not in text] == []
+
+
+SUMMARY = "Otters have come back to the lower river, and the anglers are not all pleased about it."
+
+
+@pytest.mark.parametrize(
+    "teaser",
+    [
+        f'<article><h3><a href="/n/{{}}">Otters return</a></h3><time>4 May</time><p>{SUMMARY}</p></article>',
+        f'<div><a href="/n/{{0}}"><img src="o.jpg"></a><a href="/n/{{0}}">Otters return</a>'
+        f"<p>{SUMMARY}</p></div>",
+        f'<div><a href="/n/{{}}"><h4>Otters return</h4><time>4 May</time><p>{SUMMARY}</p></a></div>',
+    ],
+    ids=count(),
+)
+@pytest.mark.parametrize(
+    "place", ["<article>{story}{box}{story}</article>", "<article>{story}</article>{box}"]
+)
+def test_other_stories_are_no_part_of_an_article(teaser, place):
+    box = f"<section><h2>Mehr zum Thema</h2>{''.join(map(teaser.format, range(8)))}</section>"
+    story = "".join(PROSE.replace("weir", f"weir {number}") for number in range(12))
+    text = page(place.format(story=story, box=box), ARTICLE).text
+    assert "weir 11" in text
+    assert "Otters return" not in text
+    assert "Mehr zum Thema" not in text
+    assert page(f"<h1>News</h1>{box}").text.count("anglers") >= 8
+
+
+def test_ruby_leaves_a_phrase_whole():
+    assert "法律の条文" in within_article(
+        "<p><ruby>法律<rp>(</rp><rt>ほうりつ</rt><rp>)</rp></ruby>の条文</p>"
+    )
+
+
 def test_many_comments_under_an_article_are_named_and_can_be_asked_for():
     comments = "".join(f'<div class="comment"><p>Remark {n}: {POSTS[1]}</p></div>' for n in range(30))
     body = f'<article>{PROSE * 20}</article><div id="comments">{comments}</div>'
