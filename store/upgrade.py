@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from agent.history.checks import TurnEnd
+from agent.history.checks import Claim, Reason, Reference, TurnEnd
 from agent.history.entries import (
     Entry,
     Interjection,
@@ -93,7 +93,8 @@ def read_entry(kind: str, data: str, version: int, log: Log) -> Entry:
                 replace(each, source=old.source.onto(each.source)) if old.source and each.source else each
                 for old, each in zip(decode_as(_OldFields, data).references, entry.references, strict=True)
             )
-            return replace(entry, references=tuple(references))
+            claims = tuple(_with_reason(claim, entry) for claim in entry.claims)
+            return replace(entry, references=tuple(references) or _listed(entry), claims=claims)
     return entry
 
 
@@ -146,6 +147,29 @@ def _summary(fields: Json, log: Log) -> Summary:
     before, old = (log.summary.through, log.summary.omitted) if log.summary else (0, ())
     new = (part for turn in log.turns[before : summary.through] for part in turn.dropped)
     return replace(summary, omitted=(*old, *new))
+
+
+def _listed(end: TurnEnd) -> tuple[Reference, ...]:
+    """The first release logged no references, only citations."""
+    return tuple(
+        Reference("", each.text, each.status, result_ids=(each.result_id,) if each.result_id else ())
+        for each in end.citations
+        if each.status == "read" or each.status == "seen" or each.status == "never_retrieved"
+    )
+
+
+def _with_reason(claim: Claim, end: TurnEnd) -> Claim:
+    """A figure that was missing is still no judge's to overrule."""
+    if claim.status == "unmatched":
+        is_read = any(
+            each.status == "read" for at, each in enumerate(end.references) if at in claim.references
+        )
+        return replace(claim, reasons=(Reason("absent" if is_read else "unread"),))
+    if claim.status == "partial" and (lacked := ", ".join(claim.missing)):
+        return replace(
+            claim, reasons=(Reason("part" if any(map(str.isdigit, lacked)) else "wording", lacked),)
+        )
+    return claim
 
 
 def _last_reserved(log: Log) -> str:

@@ -2,7 +2,7 @@
 
 import json
 
-from agent.history.checks import Claim, Passage, Reference, TurnEnd, Verdict, Verification
+from agent.history.checks import Claim, Passage, Reason, Reference, TurnEnd, Verdict, Verification
 from agent.history.entries import Interjection, Question, Reply, RequestRecord, Result, Sent
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
@@ -37,11 +37,11 @@ def saying(text, *calls, ending="complete"):
     return Reply(AssistantMessage(text, calls, tokens=len(text) // 4), ending)
 
 
-def claim(answer, text, mark, references, status="matched", passages=(), missing=()):
+def claim(answer, text, mark, references, status="matched", passages=(), missing=(), reasons=()):
     start = answer.index(text)
     at = answer.index(mark, start + len(text))
     span = (start, at + len(mark))
-    return Claim(text, span, ((at, at + len(mark)),), references, status, passages, missing)
+    return Claim(text, span, ((at, at + len(mark)),), references, status, passages, missing, reasons)
 
 
 def weir_end(result_id="r1"):
@@ -49,8 +49,17 @@ def weir_end(result_id="r1"):
     return TurnEnd(
         claims=(
             claim(ANSWER, "The weir is 14 metres wide", "[2]", (0,), passages=width),
-            claim(ANSWER, "It was built in 1920", "[2, p. 3]", (0,), "partial", year, ("1920",)),
-            claim(ANSWER, "Salmon pass it", "[7]", (1,), "unmatched"),
+            claim(
+                ANSWER,
+                "It was built in 1920",
+                "[2, p. 3]",
+                (0,),
+                "unmatched",
+                year,
+                ("1920",),
+                (Reason("figure", "1920", "1902"),),
+            ),
+            claim(ANSWER, "Salmon pass it", "[7]", (1,), "unmatched", reasons=(Reason("unread"),)),
         ),
         references=(
             Reference("2", PAPER.url, "read", f"Webb (2017), {PAPER.url}", PAPER, (result_id,)),

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent.history.checks import Claim, Passage, Reference, Stretch, TurnEnd, Verdict
+from agent.history.checks import Claim, Passage, Reference, Stretch, TurnEnd
 from agent.history.log import Log
-from agent.history.turns import Turn
 from agent.text.markdown import parser, pin, without_pins
 
 _BRACKETED = re.compile(r"(?:\\?[\[【［][^\[\]/`\n]+[\]】］][ ,]*)+")
@@ -76,11 +75,6 @@ def description(reference: Reference) -> str:
     if reference.address:
         words = re.sub(rf"[(<]?(?i:doi:? ?)?{re.escape(reference.address)}[)>]?", "", words)
     return words.strip(" .,;:–—-")
-
-
-def verdicts(turn: Turn) -> dict[int, Verdict]:
-    """By the index of the claim."""
-    return {each.claim: each for each in turn.verification.verdicts} if turn.verification else {}
 
 
 def passage_text(log: Log, passage: Passage) -> str:

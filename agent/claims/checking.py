@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from agent.claims.answer.borrowing import with_borrowed_marks
-from agent.claims.answer.marks import marks
+from agent.claims.answer.borrowing import with_borrowed_cites
+from agent.claims.answer.cites import cites
 from agent.claims.answer.masks import blank, without_code_blocks
 from agent.claims.answer.reference_list import reference_lists
 from agent.claims.answer.statements import statements
@@ -77,14 +77,14 @@ def _examine(answer: str, haystack: Haystack, dialogue: Dialogue, earlier: Itera
     )
     prose = blank(prose, (each.span for each in lists))
     named = [span for span in references.named if span.of(prose).strip()]
-    cites = marks(prose, named, references.labels)
+    cited = cites(prose, named, references.labels)
     mark = decimal_mark(prose)
-    stated = with_borrowed_marks(prose, list(statements(prose, cites)))
+    stated = with_borrowed_cites(prose, statements(prose, cited))
     claims = list(ClaimChecker(references, mark).check(stated))
     references.complete()
 
     uncited = blank(
-        prose, [*(each.claim.span for each in claims), *(each.span for each in cites if not each.words)]
+        prose, [*(each.claim.span for each in claims), *(each.span for each in cited if not each.words)]
     )
     literals = literal_citations(claims, uncited, mark, haystack, dialogue, references)
     end = TurnEnd(

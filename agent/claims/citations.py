@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from agent.claims.answer.literals import LiteralSpan, literals
 from agent.claims.claims import Checked
+from agent.claims.matching.arithmetic import derivation
 from agent.claims.matching.cited_text import CitedText
 from agent.claims.matching.search import Search
 from agent.claims.references import References, retrieval
@@ -11,6 +12,7 @@ from agent.claims.uncited import Dialogue, Haystack, Occurrence
 from agent.history.checks import Citation
 from agent.sources.works import Work
 from agent.text.addresses import same_source
+from agent.text.amounts import Amount
 from agent.text.passages import Span
 
 _MOST_SAID = 2_000  # characters of an answer, by which to choose a passage of a source that it merely lists
@@ -53,7 +55,10 @@ def literal_citations(
     if not haystack.works.results:
         return []
     found: dict[str, tuple[int, Citation]] = {}  # by the particular's key, with where the answer has it
+    inputs: list[tuple[int, Amount]] = []  # the figures that were found, each after where the answer has it
+    lacking: list[LiteralSpan] = []
     for claim, comparisons in claims:
+        inputs += ((claim.span[0], amount) for each in comparisons for amount in each.figures)
         for each, home in (pair for comparison in comparisons for pair in comparison.places.items()):
             if not each.is_slight and (each.key not in found or not home):
                 place = Occurrence(home.part.result.id, home.span) if home else None
@@ -61,7 +66,16 @@ def literal_citations(
     cited = [result for work in references.works if work for result in work.results]
     for each in literals(uncited, mark):
         if not (each.is_slight or each.key in found or dialogue.came_from_user(each)):
-            found[each.key] = each.span.start, _citation(each, haystack.find(each, cited))
+            citation = _citation(each, haystack.find(each, cited))
+            if each.amount and citation.status == "found":
+                inputs.append((each.span.start, each.amount))
+            elif each.amount:
+                lacking.append(each)
+            found[each.key] = each.span.start, citation
+    for each in lacking:
+        nearest = [amount for _, amount in sorted(inputs, key=lambda one: abs(one[0] - each.span.start))]
+        if each.amount and derivation(each.amount, nearest):
+            found[each.key] = each.span.start, Citation("figure", each.text, "computed")
     return [citation for _, citation in sorted(found.values(), key=lambda each: each[0])]
 
 

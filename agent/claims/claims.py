@@ -1,14 +1,20 @@
 """Checks each statement of an answer against the works that it cites, and against nothing else."""
 
+import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from agent.claims.answer.statements import Clause, Statement
 from agent.claims.matching.cited_text import CitedText, Sentence
 from agent.claims.matching.comparison import Comparison, compare, says_something
+from agent.claims.matching.search import Search
 from agent.claims.references import References
-from agent.history.checks import Claim, Match, Passage
+from agent.history.checks import Claim, Match, Passage, Reason
+from agent.history.sources import Source
 from agent.sources.places import Places
+from agent.text.amounts import Amount
+
+_Pages = list[tuple[int, int]]  # each after the index of its reference
 
 
 class Checked(NamedTuple):
@@ -22,39 +28,83 @@ class ClaimChecker:
         self._references, self._mark = references, mark
         self._texts: dict[str, CitedText] = {}  # by the work's address
         self._places: dict[str, Places] = {}  # by the result's id
+        self._figures: list[Amount] = []  # those found so far, the latest first
 
     def check(self, statements: Iterable[Statement]) -> Iterator[Checked]:
         """Leaves out those with nothing to compare, such as "See [1]."."""
         for statement in statements:
             cited = self._cited(statement.clauses)
-            if clauses := [each for each in statement.clauses if says_something(each.text)]:
+            if clauses := [each for each in statement.clauses if says_something(each.text + each.row)]:
                 yield self._check(statement, cited, [self._compare(clause) for clause in clauses])
 
     def _check(self, statement: Statement, cited: list[int], comparisons: list[Comparison]) -> Checked:
-        statuses = {each.status for each in comparisons}
-        status: Match = statuses.pop() if len(statuses) == 1 else "partial"
         sentences = dict.fromkeys(sentence for each in comparisons for sentence in each.sentences)
+        reasons = dict.fromkeys(reason for each in comparisons for reason in each.reasons)
         claim = Claim(
             statement.text,
             (*statement.span,),
-            tuple((*mark.span,) for mark in statement.marks),
+            tuple((*cite.span,) for cite in statement.cites),
             tuple(cited),
-            status,
+            max((each.status for each in comparisons), key=get_args(Match).index),
             self._passages(list(sentences), cited),
             tuple(dict.fromkeys(words for each in comparisons for words in each.missing)),
+            tuple(sorted(reasons, key=lambda each: not each.is_conflict)),
+            tuple(self._pages(statement.clauses)),
         )
         return Checked(claim, comparisons)
 
     def _cited(self, clauses: list[Clause]) -> list[int]:
-        marks = (mark for clause in clauses for mark in clause.marks)
-        return list(dict.fromkeys(index for mark in marks for index in self._references.cited_by(mark)))
+        cites = (cite for clause in clauses for cite in clause.cites)
+        return list(dict.fromkeys(index for cite in cites for index in self._references.cited_by(cite)))
+
+    def _pages(self, clauses: list[Clause]) -> _Pages:
+        """Only a source with pages has any to check."""
+        cited = (
+            each for clause in clauses for cite in clause.cites for each in self._references.pages_of(cite)
+        )
+        paged = (
+            (index, page, text) for index, page in cited if (text := self._text(index)) and text.has_pages
+        )
+        return list(dict.fromkeys((index, _place(page, text.source)) for index, page, text in paged))
 
     def _compare(self, clause: Clause) -> Comparison:
         """A search engine's snippet is shown if there is nothing else, but it earns no tick."""
-        texts = list(dict.fromkeys(filter(None, map(self._text, self._cited([clause])))))
-        if read := [text for text in texts if text.is_read]:
-            return compare(clause.text, read, self._mark)
-        return compare(clause.text, texts, self._mark)._replace(status="unmatched")
+        texts = {index: text for index in self._cited([clause]) if (text := self._text(index))}
+        if not (read := {index: text for index, text in texts.items() if text.source.read}):
+            found = self._against(clause, texts.values())
+            return found._replace(status="unmatched", missing=[], reasons=[Reason("unread")])
+        found = self._against(clause, read.values())
+        if pages := self._pages([clause]):
+            found = self._on_pages(clause, read, pages, found)
+        if _rests_on_image(found, read, pages):
+            places = {each: at for each, at in found.places.items() if at}
+            found = found._replace(status="partial", missing=[], places=places, reasons=[Reason("image")])
+        self._figures[:0] = found.figures
+        return found
+
+    def _against(self, clause: Clause, texts: Iterable[CitedText]) -> Comparison:
+        search = Search(clause.text, list(dict.fromkeys(texts)), self._mark, clause.row, clause.column)
+        return compare(search, self._figures)
+
+    def _on_pages(
+        self, clause: Clause, read: dict[int, CitedText], pages: _Pages, whole: Comparison
+    ) -> Comparison:
+        """The cited pages come first. `whole` is what all of the pages say."""
+        for index, page in pages:
+            if index in read and 0 < (last := read[index].last_page) < page:
+                return whole.with_reason(Reason("no_page", str(page), str(last)))
+        wanted = {index: [page for owner, page in pages if owner == index] for index in read}
+        own = self._against(
+            clause, (text.on(wanted[at]) if wanted[at] else text for at, text in read.items())
+        )
+        if own.is_close and own.merit >= whole.merit:
+            return own
+        main = [*filter(None, whole.places.values())] or whole.sentences[:1]
+        cited = [page for _, page in pages]
+        others = [page for each in main if (page := self._page(each)) and page not in cited]
+        if not (whole.is_close and others):
+            return whole
+        return whole.with_reason(Reason("other_page", ", ".join(map(str, cited)), str(others[0])))
 
     def _text(self, reference: int) -> CitedText | None:
         if (work := self._references.works[reference]) is None:
@@ -63,17 +113,39 @@ class ClaimChecker:
             self._texts[work.source.url] = CitedText.of(work)
         return self._texts[work.source.url]
 
+    def _page(self, sentence: Sentence) -> int:
+        result = sentence.part.result
+        if result.id not in self._places:
+            self._places[result.id] = Places(result)
+        return self._places[result.id].at(sentence.span.start).page or 0
+
     def _passages(self, sentences: list[Sentence], cited: list[int]) -> tuple[Passage, ...]:
         """Neighbours are joined, and the closest comes first."""
         passages = []
         for run in sorted(_runs(sentences), key=lambda run: min(map(sentences.index, run))):
             part, start = run[0].part, run[0].span.start
-            if part.result.id not in self._places:
-                self._places[part.result.id] = Places(part.result)
-            page = self._places[part.result.id].at(start).page or 0
             owner = next(index for index in cited if (text := self._text(index)) and text.has(part))
-            passages.append(Passage(part.result.id, start, run[-1].span.end, page, owner))
+            passages.append(Passage(part.result.id, start, run[-1].span.end, self._page(run[0]), owner))
         return tuple(passages)
+
+
+def _rests_on_image(found: Comparison, read: dict[int, CitedText], pages: _Pages) -> bool:
+    """It cites a page that the model viewed, or the text lacks it and the model saw more than the text."""
+    if any(index in read and page in read[index].viewed for index, page in pages):
+        return True
+    if all(0 in text.viewed for text in read.values()):
+        return True
+    is_explained = found.status == "matched" or any(
+        each.kind in ("no_page", "other_page") for each in found.reasons
+    )
+    return not is_explained and any(text.viewed for text in read.values())
+
+
+def _place(page: int, source: Source) -> int:
+    """A page beyond the file's last may be the journal's own number for one."""
+    printed = re.fullmatch(r"(\d{1,6})\D+\d+", source.record.pages)
+    place = page - int(printed[1]) + 1 if printed and page > source.pages else 0
+    return place if 0 < place <= source.pages else page
 
 
 def _runs(sentences: list[Sentence]) -> Iterator[list[Sentence]]:

@@ -1,24 +1,38 @@
 """The symbols and words for what checking found. The screen and the exports use the same ones."""
 
-from collections import Counter
-from collections.abc import Iterable
-
-from agent.history.checks import Claim, Judgement, Match, Reference, Retrieval
+from agent.history.checks import Conflict, Doubt, Judgement, Mark, Reason, Reference, Retrieval
 from agent.history.log import Log
 from agent.history.turns import Turn
 from agent.sources.coverage import coverage
 
 TASK_ORIGINS = {"lead": "", "edited": "edited by the user", "added": "added by the user"}
-SYMBOLS: dict[Match, str] = {"matched": "✓", "partial": "◐", "unmatched": "✗"}
-MEANINGS: dict[Match, str] = {
-    "matched": "The cited source has these words and figures close together.",
-    "partial": "Only part of this was found in the cited source.",
-    "unmatched": "Nothing close was found in the cited source, or that source was never read.",
+SYMBOLS: dict[Mark, str] = {"confirmed": "✓", "unconfirmed": "○", "wrong": "✗"}
+MEANINGS: dict[Mark, str] = {
+    "confirmed": "The cited place says this.",
+    "unconfirmed": "It is reworded, and nothing has confirmed it. This is no alarm.",
+    "wrong": "It conflicts with its source, or has none.",
 }
-CAVEAT = (
-    "A match compares words and figures. It does not show that they mean the same in the source, "
-    "or that the source is right."
-)
+CAVEAT = "A ✓ shows that the source says so, not that the source is right."
+_REASONS: dict[Conflict | Doubt, str] = {
+    "figure": "Another figure: the source has {found}, not {said}.",
+    "unit": "Another unit or scale: the source has {found}, not {said}.",
+    "name": "Another name: the source has {found}, not {said}.",
+    "direction": "Another direction: the source has {found} where this has {said}.",
+    "order": "The other way round: the source has {found}.",
+    "no_figure": "The source has no such figure as {said}.",
+    "no_quotation": "The source does not have the quoted words {said}.",
+    "no_page": "There is no page {0.said}: the source has {0.found}.",
+    "unread": "The cited source was never read.",
+    "absent": "Nothing in the cited source is close.",
+    "wording": "The source has {found} where this has {said}.",
+    "qualifier": "The source has {found} where this has {said}.",
+    "misplaced": "The source has {said}, but perhaps for something else.",
+    "rounded": "{said} is rounded from the source's {found}.",
+    "computed": "{said} is not in the source, and follows from {0.found}.",
+    "other_page": "Its support is on page {0.found}, not on page {0.said}.",
+    "image": "The model read it from an image, which words cannot check.",
+    "part": "Only part of this was found in the cited source, which lacks {said}.",
+}
 _RETRIEVALS: dict[Retrieval, str] = {
     "read": "read",
     "seen": "seen in search results only",
@@ -33,12 +47,11 @@ JUDGEMENTS: dict[Judgement, str] = {
 }
 
 
-def tally(claims: Iterable[Claim]) -> dict[Match, str]:
-    """Such as "✓ 4 matched", for each status that occurs, from best to worst."""
-    counts = Counter(claim.status for claim in claims)
-    return {
-        status: f"{symbol} {counts[status]} {status}" for status, symbol in SYMBOLS.items() if counts[status]
-    }
+def explained(reason: Reason) -> str:
+    if reason.kind == "wording" and not reason.found:
+        return f"“{reason.said}” is not in the passage."
+    said, found = (f"“{words}”" if words else "no such word" for words in (reason.said, reason.found))
+    return _REASONS[reason.kind].format(reason, said=said, found=found)
 
 
 def retrieval(log: Log, turn: Turn, reference: Reference) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from agent.claims.answer.cites import RESULT_ID, Cite
 from agent.claims.answer.literals import wording
-from agent.claims.answer.marks import RESULT_ID, Mark
 from agent.claims.answer.reference_list import Listed
 from agent.claims.named_sources import named_sources
 from agent.history.checks import Reference, Retrieval
@@ -37,10 +37,16 @@ class References:
     def labels(self) -> set[str]:
         return {*self._labels, *self._earlier}
 
-    def cited_by(self, mark: Mark) -> list[int]:
-        if mark.named:
-            return [self._index(self.named[mark.named], mark.named.of(self._answer), "".join(mark.labels))]
-        return [self._numbered(label, mark.span.start) for label in mark.labels]
+    def cited_by(self, cite: Cite) -> list[int]:
+        if cite.named:
+            return [self._index(self.named[cite.named], cite.named.of(self._answer), "".join(cite.labels))]
+        return [self._numbered(label, cite.span.start) for label in cite.labels]
+
+    def pages_of(self, cite: Cite) -> list[tuple[int, int]]:
+        """Each page that it cites, after the index of its reference."""
+        indexes = self.cited_by(cite)
+        by_label = dict(zip(cite.labels, indexes, strict=False))
+        return [(by_label.get(label, indexes[0]), page) for label, page in cite.pages]
 
     def work_at(self, address: str) -> Work | None:
         return self._retrieved.at(address) or self._printed.get(same_source(address))
@@ -64,9 +70,17 @@ class References:
         if label not in self._labels:
             earlier = self._earlier.get(label, Reference(label, "", "never_retrieved"))
             work = self._retrieved.at(earlier.source.url if earlier.source else label)
+            if work is None and label == "1" and not (self._labels or self._earlier):
+                work = self._only_work()
             self._labels[label] = [(at, self._add(label, earlier.address, work, earlier.text))]
         entries = self._labels[label]
         return next((index for start, index in entries if start >= at), entries[-1][1])
+
+    def _only_work(self) -> Work | None:
+        """With no list, [1] can still mean only the one thing that was read."""
+        read = [work for work in self._retrieved if work.source.read]
+        read += filter(None, map(self._retrieved.at, self._retrieved.tools))
+        return read[0] if len(read) == 1 else None
 
     def _index(self, address: str, written: str, label: str = "") -> int:
         work = self.work_at(address) or self._by_doi(address)

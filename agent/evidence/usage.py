@@ -30,9 +30,9 @@ def usage(result: Result, question: str, findings: Findings) -> Usage:
     whole = result.text
     text = CitedText([Part(result, whole, piece.span) for piece in Places(result).pieces], Source(result.id))
     with_figures, without = _uncited(result, findings)
-    comparisons += (compare(said, [text]) for said in with_figures)
+    comparisons += (compare(Search(said, [text])) for said in with_figures)
     if result.call.name == RECALL:  # the receipt of the result that it quotes was made before this answer
-        comparisons += (compare(said, [text]) for said in findings.recalled[:_MOST_STATEMENTS])
+        comparisons += (compare(Search(said, [text])) for said in findings.recalled[:_MOST_STATEMENTS])
     comparisons.sort(key=lambda each: not each.places)  # where room runs short, figures are what must stay
     needed = [sentence for each in comparisons for sentence in _needed(each)]
     closest = (_closest(said, text) for said in without)
@@ -54,7 +54,7 @@ def _closest(said: str, text: CitedText) -> tuple[Sentence | None, float]:
 
 
 def _needed(comparison: Comparison) -> list[Sentence]:
-    if comparison.status == "unmatched":
+    if not comparison.is_close:
         return []
     main = [*filter(None, comparison.places.values()), *comparison.sentences[:1]]
     return [*main, *(each.heading for each in main if each.heading)]

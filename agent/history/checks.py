@@ -1,13 +1,20 @@
 """What was found on checking an answer. The fields are the stored format, as in entries.py."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from agent.history.sources import Source
 
 Stretch = tuple[int, int]  # of the turn's answer, as offsets
 Retrieval = Literal["read", "seen", "never_retrieved"]  # seen: in search results only
 Match = Literal["matched", "partial", "unmatched"]
+Mark = Literal["confirmed", "unconfirmed", "wrong"]
+# These make a claim wrong.
+Conflict = Literal[
+    "figure", "unit", "name", "direction", "order", "no_figure", "no_quotation", "no_page", "unread", "absent"
+]
+# These only say why words could not confirm it. Only earlier releases logged `part`.
+Doubt = Literal["wording", "qualifier", "misplaced", "rounded", "computed", "other_page", "image", "part"]
 Judgement = Literal["supported", "partly_supported", "unsupported", "contradicted", "unconfirmed"]
 
 
@@ -17,8 +24,9 @@ class Citation:
 
     kind: Literal["source", "quotation", "figure"]
     text: str  # the address, the quoted words or the figure, as the answer has it
-    # Sources are read, seen (in search results only) or never_retrieved; the others are found or not_found.
-    status: Literal["read", "seen", "never_retrieved", "found", "not_found"]
+    # Sources are read, seen (in search results only) or never_retrieved; the others are found or not_found,
+    # or computed from figures that were found.
+    status: Literal["read", "seen", "never_retrieved", "found", "computed", "not_found"]
     result_id: str = ""
     start: int = 0  # the supporting passage, as offsets into that result's text
     end: int = 0
@@ -46,10 +54,26 @@ class Passage:
     page: int = 0  # of a PDF
     reference: int = 0  # whose passage it is, as an index into the turn's references
 
+    def overlaps(self, other: "Passage") -> bool:
+        return self.result_id == other.result_id and self.start < other.end and other.start < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """Why words did not confirm a claim. `agent/claims/legend.py` puts each kind into a sentence."""
+
+    kind: Conflict | Doubt
+    said: str = ""  # the claim's words, or the page that it cites
+    found: str = ""  # what the source has instead
+
+    @property
+    def is_conflict(self) -> bool:
+        return self.kind in get_args(Conflict)
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A sentence, list item or table row that cites a source, checked against that source alone."""
+    """A sentence, list item or table cell that cites a source, checked against that source alone."""
 
     text: str  # without its citations and its markup
     span: Stretch
@@ -58,6 +82,12 @@ class Claim:
     status: Match
     passages: tuple[Passage, ...] = ()  # the closest, in the order in which to read them
     missing: tuple[str, ...] = ()  # the figures, quotations and words of `text` that the passages lack
+    reasons: tuple[Reason, ...] = ()  # conflicts first
+    pages: tuple[tuple[int, int], ...] = ()  # each cited page, after the index of its reference
+
+    @property
+    def is_from_image(self) -> bool:
+        return any(each.kind == "image" for each in self.reasons)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,15 +98,6 @@ class TurnEnd:
     claims: tuple[Claim, ...] = ()
     references: tuple[Reference, ...] = ()
     reference_list: Stretch | None = None  # the answer's own list with its heading, which `references` repeat
-
-    @property
-    def all_references(self) -> tuple[Reference, ...]:
-        """A turn stored without references has only its citations to make them from."""
-        return self.references or tuple(
-            Reference("", each.text, each.status, result_ids=(each.result_id,) if each.result_id else ())
-            for each in self.citations
-            if each.status != "found" and each.status != "not_found"
-        )
 
     @property
     def stray_citations(self) -> tuple[Citation, ...]:
@@ -93,6 +114,7 @@ class Verdict:
     judgement: Judgement
     reason: str = ""
     quotation: str = ""  # words of the source that decide it, kept only if they are really there
+    passage: Passage | None = None  # where they stand
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.history.checks import Claim
+from agent.claims.marking import Marked
 from agent.history.messages import ToolSchema
 from agent.history.runs import DELEGATE
 from agent.text.tokens import clip
@@ -49,7 +49,7 @@ def assignment(question: str, task: str) -> str:
     return f"The run's question: {clip(question, _LONGEST_QUESTION)}{YOUR_TASK}{task}"
 
 
-def objection(claims: Sequence[Claim]) -> str:
+def objection(claims: Sequence[Marked]) -> str:
     return (
         f"{OBJECTION}\n{listed(claims)}\n"
         "Correct each from its source, cite the source that does say it, or leave it out. "
@@ -57,9 +57,5 @@ def objection(claims: Sequence[Claim]) -> str:
     )
 
 
-def listed(claims: Sequence[Claim]) -> str:
-    def line(claim: Claim) -> str:
-        missing = f" (not there: {', '.join(claim.missing[:5])})" if claim.missing else ""
-        return f"- {clip(claim.text, 60)}{missing}"
-
-    return "\n".join(map(line, claims))
+def listed(claims: Sequence[Marked]) -> str:
+    return "\n".join(f"- {clip(each.claim.text, 60)} ({clip(each.reason, 60)})" for each in claims)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from agent.accounting.limits import WORKER_HISTORY
 from agent.claims.checking import check_latest
+from agent.claims.marking import marked
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Changed, Event
@@ -98,14 +99,14 @@ class Lead(Role):
 
     def _objection(self) -> str:
         conversation, log = self.conversation, self.conversation.log
-        unmatched = [claim for claim in check_latest(log).claims if claim.status == "unmatched"]
-        if not unmatched or (account := Account.of(conversation)) is None:
+        wrong = [each for each in marked(check_latest(log)) if each.mark == "wrong"]
+        if not wrong or (account := Account.of(conversation)) is None:
             return ""
         report, last = log.turns[-1].steps[-1].reply.message.tokens, log.requests[-1][1]
         if not pays_for_correction(account, last, report):
             return ""
         self._rounds.are_over = True
-        return briefs.objection(unmatched[:_MOST_OBJECTIONS])
+        return briefs.objection(wrong[:_MOST_OBJECTIONS])
 
     def _cap_for(self, question: str, replace_last: bool) -> Cap:
         conversation = self.conversation

@@ -1,5 +1,6 @@
 """What the lead gets from a worker: its answer, what checking it found, and where its sources are."""
 
+from agent.claims.marking import marked_in, tally
 from agent.history.log import Log
 from agent.history.runs import Task
 from agent.history.turns import Turn
@@ -40,14 +41,12 @@ def notes(task: Task, log: Log | None, unfinished: str) -> str:
 
 
 def _checked(turn: Turn) -> str:
-    claims = turn.end.claims if turn.end else ()
-    if not claims:
+    if not (claims := marked_in(turn)):
         return "Check: these notes cite nothing, so nothing in them was confirmed."
-    doubted = [claim for claim in claims if claim.status != "matched"]
-    matched = f"Check: {len(claims) - len(doubted)} of {len(claims)} cited sentences match their sources."
-    if not doubted:
-        return matched
-    return f"{matched} Confirm these with recall, or leave them out:\n{listed(doubted[:_MOST_LISTED])}"
+    counts = f"Check of the cited sentences: {', '.join(tally(claims).values())}."
+    if not (wrong := [each for each in claims if each.mark == "wrong"]):
+        return counts
+    return f"{counts} Correct these with recall, or leave them out:\n{listed(wrong[:_MOST_LISTED])}"
 
 
 def _read(worker: str, turn: Turn) -> str:

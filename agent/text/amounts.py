@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from agent.text.numbers import NUMBER, readings, value
 from agent.text.passages import Span
+from agent.text.units import UNIT, unit_name
 
 _SCALES = {
     2: r"(?i:hundred)",
@@ -21,39 +22,7 @@ _SCALES = {
     12: r"T|(?i:tn|trillions?|billionen|трлн)|万亿|兆",
 }
 _SCALES_OF_MONEY = {"m": 6, "b": 9}  # elsewhere they are metres and bytes
-_UNITS = {
-    "%": r"[%％٪]|(?i:per ?cent|pct|pro[cz]ent|pour ?cent|por ?cie?nto|процент\w*)"
-    r"|パーセント|퍼센트|(?:في |ب)(?:المئة|المائة)|درصد|प्रतिशत",
-    "point": r"percentage points?|pp",
-    "$": r"(?:US)?\$|USD|(?i:dollars?)",
-    "€": r"€|EUR|(?i:euros?)",
-    "£": r"£|GBP",
-    "mm": r"mm|millimet(?:re|er)s?",
-    "cm": r"cm|centimet(?:re|er)s?",
-    "m": r"m|met(?:re|er)s?",
-    "km": r"km|kilomet(?:re|er)s?",
-    "inch": r"inch(?:es)?",
-    "foot": r"ft|f(?:oo|ee)t",
-    "mile": r"mi|miles?",
-    "µg": r"[µμu]g|mcg|micrograms?",
-    "mg": r"mg|milligrams?",
-    "g": r"g|grams?",
-    "kg": r"kg|kilograms?",
-    "tonne": r"tons?|tonnes?",
-    "ml": r"m[lL]|millilit(?:re|er)s?",
-    "litre": r"lit(?:re|er)s?",
-    "°C": r"° ?C",
-    "°F": r"° ?F",
-    "ms": r"ms|milliseconds?",
-    "second": r"sec(?:ond)?s?",
-    "minute": r"min(?:ute)?s?",
-    "hour": r"h|hrs?|hours?",
-    "day": r"days?",
-    "week": r"weeks?",
-    "month": r"months?",
-    "year": r"years?",
-    **{unit: unit for unit in ("kW", "MW", "GW", "kWh", "MWh", "GWh", "TWh", "KB", "MB", "GB", "TB")},
-}
+_LETTERS = {3: "K", 6: "M", 12: "T"}
 _WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -62,11 +31,13 @@ NUMBER_WORDS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 
 _IN_WORDS = rf"\b(?i:(?:{'|'.join(_TENS.split())})-)?(?i:{'|'.join(NUMBER_WORDS)})\b"
 _AMOUNT = re.compile(
     rf"(?P<currency>US\$|[$€£¥₹%]|百分之)?(?P<number>{NUMBER.pattern}|(?<![\w.])\.\d+|{_IN_WORDS})"
-    rf"(?:[\s-]?(?P<scale>{'|'.join(reversed(_SCALES.values()))}|(?(currency)[mb]|(?!)))(?![A-Za-z]))?"
-    rf"(?:[\s-]?(?P<unit>{'|'.join(_UNITS.values())})(?![A-Za-z]))?"
+    r"(?:(?(currency)|(?! [KT]\b))"  # 77 K is a temperature, and 77K may be a count
+    rf"[\s-]?(?P<scale>{'|'.join(reversed(_SCALES.values()))}|(?(currency)[mb]|(?!)))(?![A-Za-z]))?"
+    rf"(?:[^\S\n]?-?(?P<unit>{UNIT}))?"
 )
 _RANGE = re.compile(r"\s?(?:[-–—~]|to|and|or|bis|und|à|a)\s?")
-_YEARS = re.compile(r"(?:1[5-9]|20)\d\d[-–/]\d\d")  # as in 2018–19
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
+_YEARS = re.compile(rf"{_YEAR.pattern}[-–/]\d\d")  # as in 2018–19
 
 
 class Amount(NamedTuple):
@@ -76,6 +47,15 @@ class Amount(NamedTuple):
     values: frozenset[str]  # all that it may mean
     scale: int = 0  # a power of ten
     unit: str = ""
+    end: int = 0  # with its unit
+
+    @property
+    def whole(self) -> Span:
+        return Span(self.span.start, self.end)
+
+    @property
+    def is_year(self) -> bool:
+        return not self.unit and bool(_YEAR.fullmatch(self.number))
 
     @property
     def value(self) -> str:
@@ -85,6 +65,13 @@ class Amount(NamedTuple):
     def meanings(self) -> frozenset[str]:
         """As an answer means it. Only in a source can `1 234` be two cells."""
         return frozenset((self.value,)) if " " in self.number else self.values
+
+    def has_value_of(self, found: "Amount") -> bool:
+        """Whatever their units. The letter of 77K or 5 M may be a scale in one, and a unit in the other."""
+        letters = {_LETTERS.get(self.scale, self.unit), _LETTERS.get(found.scale, found.unit)}
+        if self.plain == found.plain and letters in ({"K"}, {"M"}, {"T"}):
+            return True
+        return (self.number, self.scale) == (found.number, found.scale) or bool(self.meanings & found.values)
 
 
 def amounts(text: str, mark: str = "") -> list[Amount]:
@@ -117,10 +104,6 @@ def names_scale(text: str, scale: int) -> bool:
     return bool(re.search(rf"(?<![A-Za-z])(?:{_SCALES[scale]})(?![A-Za-z])", text))
 
 
-def names_unit(text: str, unit: str) -> bool:
-    return bool(re.search(rf"(?<![A-Za-z])(?i:{_UNITS[unit]})(?![A-Za-z])", text))
-
-
 def _each(text: str, mark: str) -> Iterator[Amount]:
     for found in _AMOUNT.finditer(text):
         number = found["number"]
@@ -128,10 +111,10 @@ def _each(text: str, mark: str) -> Iterator[Amount]:
             digits = str(sum(NUMBER_WORDS.get(word, 0) for word in number.lower().split("-")))
         else:
             digits = f"0{number}" if number[0] == "." else number
-        scale, unit = _scale(found["scale"]), _unit(found["unit"] or found["currency"])
+        scale, unit = _scale(found["scale"]), unit_name(found["currency"] or found["unit"] or "")
         values = frozenset(scaled(each, scale) for each in readings(digits, mark))
         end = found.end() if unit == "%" else max(found.end("number"), found.end("scale"))
-        yield Amount(Span(found.start(), end), number, value(digits, mark), values, scale, unit)
+        yield Amount(Span(found.start(), end), number, value(digits, mark), values, scale, unit, found.end())
 
 
 def _scale(word: str | None) -> int:
@@ -139,10 +122,3 @@ def _scale(word: str | None) -> int:
         return 0
     powers = (power for power, pattern in _SCALES.items() if re.fullmatch(pattern, word))
     return _SCALES_OF_MONEY.get(word) or next(powers)
-
-
-def _unit(word: str | None) -> str:
-    if not word:
-        return ""
-    names = (name for name, pattern in _UNITS.items() if re.fullmatch(pattern, word))
-    return "%" if word == "百分之" else next(names, word)

@@ -31,6 +31,21 @@ def vocabulary() -> list[bytes]:
     return gzip.decompress(_VOCABULARY.read_bytes()).split(_BETWEEN_TOKENS)
 
 
+def is_usually_capitalised(word: str) -> bool:
+    """As names are. The vocabulary is in the order of frequency."""
+    spellings = (
+        _BETWEEN_TOKENS + f" {each}".encode(errors="replace") + _BETWEEN_TOKENS
+        for each in (word, word.lower())
+    )
+    capitalised, plain = map(_joined_vocabulary().find, spellings)
+    return capitalised >= 0 and not 0 <= plain < capitalised
+
+
+@cache
+def _joined_vocabulary() -> bytes:
+    return gzip.decompress(_VOCABULARY.read_bytes())
+
+
 @cache
 def _load() -> "Encoding":
     from tiktoken import Encoding

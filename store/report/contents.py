@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 from agent.claims.annotation import Marker, annotated, description
 from agent.claims.checking import check
 from agent.claims.legend import retrieval
+from agent.claims.marking import Marked, marked
 from agent.history.checks import Reference, TurnEnd
 from agent.history.log import Log
 from agent.history.server_calls import unwrapped
@@ -35,6 +37,10 @@ class Answer:
     entries: list[Entry]  # one for each of its references
     left_open: list[str]
 
+    @cached_property
+    def claims(self) -> list[Marked]:
+        return marked(self.end, self.turn.verification)
+
     @property
     def heading(self) -> str:
         """The question, or its start."""
@@ -54,7 +60,7 @@ class Report:
 def gather(log: Log, turns: Sequence[Turn], created: float, title: str = "") -> Report:
     """Without a title, it takes the one that a single answer opens with, or else the first question."""
     ends = [_checks(log, turn) for turn in turns]
-    bibliography = Bibliography([each.label for each in ends[0].all_references] if len(ends) == 1 else None)
+    bibliography = Bibliography([each.label for each in ends[0].references] if len(ends) == 1 else None)
     answers = [_answer(log, turn, end, bibliography) for turn, end in zip(turns, ends, strict=True)]
     own = _OWN_TITLE.match(answers[0].text) if len(answers) == 1 else None
     if own and not has_pins(own[1]) and not title:
@@ -66,7 +72,7 @@ def gather(log: Log, turns: Sequence[Turn], created: float, title: str = "") -> 
 def alone(log: Log, turn: Turn) -> tuple[Answer, list[Entry]]:
     """An answer with its own numbers, and its own list of references."""
     end = _checks(log, turn)
-    bibliography = Bibliography([each.label for each in end.all_references])
+    bibliography = Bibliography([each.label for each in end.references])
     return _answer(log, turn, end, bibliography), bibliography.in_order
 
 
@@ -103,7 +109,7 @@ def sources_of(log: Log, report: Report) -> list[Source]:
 def _checks(log: Log, turn: Turn) -> TurnEnd:
     """A turn that was stored without claims is checked now, against the results that it drew on."""
     stored = turn.end or TurnEnd()
-    if stored.references or not stored.all_references:
+    if stored.claims or not stored.references or any(each.source for each in stored.references):
         return stored
     cited = (log.result(citation.result_id) for citation in stored.citations)
     results = filter(None, [*cited, *(outcome.result for outcome in turn.outcomes)])
@@ -113,7 +119,7 @@ def _checks(log: Log, turn: Turn) -> TurnEnd:
 
 def _answer(log: Log, turn: Turn, end: TurnEnd, bibliography: Bibliography) -> Answer:
     entries = [
-        bibliography.add(each, _source(log, each), retrieval(log, turn, each)) for each in end.all_references
+        bibliography.add(each, _source(log, each), retrieval(log, turn, each)) for each in end.references
     ]
     text, markers = annotated(turn.answer, end)
     renumbered = (

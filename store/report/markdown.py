@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from agent.claims.annotation import Marker, verdicts
-from agent.claims.legend import CAVEAT, JUDGEMENTS, SYMBOLS, tally
+from agent.claims.annotation import Marker
+from agent.claims.legend import CAVEAT
+from agent.claims.marking import tally
 from agent.history.log import Log
 from agent.history.sources import Source
 from agent.sources.works import works
@@ -102,7 +103,7 @@ def _address(address: str) -> str:
 
 
 def _checks(answers: list[Answer], level: str) -> Iterator[str]:
-    if claims := [claim for answer in answers for claim in answer.end.claims]:
+    if claims := [claim for answer in answers for claim in answer.claims]:
         yield f"{level} Claims against their sources"
         yield f"{', '.join(tally(claims).values())}. {CAVEAT}"
     if doubts := [line for answer in answers for line in _doubts(answer)]:
@@ -113,18 +114,9 @@ def _checks(answers: list[Answer], level: str) -> Iterator[str]:
 
 
 def _doubts(answer: Answer) -> Iterator[str]:
-    """Each claim that did not match, or that a model did not find supported."""
-    judged, verification = verdicts(answer.turn), answer.turn.verification
-    for index, claim in enumerate(answer.end.claims):
-        verdict = judged.get(index)
-        if claim.status == "matched" and (verdict is None or verdict.judgement == "supported"):
-            continue
-        numbers = ", ".join(dict.fromkeys(answer.entries[at].number for at in claim.references))
-        line = f"- {SYMBOLS[claim.status]} {claim.status.capitalize()}: "
-        line += f"“{literal(claim.text)}” [{literal(numbers)}]."
-        if claim.missing:
-            line += f" Not found: {literal('; '.join(claim.missing))}."
-        if verdict and verification:
-            opinion = f"({verification.model}): {JUDGEMENTS[verdict.judgement]}. {verdict.reason}"
-            line += f" The model's verdict {literal(opinion)}"
-        yield line
+    """Each claim that is not confirmed, the wrong ones first."""
+    for each in sorted(answer.claims, key=lambda each: each.mark != "wrong"):
+        if each.mark != "confirmed":
+            numbers = ", ".join(dict.fromkeys(answer.entries[at].number for at in each.claim.references))
+            why = literal(f"{each.reason} {each.opinion}".strip())
+            yield f"- {literal(each.title)}: “{literal(each.claim.text)}” [{literal(numbers)}]. {why}"

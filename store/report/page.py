@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from agent.claims.annotation import Marker, passage_text, split_at_missing, verdicts
-from agent.claims.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, tally
-from agent.history.checks import Claim
+from agent.claims.annotation import Marker, passage_text, split_at_missing
+from agent.claims.legend import CAVEAT, SYMBOLS
+from agent.claims.marking import Marked, tally
 from agent.history.log import Log
 from store.report.bibliography import Entry, appeared_in, credit, doi_address
 from store.report.circumstances import WORKINGS, Remark, ending, from_user, workings
@@ -54,8 +54,8 @@ def page(log: Log, report: Report) -> str:
 
 
 def _key(report: Report) -> Iterator[str]:
-    if counts := tally(claim for answer in report.answers for claim in answer.end.claims):
-        spans = " ".join(f'<b class="{status}">{text}</b>' for status, text in counts.items())
+    if counts := tally(claim for answer in report.answers for claim in answer.claims):
+        spans = " ".join(f'<b class="{mark}">{text}</b>' for mark, text in counts.items())
         yield (
             f'<p class="key">{spans}<br>Each cited sentence was compared with its source. '
             f"Choose a citation to read the passage. {CAVEAT}</p>"
@@ -85,12 +85,11 @@ def _remark(remark: Remark, style: str) -> str:
 
 
 def _citation(answer: Answer, marker: Marker) -> str:
-    status, verdict = answer.end.claims[marker.claim].status, verdicts(answer.turn).get(marker.claim)
-    is_disputed = verdict and verdict.judgement not in ("supported", "unconfirmed")
-    opinion = f" <i>model: {JUDGEMENTS[verdict.judgement]}</i>" if verdict and is_disputed else ""
+    each = answer.claims[marker.claim]
+    is_seen = each.claim.is_from_image and each.mark == "unconfirmed"
     return (
-        f'<a class="cite {status}" href="#{_anchor(answer, marker.claim)}" title="{status}">'
-        f"{escape(marker.text)}{SYMBOLS[status]}{opinion}</a>"
+        f'<a class="cite {each.mark}" href="#{_anchor(answer, marker.claim)}" title="{escape(each.title)}">'
+        f"{escape(marker.text)}{SYMBOLS[each.mark]}{' <i>read from the image</i>' if is_seen else ''}</a>"
     )
 
 
@@ -126,44 +125,39 @@ def _doubts(answers: list[Answer]) -> Iterator[str]:
 
 def _claims(log: Log, answers: list[Answer]) -> Iterator[str]:
     """On a screen, only the chosen one shows. On paper they are an appendix."""
-    claims = [(answer, index, claim) for answer in answers for index, claim in enumerate(answer.end.claims)]
+    claims = [(answer, index, claim) for answer in answers for index, claim in enumerate(answer.claims)]
     if not claims:
         return
     anchors = [_anchor(answer, index) for answer, index, _ in claims]
     yield '<section class="claims">\n<h2>Claims and their passages</h2>'
-    for at, (answer, index, claim) in enumerate(claims):
+    for at, (answer, _, claim) in enumerate(claims):
         yield (
             f'<aside id="{anchors[at]}" tabindex="-1">\n<nav><span>Claim {at + 1} of {len(claims)}</span> '
             f'<a href="#{anchors[at - 1]}">Previous</a> '
             f'<a href="#{anchors[(at + 1) % len(claims)]}">Next</a> '
             '<a href="#closed">Close</a></nav>'
         )
-        yield from (*_claim(claim), *_verdict(answer, index), *_passages(log, answer, claim))
+        yield from (*_claim(claim), *_passages(log, answer, claim))
         yield f'<p class="note caveat">{CAVEAT}</p>\n</aside>'
     yield "</section>"
 
 
-def _claim(claim: Claim) -> Iterator[str]:
+def _claim(claim: Marked) -> Iterator[str]:
     pieces = (
-        f"<mark>{escape(text)}</mark>" if missing else escape(text)
-        for text, missing in split_at_missing(claim)
+        f"<mark>{escape(text)}</mark>" if missing and claim.mark == "wrong" else escape(text)
+        for text, missing in split_at_missing(claim.claim)
     )
     yield f'<h3>The report says</h3>\n<p class="said" dir="auto">{"".join(pieces)}</p>'
-    status = f'<b class="{claim.status}">{SYMBOLS[claim.status]} {claim.status.capitalize()}.</b>'
-    missing = f" Not found: {escape('; '.join(claim.missing))}." if claim.missing else ""
-    yield f'<p class="note">{status} {MEANINGS[claim.status]}{missing}</p>'
+    quotation = claim.verdict.quotation if claim.verdict else ""
+    why = " ".join(
+        filter(None, (claim.reason, claim.opinion, quotation and f"The judge quotes: “{quotation}”"))
+    )
+    yield f'<p class="note"><b class="{claim.mark}">{escape(claim.title)}.</b> {escape(why)}</p>'
 
 
-def _verdict(answer: Answer, index: int) -> Iterator[str]:
-    if (verification := answer.turn.verification) and (verdict := verdicts(answer.turn).get(index)):
-        quoted = f" It quotes: “{verdict.quotation}”" if verdict.quotation else ""
-        yield f"<h3>The model's verdict ({escape(verification.model)})</h3>"
-        yield f"<p><b>{JUDGEMENTS[verdict.judgement].capitalize()}.</b> {escape(verdict.reason + quoted)}</p>"
-
-
-def _passages(log: Log, answer: Answer, claim: Claim) -> Iterator[str]:
+def _passages(log: Log, answer: Answer, claim: Marked) -> Iterator[str]:
     yield "<h3>The cited source says</h3>"
-    for index in claim.references:
+    for index in claim.claim.references:
         passages = [each for each in claim.passages if each.reference == index]
         for passage in passages:
             where = f"<small>Page {passage.page}</small>" if passage.page else ""

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from agent.history.checks import Claim, Reference, TurnEnd, Verification
+from agent.claims.marking import Marked, marked
+from agent.history.checks import Reference, TurnEnd, Verification
 from agent.history.entries import Result
 from agent.history.messages import Json
 
@@ -12,30 +13,31 @@ FindResult = Callable[[str], Result | None]  # by its id
 def claims_json(
     end: TurnEnd | None, find: FindResult, verification: Verification | None = None
 ) -> list[Json]:
-    if end is None:
-        return []
-    claims: list[Json] = [
-        {
-            "text": claim.text,
-            "sources": [_name(end.references[index]) for index in claim.references],
-            "status": claim.status,
-            "passage": " … ".join(passage_texts(claim, find)),
-            "missing": list(claim.missing),
-        }
-        for claim in end.claims
-    ]
-    if verification:
-        for verdict in verification.verdicts:
-            claims[verdict.claim]["verdict"] = {
-                "model": verification.model,
-                "judgement": verdict.judgement,
-                "reason": verdict.reason,
-                "quotation": verdict.quotation,
-            }
-    return claims
+    model = verification.model if verification else ""
+    return [_claim(each, end, find, model) for each in marked(end, verification)] if end else []
 
 
-def passage_texts(claim: Claim, find: FindResult) -> list[str]:
+def _claim(each: Marked, end: TurnEnd, find: FindResult, model: str) -> Json:
+    claim, verdict = each.claim, each.verdict
+    fields: Json = {
+        "text": claim.text,
+        "sources": [_name(end.references[index]) for index in claim.references],
+        "mark": each.mark,
+        "marked_by": "judge" if each.judge else "words",
+        "reason": each.reason,
+        "from_image": claim.is_from_image,
+        "status": claim.status,
+        "passage": " … ".join(passage_texts(each, find)),
+        "page": next((one.page for one in each.passages if one.page), None),
+        "missing": list(claim.missing),
+    }
+    if verdict:
+        said = {"judgement": verdict.judgement, "reason": verdict.reason, "quotation": verdict.quotation}
+        fields["verdict"] = {"model": model, **said}
+    return fields
+
+
+def passage_texts(claim: Marked, find: FindResult) -> list[str]:
     return [result.text[each.start : each.end] for each in claim.passages if (result := find(each.result_id))]
 
 

@@ -1,6 +1,7 @@
 """What a headless command says on stderr about each event."""
 
 from agent.accounting.ruler import Ruler
+from agent.claims.marking import marked
 from agent.events import Event, Folding, FromWorker, Logged, Retrying, Sending, Stalled
 from agent.history.checks import TurnEnd
 from agent.history.entries import Notice, Reply, Result
@@ -48,8 +49,8 @@ def progress_lines(event: Event, ruler: Ruler) -> list[str]:
 def _doubts(end: TurnEnd) -> list[str]:
     sources = [each for each in end.citations if each.kind == "source" and each.status in DOUBTS]
     lines = [f"{one_line(each.text)}: {DOUBTS[each.status]}" for each in (*sources, *end.stray_citations)]
-    for claim in end.claims:
-        if claim.status != "matched":
-            missing = f" (not in its source: {one_line(', '.join(claim.missing), 80)})" * bool(claim.missing)
-            lines.append(f"{claim.status.capitalize()}: {one_line(claim.text, 120)}{missing}")
-    return lines
+    wrong = (each for each in marked(end) if each.mark == "wrong")
+    return [
+        *lines,
+        *(f"Wrong: {one_line(each.claim.text, 120)} {one_line(each.reason, 200)}" for each in wrong),
+    ]

@@ -8,9 +8,10 @@ from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from agent.claims.annotation import description, passage_text, split_at_missing, verdicts
-from agent.claims.legend import CAVEAT, JUDGEMENTS, MEANINGS, SYMBOLS, retrieval, tally
-from agent.history.checks import Claim, Match, TurnEnd
+from agent.claims.annotation import description, passage_text, split_at_missing
+from agent.claims.legend import CAVEAT, SYMBOLS, retrieval
+from agent.claims.marking import Marked, in_doubt, marked_in, tally
+from agent.history.checks import Mark, TurnEnd
 from agent.history.log import Log
 from tui.figures import joined
 from tui.safe_text import one_line, printable
@@ -19,10 +20,10 @@ from tui.screens.reader import result_reader
 from tui.widgets.rows import muted
 
 _TITLE = 120  # characters
-_COLOURS: dict[Match, str] = {
-    "matched": "$text-success",
-    "partial": "$text-warning",
-    "unmatched": "$text-error",
+_COLOURS: dict[Mark, str] = {
+    "confirmed": "$text-success",
+    "unconfirmed": "$text-muted",
+    "wrong": "$text-error",
 }
 
 
@@ -48,8 +49,9 @@ class Claims(Panel[None]):
     def __init__(self, log: Log, turn: int, claim: int = 0) -> None:
         self._log, self._turn, self._first = log, log.turns[turn - 1], claim
         self._end = self._turn.end or TurnEnd()
-        super().__init__(joined([f"Claims of turn {turn}", *tally(self._end.claims).values()]))
-        self._list = OptionList(*map(self._row, range(len(self._end.claims))), id="claims")
+        self._claims = marked_in(self._turn)
+        super().__init__(joined([f"Claims of turn {turn}", *tally(self._claims).values()]))
+        self._list = OptionList(*map(_row, self._claims), id="claims")
         self._said, self._found = Static(), Static()
 
     def body(self) -> ComposeResult:
@@ -61,66 +63,28 @@ class Claims(Panel[None]):
         self._list.highlighted = self._first
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        claim = self._end.claims[event.option_index]
-        self._said.update(Content("\n\n").join([*self._claim(claim), *self._verdict(event.option_index)]))
+        claim = self._claims[event.option_index]
+        self._said.update(Content("\n\n").join(_said(claim)))
         self._found.update(Content("\n\n").join(self._passages(claim)))
         for pane in self.query(VerticalScroll):
             pane.scroll_home(animate=False)
 
     def action_open(self) -> None:
-        passages = self._end.claims[self._list.highlighted or 0].passages
+        passages = self._claims[self._list.highlighted or 0].passages
         if passages and (result := self._log.result(passages[0].result_id)):
             result_reader(result, (passages[0].start, passages[0].end)).open(self)
         else:
             self.notify("This claim has no passage to open.")
 
     def action_next_doubt(self) -> None:
-        judged, current = verdicts(self._turn), self._list.highlighted or 0
-        doubtful = [
-            index
-            for index, claim in enumerate(self._end.claims)
-            if claim.status != "matched" or (index in judged and judged[index].judgement != "supported")
-        ]
+        """The wrong ones, if there are any."""
+        current = self._list.highlighted or 0
+        doubtful = in_doubt(self._claims)
         self._list.highlighted = min(doubtful, key=lambda index: index <= current, default=current)
 
-    def _row(self, index: int) -> Content:
-        claim, verdict = self._end.claims[index], verdicts(self._turn).get(index)
-        opinion = f"(model: {JUDGEMENTS[verdict.judgement]}) " if verdict else ""
-        status = f"{SYMBOLS[claim.status]} {claim.status:<10}"
-        return Content.assemble(
-            (status, _COLOURS[claim.status]), (opinion, "italic"), one_line(claim.text, 300)
-        )
-
-    def _claim(self, claim: Claim) -> list[Content]:
-        pieces = [
-            (printable(text), "bold underline $text-error" if is_missing else "")
-            for text, is_missing in split_at_missing(claim)
-        ]
-        status = f"{SYMBOLS[claim.status]} {claim.status.capitalize()}. "
-        parts = [
-            Content.assemble(*pieces),
-            Content.styled(status, _COLOURS[claim.status]) + muted(MEANINGS[claim.status]),
-        ]
-        if claim.missing:
-            parts.append(muted("Not found: ") + Content(joined(map(one_line, claim.missing))))
-        return parts
-
-    def _verdict(self, index: int) -> list[Content]:
-        verification, verdict = self._turn.verification, verdicts(self._turn).get(index)
-        if not (verification and verdict):
-            return []
-        quoted = f"\nIt quotes: “{verdict.quotation}”" if verdict.quotation else ""
-        return [
-            Content.assemble(
-                muted(f"The model's verdict ({one_line(verification.model)}): "),
-                (f"{JUDGEMENTS[verdict.judgement]}. ", "bold"),
-                printable(verdict.reason + quoted),
-            )
-        ]
-
-    def _passages(self, claim: Claim) -> list[Content]:
+    def _passages(self, claim: Marked) -> list[Content]:
         parts: list[Content] = []
-        for index in claim.references:
+        for index in claim.claim.references:
             reference = self._end.references[index]
             title = (
                 (reference.source and reference.source.title) or reference.address or description(reference)
@@ -135,3 +99,23 @@ class Claims(Panel[None]):
             credit = muted(f"— {name}\n{retrieval(self._log, self._turn, reference)}")
             parts += (*(texts or [muted("No passage to show.")]), credit)  # a small screen shows the first
         return parts
+
+
+def _row(claim: Marked) -> Content:
+    mark = f"{SYMBOLS[claim.mark]} {claim.mark:<12}"
+    return Content.assemble((mark, _COLOURS[claim.mark]), one_line(claim.claim.text, 300))
+
+
+def _said(claim: Marked) -> list[Content]:
+    """What the source lacks is an alarm only in a wrong claim."""
+    lacking = {"confirmed": "", "unconfirmed": "underline", "wrong": "bold underline $text-error"}[claim.mark]
+    pieces = [
+        (printable(text), lacking if is_missing else "") for text, is_missing in split_at_missing(claim.claim)
+    ]
+    title = Content.styled(f"{one_line(claim.title)}. ", _COLOURS[claim.mark])
+    parts = [Content.assemble(*pieces), title + Content(printable(claim.reason))]
+    if claim.opinion:
+        parts.append(muted(printable(claim.opinion)))
+    if claim.verdict and claim.verdict.quotation:
+        parts.append(muted("The judge quotes: ") + Content(printable(f"“{claim.verdict.quotation}”")))
+    return parts

@@ -33,7 +33,7 @@ _READING = (
     ("receipt", "The sentences of an old result that the answer used"),
     ("stub", "One line in place of a result, which names the call"),
     ("fold", "A request that writes older turns into the summary"),
-    *((f"{SYMBOLS[status]} {status}", meaning.removesuffix(".")) for status, meaning in MEANINGS.items()),
+    *((f"{SYMBOLS[mark]} {mark}", meaning.removesuffix(".")) for mark, meaning in MEANINGS.items()),
 )
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from agent.claims.annotation import Marker, description, verdicts
-from agent.claims.legend import JUDGEMENTS, SYMBOLS, retrieval, tally
-from agent.history.checks import Judgement, Match, Passage, Reference, TurnEnd
+from agent.claims.annotation import Marker, description
+from agent.claims.legend import SYMBOLS, retrieval
+from agent.claims.marking import in_doubt, marked_in, tally
+from agent.history.checks import Mark, Passage, Reference, TurnEnd
 from agent.history.log import Log
 from agent.history.turns import Turn
 from tui.figures import counted
@@ -18,12 +19,8 @@ from tui.transcript.inline import Link, web_link
 from tui.transcript.lines import Line, Span, indented, shortened, wrap
 from tui.transcript.markdown import Pins
 
-_MATCH_ROLES: dict[Match, str] = {"matched": "good", "partial": "warning", "unmatched": "bad"}
-_JUDGEMENT_ROLES: dict[Judgement, str] = {
-    "partly_supported": "warning",
-    "unsupported": "bad",
-    "contradicted": "bad",
-}
+_ROLES: dict[Mark, str] = {"confirmed": "good", "unconfirmed": "muted", "wrong": "bad"}
+_MOST_REASONS = 5
 # No tick: that a source was read says nothing for the answer.
 _RETRIEVALS = {"read": ("•", "muted"), "seen": ("○", "warning"), "never_retrieved": ("✗", "bad")}
 
@@ -34,22 +31,22 @@ class ClaimLink(NamedTuple):
 
 
 def marks(turn: Turn, markers: tuple[Marker, ...]) -> Pins:
-    """Each marker with its claim's symbol and, where a model has found fault with the claim, its verdict."""
-    claims, judged = turn.end.claims if turn.end else (), verdicts(turn)
+    """Each marker with its claim's mark."""
+    claims = marked_in(turn)
 
     def spans(marker: Marker) -> Iterator[Span]:
-        status, link = claims[marker.claim].status, ClaimLink(turn.number, marker.claim)
-        yield Span(marker.text, _MATCH_ROLES[status], link)
-        yield Span(SYMBOLS[status], _MATCH_ROLES[status], link, copied=False)
-        if (verdict := judged.get(marker.claim)) and (role := _JUDGEMENT_ROLES.get(verdict.judgement)):
-            yield Span(f" (model: {JUDGEMENTS[verdict.judgement]})", f"{role} emphasis", link, copied=False)
+        each, link = claims[marker.claim], ClaimLink(turn.number, marker.claim)
+        yield Span(marker.text, _ROLES[each.mark], link)
+        yield Span(SYMBOLS[each.mark], _ROLES[each.mark], link, copied=False)
+        if each.claim.is_from_image and each.mark == "unconfirmed":
+            yield Span(" (read from the image)", "muted", link, copied=False)
 
     return tuple(tuple(spans(marker)) for marker in markers)
 
 
 @dataclass(frozen=True, slots=True)
 class ClaimsBlock:
-    """A count of the claims, by how they matched or by a model's verdict."""
+    """A count of the claims, by their marks."""
 
     target: Target
     title: str
@@ -62,7 +59,7 @@ class ClaimsBlock:
         spans, used = [Span(self.title, "muted", "open")], len(self.title)
         for count, role in self.counts:
             fits = used + len(count) + 2 <= width
-            used = used * fits + len(count) + 2
+            used = (used if fits else 0) + len(count) + 2
             spans += Span("  " if fits else "\n  ", action="open"), Span(count, role, "open")
         return wrap(spans, width)
 
@@ -105,26 +102,19 @@ class ReferenceBlock:
 
 def check_blocks(log: Log, turn: Turn, position: int) -> Iterator[Block]:
     end = turn.end or TurnEnd()
-    for index, reference in enumerate(end.all_references):
+    for index, reference in enumerate(end.references):
         how = retrieval(log, turn, reference).replace("search results only", "search only")
         yield ReferenceBlock(Target(turn.number, position, index), reference, how, _passage(end, index))
-    if end.claims:
+    if claims := marked_in(turn):
         yield Gap()
-        counts = tuple((text, _MATCH_ROLES[status]) for status, text in tally(end.claims).items())
-        first = next((at for at, claim in enumerate(end.claims) if claim.status != "matched"), 0)
-        yield ClaimsBlock(
-            Target(turn.number, position, -1), "Claims, by words and figures only:", counts, first
-        )
-    if turn.verification and (judged := turn.verification.verdicts):
-        judgements = Counter(each.judgement for each in judged)
-        counts = tuple(
-            (f"{judgements[each]} {name}", _JUDGEMENT_ROLES.get(each, ""))
-            for each, name in JUDGEMENTS.items()
-            if judgements[each]
-        )
-        first = next((each.claim for each in judged if each.judgement != "supported"), 0)
-        title = f"The model's verdicts ({one_line(turn.verification.model, 60)}):"
-        yield ClaimsBlock(Target(turn.number, position, -2), title, counts, first)
+        counts = tuple((text, _ROLES[mark]) for mark, text in tally(claims).items())
+        judge = f" and {one_line(turn.verification.model, 60)}" if turn.verification else ""
+        first = next(iter(in_doubt(claims)), 0)
+        yield ClaimsBlock(Target(turn.number, position, -1), f"Claims, by words{judge}:", counts, first)
+    notable = [each for each in claims if each.mark == "wrong" or each.is_on_other_page]
+    for each in sorted(notable, key=lambda each: each.mark != "wrong")[:_MOST_REASONS]:
+        text = f"{one_line(each.claim.text, 50)}  {one_line(each.reason, 200)}"
+        yield Remark(text, _ROLES[each.mark], f"{SYMBOLS[each.mark]} ")
     for stray in end.stray_citations:
         text = f"“{one_line(stray.text)}”" if stray.kind == "quotation" else one_line(stray.text)
         yield Remark(f"{text}  not found in the sources", "warning", "? ")
@@ -135,7 +125,7 @@ def check_blocks(log: Log, turn: Turn, position: int) -> Iterator[Block]:
 
 def _passage(end: TurnEnd, index: int) -> Passage | None:
     """Where a reference opens: at the first passage that a claim rests on."""
-    reference = end.all_references[index]
+    reference = end.references[index]
     places = [
         *(each for claim in end.claims for each in claim.passages if each.reference == index),
         *(

@@ -13,7 +13,7 @@ _AFTERTHOUGHT = re.compile(
 _BELOW = re.compile(r"[ \t]*(?:[-*+•] |\d{1,3}[.)] |>)")
 
 
-def with_borrowed_marks(answer: str, statements: list[Statement]) -> list[Statement]:
+def with_borrowed_cites(answer: str, statements: list[Statement]) -> list[Statement]:
     """Each such citation becomes one statement with the neighbours that cite nothing themselves."""
 
     def is_open_item(statement: Statement) -> bool:
@@ -38,11 +38,11 @@ def with_borrowed_marks(answer: str, statements: list[Statement]) -> list[Statem
 def _with_afterthought(before: Statement, citing: Statement) -> Statement:
     """A speaker's name after a dash is part of what is said; "Source:" is not."""
     said = f"{before.text} {citing.text}" if citing.text[0] in "—–" else before.text
-    return Statement(said, Span(before.span.start, citing.span.end), [Clause(said, (*citing.marks,))])
+    return Statement(said, Span(before.span.start, citing.span.end), [Clause(said, (*citing.cites,))])
 
 
 def _with_items(citing: Statement, items: list[Statement]) -> Statement:
     own = citing.clauses if figures(citing.text) else []
-    clauses = [*own, *(Clause(each.text, (*citing.marks,)) for each in items)]
+    clauses = [*own, *(Clause(each.text, (*citing.cites,)) for each in items)]
     said = " ".join(each.text for each in (citing, *items))
     return Statement(said, Span(citing.span.start, items[-1].span.end), clauses)

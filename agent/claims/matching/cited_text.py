@@ -7,22 +7,25 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from agent.claims.answer.literals import LiteralSpan
 from agent.claims.matching.exact import occurrences
 from agent.claims.matching.units import cells, units, words_only
 from agent.claims.matching.words import initials, keys
+from agent.embedding.language import may_be_english
 from agent.history.entries import Result
 from agent.history.sources import Source
 from agent.sources.places import Places, quotes_others
 from agent.sources.works import Work
+from agent.text.numbers import decimal_mark
 from agent.text.passages import Span, last_break
 
 _MOST_INDEXED = 300_000  # characters; of a longer text, only the blocks with most of a claim's words
 _BLOCK = 4_000
 _BLOCKS = 8
+_SAMPLE = 2_000
 _MOST_OCCURRENCES = 200
 _MEASUREMENT = re.compile(r"(?!(?:19|20)\d\d$)\W?\d[\d.,% ]*")  # a year may head a column
 _BEFORE_HIT, _AFTER_HIT = 300, 900
@@ -34,6 +37,12 @@ class Part(NamedTuple):
     result: Result
     text: str  # the result's
     span: Span
+
+    def on(self, page: int) -> Iterator["Part"]:
+        starts = [*self.result.pages, (len(self.text), 0)]
+        for (start, number), (end, _) in pairwise(starts):
+            if number == page and start < self.span.end and self.span.start < end:
+                yield self._replace(span=Span(max(start, self.span.start), min(end, self.span.end)))
 
 
 @dataclass(eq=False)
@@ -59,6 +68,14 @@ class Sentences:
                 for key in sentence.keys:
                     self.holders[key].append(sentence)
 
+    def share_heading(self) -> None:
+        """Of blocks from one long table, only the first has the headings."""
+        (_, first), *others = self._parts
+        if heading := first[-1].heading if first else None:
+            for row in (row for _, rows in others for row in rows):
+                if len(cells(row.text)) == len(cells(heading.text)):
+                    row.heading = heading
+
     def holding(self, wanted: LiteralSpan) -> Iterator[list[Sentence]]:
         """For each of its occurrences, the sentences over which it runs."""
         for part, sentences in self._parts:
@@ -71,13 +88,42 @@ class CitedText:
     def __init__(self, parts: Sequence[Part], source: Source) -> None:
         distinct = {part.span.of(part.text): part for part in reversed(parts)}
         self.parts = list(distinct.values())[::-1]  # a page may have been fetched twice
-        self.is_read = source.read
+        self.source = source
+        self.viewed = {image.page for part in parts for image in part.result.images}  # 0 for a picture
         self.byline = frozenset(keys(" ".join((source.title, *map(str, source.record.authors)))))
         self.year = str(source.record.year or "")
 
     @classmethod
     def of(cls, work: Work) -> "CitedText":
         return cls(list(_parts(work)), work.source)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The keys by which a table may call it: its byline, and the words of its address."""
+        return self.byline.union(keys(re.sub(r"[\d_]+", " ", self.source.url)), keys(self.source.url))
+
+    @cached_property
+    def has_pages(self) -> bool:
+        return bool(self.source.pages) or any(
+            part.span.start <= start < part.span.end for part in self.parts for start, _ in part.result.pages
+        )
+
+    @cached_property
+    def last_page(self) -> int:
+        """0 if it has no pages, or if only some of its text is here and nothing says how many."""
+        whole = (part.result for part in self.parts if not (quotes_others(part.result) or part.result.images))
+        return self.source.pages or max((page for each in whole for _, page in each.pages), default=0)
+
+    def on(self, pages: Collection[int]) -> "CitedText":
+        """What stands on those pages."""
+        return CitedText(
+            [each for part in self.parts for page in sorted(pages) for each in part.on(page)], self.source
+        )
+
+    def is_in_language_of(self, claim: str) -> bool:
+        """As far as scripts and the commonest words tell."""
+        sample = " ".join(part.text[part.span.start : part.span.end][:_SAMPLE] for part in self.parts[:3])
+        return may_be_english(claim) == may_be_english(sample) and decimal_mark(claim) == decimal_mark(sample)
 
     def has(self, part: Part) -> bool:
         return any(own.result is part.result and part.span.start in range(*own.span) for own in self.parts)
@@ -92,9 +138,9 @@ class CitedText:
             for index in holders:
                 scores[index] += math.log(len(scores) / len(holders))
         best = sorted(range(len(scores)), key=lambda index: -scores[index])[:_BLOCKS]
-        return Sentences(
-            [self._blocks[index][0] for index in sorted({0, *best})]
-        )  # the first has the headings
+        found = Sentences([self._blocks[index][0] for index in sorted({0, *best})])
+        found.share_heading()
+        return found
 
     @cached_property
     def _whole(self) -> Sentences:

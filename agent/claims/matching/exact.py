@@ -10,6 +10,7 @@ from agent.text.amounts import Amount, amounts, in_words, names_scale
 from agent.text.numbers import decimal_mark, spellings
 from agent.text.passages import Span
 from agent.text.terms import UNSPACED
+from agent.text.units import units_differ
 
 # One string search holds the interpreter's lock throughout, so a long text is searched a block at a time.
 _BLOCK = 100_000
@@ -53,12 +54,12 @@ def _of_figure(wanted: Amount, text: str, within: Sequence[Span]) -> Iterator[Sp
 
 def _agrees(wanted: Amount, found: Amount, text: str, span: Span) -> bool:
     """A bare number may take its scale or its unit from a heading."""
-    if wanted.unit and found.unit and wanted.unit != found.unit:
+    if units_differ(wanted.unit, found.unit):
         return False
     above = text[max(span.start - _HEADING_ABOVE, 0) : span.start]
     if wanted.unit == "%" and not found.unit and not _may_be_percentage(found, text, span, above):
         return False
-    if (wanted.number, wanted.scale) == (found.number, found.scale) or wanted.meanings & found.values:
+    if wanted.has_value_of(found):
         return True
     is_bare = wanted.scale and not found.scale and wanted.plain in found.values
     return (

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from agent.claims.matching.units import cells
 from agent.claims.matching.words import keys, words
-from agent.text.amounts import Amount, amounts, names_unit
+from agent.text.amounts import Amount, amounts
 from agent.text.passages import Span
+from agent.text.units import names_unit
 
 _PHRASE_END = re.compile(r"[,;] |[，；、]|\b(?:and|but|while|whereas|versus|vs|compared|against|und|et)\b")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
@@ -26,32 +27,28 @@ class _Figure(NamedTuple):
 
 def kind(amount: Amount) -> tuple[str, bool]:
     """Only figures of one kind can be mistaken for each other."""
-    return amount.unit, is_year(amount)
+    return amount.unit, amount.is_year
 
 
-def is_year(amount: Amount) -> bool:
-    return not amount.unit and bool(_YEAR.fullmatch(amount.number))
-
-
-def is_mislabelled(wanted: Amount, claim: str, sentence: str, heading: str = "") -> bool:
-    """`heading` is the first row of the table, if the sentence is a row."""
+def meant_instead(wanted: Amount, claim: str, sentence: str, heading: str = "") -> Amount | None:
+    """The figure whose labels the claim has. `heading` is the table's first row, if the sentence is a row."""
     if "respectively" in claim + sentence:
-        return False
+        return None
     figures = list(_in_row(sentence, heading) if heading else _in_prose(sentence))
     own = [each for each in figures if not wanted.values.isdisjoint(each.amount.values)]
     others = [each for each in figures if each not in own]
     said = _labelled(wanted, claim)
-    is_alone = sum(not is_year(each) for each in amounts(claim)) == 1  # or its words may be another's
+    is_alone = sum(not each.is_year for each in amounts(claim)) == 1  # or its words may be another's
     tests = (_is_meant, _takes_its_contrast) if is_alone else (_is_meant,)
-    return bool(own) and all(
-        any(
-            test(other, one, said)
+    meant = [
+        [
+            other.amount
             for other in others
-            if kind(other.amount) == kind(one.amount)
-            for test in tests
-        )
+            if kind(other.amount) == kind(one.amount) and any(test(other, one, said) for test in tests)
+        ]
         for one in own
-    )
+    ]
+    return meant[0][0] if meant and all(meant) else None
 
 
 def counts_otherwise(wanted: Amount, sentence: str) -> bool:

@@ -1,65 +1,94 @@
-"""Notices a claim that has its source's sentence, but with another name in it."""
+"""Notices a clause that has its source's sentence, but with another name, or two that change places."""
 
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from itertools import groupby
-from typing import NamedTuple
+from itertools import combinations
 
-from agent.claims.matching.words import Word, keys, words
-from agent.text.passages import Span
+from agent.claims.matching.alignment import Alignment, Token, phrase
+from agent.history.checks import Reason
+from agent.text.tokens import is_usually_capitalised
 
 # A name with a number in it, such as GPT-4 or B12, or a power of ten.
 _CODE = re.compile(
     r"\b(?P<stem>[A-Z][A-Za-z]*(?=-?\d)|10(?=[\^⁻⁰¹²³⁴-⁹]))"
     r"(?P<number>-?\d+(?:\.\d+)*|\^[({]?[-−]?\d+|[⁻⁰¹²³⁴-⁹]+)"
 )
+# Between two things that may change places and mean the same.
+_MUTUAL = re.compile(r"^\W*$|\b(?:and|or|with|versus|vs|is|was|are|were|met|married|und|et|y)\b|[,&/(]")
 
 
-class _Name(NamedTuple):
-    words: list[Word]
-    before: str  # the key of the word on that side; empty at an end of the sentence
-    after: str
+def other_names(aligned: Alignment, held: Collection[str]) -> Iterator[Reason]:
+    """`held` are the keys of all the passages, which may call one thing by two names."""
+    for said, found in aligned.swaps():
+        if aligned.share < 0.5 or not all(map(is_name, (*said, *found))):
+            continue
+        if not any(each.key in held for each in said) and not _may_be_one(said, found):
+            yield Reason("name", phrase(said, aligned.clause), phrase(found, aligned.sentence))
 
 
-def swapped_names(claim: str, sentence: str, held: Collection[str]) -> Iterator[Span]:
-    """Each stands where the sentence has a name that the claim lacks. `held` are all the passages' keys."""
-    said = set(keys(claim))
-    others = [name for name in _names(sentence) if said.isdisjoint(word.key for word in name.words)]
-    for name in _names(claim):
-        if not any(word.key in held for word in name.words) and any(_replaces(name, each) for each in others):
-            yield Span(name.words[0].span.start, name.words[-1].span.end)
-
-
-def swapped_codes(claim: str, passage: str) -> Iterator[Span]:
+def other_codes(clause: str, passage: str) -> Iterator[Reason]:
     """Each is in the passage only with another number."""
-    held = {_code(found) for found in _CODE.finditer(passage)}
-    said = {_code(found): Span(*found.span()) for found in _CODE.finditer(claim)}
-    others = {stem for stem, _ in held - said.keys()}
-    return (span for code, span in said.items() if code not in held and code[0] in others)
+    held = {_code(found): found[0] for found in _CODE.finditer(passage)}
+    said = {_code(found): found[0] for found in _CODE.finditer(clause)}
+    others = {code[0]: written for code, written in held.items() if code not in said}
+    for code, written in said.items():
+        if code not in held and code[0] in others:
+            yield Reason("name", written, others[code[0]])
+
+
+def changed_places(aligned: Alignment) -> Iterator[Reason]:
+    """Two names or two figures have changed places, and the words between them have not."""
+    said, found = (
+        _joined(*each) for each in ((aligned.said, aligned.clause), (aligned.found, aligned.sentence))
+    )
+    ours, theirs = ([token.key for token in side] for side in (said, found))
+    for first, last in combinations((at for at, each in enumerate(said) if each.amount or is_name(each)), 2):
+        one, other = said[first], said[last]
+        if one.key == other.key or bool(one.amount) != bool(other.amount):
+            continue
+        turned = [other.key, *ours[first + 1 : last], one.key]
+        at = _index(turned, theirs)
+        if at is not None and _index(ours[first : last + 1], theirs) is None:
+            between = aligned.clause[one.span.end : other.span.start]
+            if last - first > 3 or not _MUTUAL.search(between):
+                theirs_said = phrase(found[at : at + len(turned)], aligned.sentence)
+                yield Reason("order", phrase([one, other], aligned.clause), theirs_said)
+
+
+def is_name(token: Token) -> bool:
+    """At the start of a sentence, a capital says nothing."""
+    if token.amount or not token.is_telling:
+        return False
+    return token.is_name or (token.text[0].isupper() and is_usually_capitalised(token.text))
+
+
+def _joined(some: list[Token], text: str) -> list[Token]:
+    """A name of several words is one token. A figure loses its scale: "from 35 million to 20"."""
+    joined: list[Token] = []
+    for token in some:
+        last = joined[-1] if joined else None
+        if last and text[last.span.end : token.span.start] == " " and token.is_name and is_name(last):
+            span = last.span._replace(end=token.span.end)
+            joined[-1] = token._replace(span=span, key=f"{last.key} {token.key}")
+        else:
+            joined.append(token._replace(key=token.amount.plain) if token.amount else token)
+    return joined
+
+
+def _index(run: list[str], keys: list[str]) -> int | None:
+    return next((at for at in range(len(keys)) if keys[at : at + len(run)] == run), None)
+
+
+def _may_be_one(said: list[Token], found: list[Token]) -> bool:
+    """An abbreviation, or an adjective such as Austrian."""
+    short, long = sorted(("".join(each.text for each in side) for side in (said, found)), key=len)
+    letters = iter(long.lower())
+    is_abbreviation = short.isupper() and not long.isupper() and all(c in letters for c in short.lower()[:2])
+    is_adjective = long.startswith(short[:-2] or short) and long.endswith(("an", "ese", "ish", "i", "ic"))
+    return is_abbreviation or is_adjective
 
 
 def _code(found: re.Match[str]) -> tuple[str, str]:
     number = unicodedata.normalize("NFKC", found["number"]).removeprefix("-").lstrip("^({")
     return found["stem"], number.replace("−", "-")
-
-
-def _replaces(name: _Name, other: _Name) -> bool:
-    is_in_place = name.before == other.before != "" or name.after == other.after != ""
-    return is_in_place and not (_abbreviates(name, other) or _abbreviates(other, name))
-
-
-def _abbreviates(short: _Name, long: _Name) -> bool:
-    initials = "".join(word.key[0] for word in long.words)
-    return len(initials) > 1 and "".join(word.key for word in short.words).startswith(initials[:2])
-
-
-def _names(text: str) -> Iterator[_Name]:
-    """Runs of capitalised words, but for an opening such as "Notably,"."""
-    opening = re.match(r"\w+(?:ly|,)(?=,? [a-z\d])", text)
-    text = text[:1].lower() + text[1:] if opening else text
-    runs = [list(run) for _, run in groupby(words(text), lambda word: text[word.span.start].isupper())]
-    for index, run in enumerate(runs):
-        if text[run[0].span.start].isupper():
-            before = runs[index - 1][-1].key if index else ""
-            yield _Name(run, before, runs[index + 1][0].key if index + 1 < len(runs) else "")

@@ -1,68 +1,153 @@
-"""Notices where a claim has a source's words but turns them round. It knows only the plainest ways."""
+"""Notices where a clause has a sentence's words but turns them round, or is surer than they are."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import permutations
+from collections.abc import Collection, Iterator, Sequence
+from itertools import permutations, product
 
-from agent.claims.matching.words import Word, keys, words
-from agent.text.amounts import Amount, amounts
-from agent.text.passages import Span
+from agent.claims.matching.alignment import Alignment, Gap, Token, phrase
+from agent.claims.matching.words import keys
+from agent.history.checks import Reason
+from agent.text.amounts import NUMBER_WORDS, Amount, amounts
 
 _NEGATION = re.compile(
-    r"\b(?:not(?! only| just)|no(?!\.| \d)|never|neither|nor|none|without|cannot|fail(?:ed|s)? to|unable"
-    r"|lack\w*|nicht|kein\w*|nie|ohne|pas|jamais|aucun\w*|sans|nunca|sin|não|niet|geen"
+    r"\b(?:not(?! only| just)|no(?!\.| \d)|never|neither|none|without|cannot|fail(?:ed|s)? to|unable"
+    r"|nicht|kein\w*|nie|ohne|pas|jamais|aucun\w*|sans|nunca|não|niet|geen"
     r"|не|нет|لا|لم|ليس)\b|n['’]t\b|[不没沒未]",
     re.IGNORECASE,
 )
-# A claim's "not" may stand for one of these, but a source that has one does not thereby deny the claim.
-_DENIAL = re.compile(
-    rf"{_NEGATION.pattern}|\b(?:un(?!it|ion|iv|der|til)[a-z]{{4}}|non|absen|against|ban(?:s|ned)?\b|forb[aio]d"
-    r"|prohibit|refus|reject|den(?:y|ie)|insignific|ineffect|impossib"
-    r"|short(?:age| of)|insuffic|inadequ|missing)",
-    re.IGNORECASE,
-)
-_CLAUSE_END = re.compile(r"[,;:.()，。；]|\b(?:but|and|while|whereas)\b")
-_REACH = 3  # words that a negation may govern
 _OPPOSITES = [
     [frozenset(keys(side)) for side in sides.split("/")]
     for sides in (
-        "increase rise rose risen grew grow growth gain / decrease fall fell fallen decline reduce drop",
-        "more higher greater larger / less fewer lower smaller",
+        "increase rise rose risen raise grew grow gain up"
+        " / decrease fall fell fallen decline reduce drop down",
+        "more high higher greater larger above over / less fewer low lower smaller below under",
         "highest largest most maximum / lowest smallest least minimum",
         "better improve best / worse worsen worst",
         "faster / slower",
         "longer / shorter",
-        "positive positively / negative negatively",
-        "before / after",
-        "above / below",
+        "positive / negative",
+        "before earlier / after later",
         "won win / lost lose",
-        "accept approve / reject",
         "north northern / south southern",
         "east eastern / west western",
         "men male / women female",
-        "half halve / twice double",
-        "second / third / fourth / fifth / sixth / seventh / eighth / ninth / tenth",
+        "first / second / third / fourth / fifth / sixth / seventh / eighth / ninth / tenth / last",
     )
 ]
+_OPPOSITE_PREFIXES = (
+    ("hyper", "hypo"),
+    ("over", "under"),
+    ("im", "ex"),
+    ("in", "ex"),
+    ("pre", "post"),
+    ("", "un"),
+    ("", "in"),
+)
+_FIGURE = rf"(?:\W?\d|{'|'.join(NUMBER_WORDS)})"
+# By how much a statement is claimed. Words of one kind may stand for each other.
+_QUALIFIERS = {
+    kind: re.compile(rf"\b(?:{words})\b")
+    for kind, words in {
+        "possible": r"(?-i:may)|might|could|can|possibl[ey]|perhaps|potentially|sometimes|occasionally",
+        "likely": r"likely|probabl[ey]|suggest\w*|appears?|seem\w*|expected|estimated|thought to|believed",
+        "unlikely": r"unlikely|rarely|seldom|hardly|few",
+        "usual": r"usually|often|typically|generally|commonly|frequently|mostly|mainly|largely|tends? to",
+        "most": r"(?<!the )(?<!at )(?<!its )(?<!his )(?<!her )most|majority",
+        "some": r"some|several|many|partly|partially",
+        "all": r"all|every|always|entirely|completely",
+        "only": r"(?<!not )only|solely|exclusively",
+        "certain": r"certainly|definitely|clearly|prove[dns]?|conclusively|undoubtedly|exactly|precisely",
+        "will": r"will|would|shall",
+        "must": r"must",
+        "should": r"should",
+        "significant": r"significant(?:ly)?",
+        "nearly": rf"(?:about|around|approximately|roughly|nearly|almost)(?= {_FIGURE})|nearly|almost",
+        "above": rf"(?:more than|over|above|at least)(?= {_FIGURE})",
+        "below": rf"(?:(?:less|fewer) than|under|below|at most|up to)(?= {_FIGURE})",
+    }.items()
+}
+_HEDGES = {"possible", "likely", "usual", "some", "nearly", "should"}
+_LIMITS = _HEDGES | {"unlikely", "most", "not", "above", "below"}
+# Before a statement, these show that the source does not make it itself.
+_DISTANCING = re.compile(
+    r"\b(?:false(?:ly)?|wrong(?:ly)?|mistaken(?:ly)?|incorrect(?:ly)?|myths?|misconceptions?|untrue|claim(?:s|ed)?"
+    r"|alleg\w+|rumou?r\w*|den(?:y|ie[sd])|refut\w+|debunk\w+|disprov\w+|doubts?|hypothes\w+)\b"
+)
+_CONDITION = re.compile(r"\b(?:whether|if|unless)\b|\?")
+_CLAUSE_END = re.compile(r"[,;:()，；—]|\b(?:but|and|while|whereas|which|although)\b|$")
 _MINUS = re.compile(r"(?<![\w%).-])[-−]$")
 _DOWNWARD = re.compile(
     r"\b(?:minus|negativ|below|down|f[ae]ll|de(?:cl|cr|fic)|drop|reduc|lo(?:ss|st|wer)|less|fewer|shr[aiu]nk|contract)"
     r"|\(\W?\d[\d,.]*\)",
     re.IGNORECASE,
 )
-_WRITTEN = re.compile(r"[a-z]+")
+_ALIKE = 5  # letters
+_NEARLY_ALL = 0.6  # of a clause's tokens, in the sentence's order
 
 
-def reversals(claim: str, passages: Sequence[str]) -> Iterator[Span]:
-    """The words of the claim that the passages negate, do not negate, or give the opposite of."""
-    said = words(claim)
-    yield from _negations(claim, said, passages)
-    held, claimed = {key for passage in passages for key in keys(passage)}, set(keys(claim))
-    pairs = (pair for sides in _OPPOSITES for pair in permutations(sides, 2))
-    turned = {
-        key for one, other in pairs if not one & held and other & held and not other & claimed for key in one
-    }
-    yield from (Span(*word.span()) for word in _WRITTEN.finditer(claim) if turned.intersection(keys(word[0])))
+def reversals(aligned: Alignment) -> Iterator[Reason]:
+    """A denial or an opposite, in wording that is otherwise the same."""
+    is_denied = [bool(_NEGATION.search(text)) for text in (aligned.clause, _around(aligned))]
+    for gap in aligned.gaps:
+        if not gap.is_anchored:
+            continue
+        is_sure = aligned.share >= _NEARLY_ALL or len(aligned.surplus) <= 1
+        for said, found in product(gap.said, gap.found):
+            if said.key in aligned.surplus and found.key in aligned.unused and _are_opposite(said, found):
+                yield Reason(
+                    "direction" if is_sure and is_denied[0] == is_denied[1] else "wording",
+                    said.text,
+                    found.text,
+                )
+        if is_sure and is_denied[0] != is_denied[1] and _only_denies(gap, aligned):
+            yield Reason("direction", *(_denial(text) for text in (aligned.clause, _around(aligned))))
+
+
+def qualifications(aligned: Alignment, passages: Sequence[str]) -> Iterator[Reason]:
+    """A hedge, a bound or a denial that only one of the two has. `passages` may account for the clause's.
+
+    A rewording may be more careful than its source, and may hedge in other words.
+    """
+    said, around = aligned.clause, _around(aligned)
+    ours, theirs = _qualifiers(said), _qualifiers(around if aligned.is_copied else _beside_shared(aligned))
+    anywhere = _qualifiers(" ".join([around, *passages]))
+    added = [kind for kind in ours if kind not in anywhere]
+    dropped = [kind for kind in theirs if kind not in ours]
+    if not aligned.is_copied:
+        added = [kind for kind in added if kind not in _HEDGES]
+        dropped = [
+            kind for kind in dropped if kind in _LIMITS and not (kind in _HEDGES and _HEDGES & {*ours})
+        ]
+    distancing = [] if _DISTANCING.search(said.lower()) else _DISTANCING.findall(aligned.sentence.lower())
+    if not _CONDITION.search(said.lower()):
+        distancing += _CONDITION.findall((aligned.sentence if aligned.is_copied else around).lower())
+    ours_instead = [ours[kind] for kind in added]
+    theirs_instead = [*(theirs[kind] for kind in dropped), *distancing]
+    for gap in aligned.gaps if aligned.is_copied else ():  # one of several may have changed
+        here, there = _qualifiers(phrase(gap.said, said)), _qualifiers(phrase(gap.found, aligned.sentence))
+        if gap.is_anchored and here.keys() != there.keys() and gap.said and gap.found:
+            ours_instead += here.values()
+            theirs_instead += there.values()
+    if ours_instead or theirs_instead:
+        yield Reason("qualifier", "".join(ours_instead[:1]), "".join(theirs_instead[:1]))
+
+
+def opposites(aligned: Alignment, held: Collection[str]) -> Iterator[Reason]:
+    """Wherever they stand: the clause has a word that the passages lack, and the sentence its opposite.
+
+    So too one that only looks like it, as antibiotics does like antibodies.
+    """
+    own = (each for each in aligned.said if each.key not in held)
+    others = [each for each in aligned.found if each.key in aligned.unused]
+    for said, found in product(own, others):
+        short, long = sorted((said.key, found.key), key=len)
+        is_lookalike = short[:_ALIKE] == long[:_ALIKE] and short.isalpha() and not long.startswith(short[:-1])
+        if is_lookalike or _are_opposite(said, found):
+            yield Reason("wording", said.text, found.text)
+
+
+def point_the_same_way(one: Token, other: Token) -> bool:
+    return any(one.key in side and other.key in side for sides in _OPPOSITES for side in sides)
 
 
 def has_other_sign(figure: Amount, claim: str, sentence: str) -> bool:
@@ -78,22 +163,45 @@ def _is_negative(amount: Amount, text: str) -> bool:
     return bool(_MINUS.search(text[max(amount.span.start - 2, 0) : amount.span.start]))
 
 
-def _negations(claim: str, said: list[Word], passages: Sequence[str]) -> Iterator[Span]:
-    wanted = {word.key for word in said}
-    if negation := _NEGATION.search(claim):
-        denied = {word.key for word in _governed(claim, negation.end())}
-        telling = [passage for passage in passages if denied.intersection(keys(passage))]
-        if not any(map(_DENIAL.search, telling or passages)):
-            yield Span(*negation.span())
-        return
-    main = max(passages, key=lambda passage: len(wanted.intersection(keys(passage))), default="")
-    for negation in _NEGATION.finditer(main):
-        first = next((word.key for word in _governed(main, negation.end())), "")
-        # The claim may repeat an affirmed use of the same word.
-        if first in wanted and list(keys(main)).count(first) == 1:
-            yield next(word.span for word in said if word.key == first)
+def _around(aligned: Alignment) -> str:
+    """The shared stretch of the sentence, from the start of its first clause to the end of its last."""
+    sentence, (start, end) = aligned.sentence, aligned.stretch
+    breaks = [0, *(found.end() for found in _CLAUSE_END.finditer(sentence))]
+    return sentence[max(at for at in breaks if at <= start) : min(at for at in breaks if at >= end)]
 
 
-def _governed(text: str, start: int) -> list[Word]:
-    end = _CLAUSE_END.search(text, start)
-    return words(text[start : end.start() if end else None])[:_REACH]
+def _beside_shared(aligned: Alignment) -> str:
+    """The clauses of the sentence that have several of the telling words, or else all that have one."""
+    said = {each.key for each in aligned.said if each.is_telling}
+    shared = [(len(said.intersection(keys(part))), part) for part in _CLAUSE_END.split(aligned.sentence)]
+    least = min(max(count for count, _ in shared), 2)
+    return ", ".join(part for count, part in shared if count >= least)
+
+
+def _qualifiers(text: str) -> dict[str, str]:
+    lowered = re.sub(r"\bMay\b", "", text).lower()
+    patterns = {**_QUALIFIERS, "not": _NEGATION}
+    return {kind: found[0] for kind, pattern in patterns.items() if (found := pattern.search(lowered))}
+
+
+def _are_opposite(one: Token, other: Token) -> bool:
+    pairs = (pair for sides in _OPPOSITES for pair in permutations(sides, 2))
+    if any(one.key in ours and other.key in theirs for ours, theirs in pairs):
+        return True
+    return any(
+        first.startswith(a) and len(first) > len(a) + 3 and second == b + first.removeprefix(a)
+        for first, second in permutations((one.text.lower(), other.text.lower()))
+        for a, b in _OPPOSITE_PREFIXES
+    )
+
+
+def _only_denies(gap: Gap, aligned: Alignment) -> bool:
+    """Not so "not allowed" for "banned"."""
+    written = f"{phrase(gap.said, aligned.clause)} {phrase(gap.found, aligned.sentence)}"
+    others = (each for each in (*gap.said, *gap.found) if not _NEGATION.match(f"{each.text} to"))
+    return bool(gap.after and _NEGATION.search(written)) and not any(each.is_telling for each in others)
+
+
+def _denial(text: str) -> str:
+    found = re.search(rf"\w*(?:{_NEGATION.pattern}) ?\w*", text, re.IGNORECASE)
+    return found[0] if found else ""

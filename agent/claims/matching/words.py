@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from Stemmer import Stemmer
+
 from agent.text.passages import Span
-from agent.text.terms import UNSPACED, pairs, split_words, terms
+from agent.text.terms import UNSPACED, pairs, split_words
 
 _WORD = re.compile(rf"(?P<run>[{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u064b-\u065f\u0900-\u0dff])+")
 # Grammar, and the words in which an answer reports what a source says.
@@ -23,7 +25,8 @@ roughly s said same say says see several she should show showed shown shows sinc
 specifically state stated states still study such than that the their them themselves then there therefore
 these they this those though through thus to too under until up upon us use used uses using very via was we
 were what when where whereas whether which while who whom whose why will with within would writes wrote yet
-you your no not never nor neither none without cannot t don doesn didn isn wasn aren weren hasn haven
+you your means example instance fact contrast well due studies research results actually notably
+no not never nor neither none without cannot t don doesn didn isn wasn aren weren hasn haven
 der die das den dem des ein eine einer einem einen eines und oder ist sind war waren wird werden wurde wurden
 hat haben hatte von vom zu zum zur mit im bei auf aus für sich dass als auch nach laut es sie er
 nicht kein keine
@@ -35,15 +38,10 @@ el los las una del y son fue en por para con se su sus según lo
 _IGNORED = frozenset(split_words(_EMPTY)[0])
 _OPENS_SENTENCE = re.compile(r"[.!?:|\"“]\W*$")
 _DOTTED = re.compile(r"\b(?:[A-Z]\.)+[A-Z]\b\.?")
-_MONTHS = "january february april august september october november december"
-_IRREGULAR = """become:became begin:began,begun bring:brought build:built buy:bought choose:chose,chosen
-draw:drew,drawn drive:drove,driven fall:fell,fallen fight:fought fly:flew,flown give:gave,given go:went,gone
-grow:grew,grown hold:held keep:kept lead:led lose:lost meet:met pay:paid rise:rose,risen run:ran sell:sold
-send:sent speak:spoke,spoken spend:spent take:took,taken teach:taught tell:told win:won die:died,death,dead"""
-# The forms that no stemmer relates.
-_PLAIN_FORMS = {month[:3]: month for month in _MONTHS.split()} | {
-    form: each.partition(":")[0] for each in _IRREGULAR.split() for form in re.split("[:,]", each)
-}
+_MONTHS = "january february march april june july august september october november december"
+_SPELLED_OUT = {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"}
+_AMERICAN = {"our": "or", "is": "iz", "ys": "yz", "tre": "ter", "ae": "e", "oe": "e"}
+_BRITISH = re.compile(r"(?<=...)(?:our|[iy]s(?=e[sd]?$|ing$|ation)|tre(?=s?$))|[ao]e(?=[dm]..)")
 _LONG_NAME = re.compile(r"\b(?!The )[A-Z][a-z]+(?: (?:of |for |and )?[A-Z][a-z]+)+")
 _NAME_INSIDE = re.compile(r"[A-Z\d]")
 
@@ -52,22 +50,28 @@ class Word(NamedTuple):
     span: Span
     key: str
     is_name: bool
+    is_telling: bool = True  # not mere grammar
 
 
 def words(claim: str) -> list[Word]:
     """Numbers are left out: they are compared by value. A script without spaces gives pairs of characters."""
-    return list(_words(claim))
+    return [word for word in every_word(claim) if word.is_telling]
+
+
+def every_word(text: str) -> list[Word]:
+    """Grammar included."""
+    return list(_words(text))
 
 
 def keys(text: str) -> Iterator[str]:
     spaced, runs = split_words(_undotted(text))
-    yield from map(_key, spaced)
+    yield from map(stem, spaced)
     yield from (pair for run in runs for pair in pairs(run))
 
 
 def initials(text: str) -> Iterator[str]:
     """The keys by which a claim may shorten the text's names: US for United States."""
-    return (_key("".join(re.findall(r"\b[A-Z]", name)).lower()) for name in _LONG_NAME.findall(text))
+    return (stem("".join(re.findall(r"\b[A-Z]", name)).lower()) for name in _LONG_NAME.findall(text))
 
 
 def _undotted(text: str) -> str:
@@ -85,15 +89,15 @@ def _words(claim: str) -> Iterator[Word]:
             opens = _OPENS_SENTENCE.search(claim[max(start - 6, 0) : start] if start else ".")
             is_name = (written[0].isupper() and not opens) or bool(_NAME_INSIDE.search(written, 1))
             for word in split_words(written)[0]:
-                if word not in _IGNORED or (written.isupper() and len(written) > 1):
-                    yield Word(Span(*found.span()), _key(word), is_name)
+                is_telling = word not in _IGNORED or (
+                    is_name and (written.isupper() or len(written) > 4) and len(written) > 1
+                )
+                yield Word(Span(*found.span()), stem(word), is_name, is_telling)
 
 
 @lru_cache(maxsize=50_000)
-def _key(word: str) -> str:
-    """The beginning of its stem."""
-    forms = terms(_PLAIN_FORMS.get(word, word))
-    if not word.isalpha() or not forms:
-        return word
-    stem = forms[min(1, len(forms) - 1)]
-    return stem[:3] if "\u0590" <= word[0] <= "\u06ff" else stem  # Hebrew and Arabic roots have three letters
+def stem(word: str) -> str:
+    """Of a word as `split_words` gives it. The script chooses the stemmer; a stemmer is not thread-safe."""
+    language = "russian" if "а" <= word[0] <= "я" else "arabic" if "ء" <= word[0] <= "ي" else "english"
+    word = _BRITISH.sub(lambda found: _AMERICAN[found[0]], _SPELLED_OUT.get(word, word))
+    return str(Stemmer(language, 0).stemWord(word))

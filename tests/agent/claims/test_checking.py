@@ -56,7 +56,7 @@ def test_workers_pages_are_evidence_and_their_notes_are_not():
     end = check_latest(log)
     assert [(each.status, each.passages[0].result_id) for each in end.claims] == [
         ("matched", "w1.r1"),
-        ("partial", "w1.r1"),
+        ("unmatched", "w1.r1"),
     ]
     assert log.open_turn
     assert "55" not in [each.text for each in end.citations]

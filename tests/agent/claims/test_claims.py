@@ -1,5 +1,10 @@
+from dataclasses import astuple
+
 import pytest
 
+from agent.claims.marking import marked
+from agent.history.blobs import Blob, Image
+from agent.history.checks import Verdict, Verification
 from agent.history.records import Name, Record
 from agent.history.sources import Source
 from tests.agent.evidence.samples import URL, buried, ended, hits, page, result
@@ -38,7 +43,6 @@ def claim(said, written):
         ("Turnout reached 70% in 2020", "Turnout was 60% in 2019 and 70% in 2020."),
         ("The fund holds 48.300,5 tonnes", "The fund holds 48,300.5 tonnes."),
         ("The deal was worth $3.6bn", "The deal was worth $3.6 billion."),
-        ("Output fell by 4% in May", "Output in May: −4%."),
         ("The trial had 12 sites", "The trial had twelve sites."),
         ("Die Dosis betrug 2,125 mg und ist sicher", "Die Dosis betrug 2,125 mg, und das ist sicher."),
         ("Apollo had a staff of 36,180", TABLE),
@@ -57,8 +61,9 @@ def claim(said, written):
         ('It is "the oldest weir in the county"', "It is the oldest weir^[4] in the county."),
         ("The mill closed on November 10, 2018", "The mill closed on Nov 10, 2018."),
         ("Fees doubled in 1998–99", "Fees doubled in 1998-1999."),
-        ("The hunt began in May and took 3 days", "The hunt begins in May, and takes three whole days."),
-        ("Dogs are not allowed on the beach", "Dogs are banned from the beach."),
+        ("It was cooled to 77 K", "It was cooled to 77 kelvin."),
+        ("The colour of the tumour was analysed", "The color of the tumor was analyzed."),
+        ("The gap is 50 um wide", "The gap is 50 micrometres wide."),
         (
             'Ann Moss of Reuters called it "a fine old weir"',
             "Ann Moss wrote for Reuters. It is a fine old weir.",
@@ -74,7 +79,7 @@ def claim(said, written):
         ("59% of admissions were on the night shift", SHIFTS),
         ('Lopez: "we will never sell the harbour"', VOICES),
         ("长城全长21196公里", "据测量，长城全长21196公里，是世界文化遗产。"),
-        ("Плотина имеет длину 14 метров", "Длина плотины составляет 14 метров."),
+        ("Длину плотины составляют 14 метров", "Длина плотины составляет 14 метров."),
     ],
 )
 def test_what_the_source_says_is_matched(said, written):
@@ -83,50 +88,140 @@ def test_what_the_source_says_is_matched(said, written):
 
 
 @pytest.mark.parametrize(
-    ("said", "written", "missing"),
+    ("said", "written", "kind", "found"),
     [
-        ("The grant was $7.3 billion", "The grant was $7.3 million.", "$7.3 billion"),
-        ("The grant was €7.3 million", "The grant was $7.3 million.", "€7.3 million"),
-        ("The dose was 2,125 mg", "The dose was 2.125 mg.", "2,125"),
-        ("The dose was 50 g", "The dose was 50 mg.", "50"),
-        ("The trial had 5 sites", "The trial had 4 sites.", "5"),
-        ("The low was -12 degrees", "The low was 12 degrees.", "12"),
-        ("The weir is 30 metres wide", WEIR, "30"),
-        ("The weir is 30 metres wide", "The dam is 30 metres high.\n\nThe weir is 14 metres wide.", "30"),
-        ("The weir cost 500 pounds", "The weir was costly.\n\nOtters swim. Some 500 people came.", "500"),
-        ("The dish spans 500 metres", "The dish spans a valley where 500 people lived.", "500"),
-        ("Fees doubled in 1997–99", "Fees doubled in 1997-1998.", "99"),
-        ("41% of admissions were on the night shift", SHIFTS, "41%"),
-        ("59% named staff performance as a bottleneck", SURVEY, "59%"),
-        ("The firm has three hundred staff", "The firm has three offices and many staff.", "three hundred"),
-        ("It held 2 × 10⁶ cells", "It held 2 × 10^5 cells.", "10⁶"),
-        ("GPT-5 scored 86%", "GPT-4 scored 86%.", "GPT-5"),
-        ("It came third in the league", "It came fifth in the league.", "third"),
-        ("The dish is in northern China", "The dish is in southern China.", "northern"),
-        ('Ann Moss: "we will never sell the harbour"', VOICES, "Ann Moss"),
-        ("Turnout was 70% in 2019", "Turnout was 60% in 2019 and 70% in 2020.", "70%"),
-        ("Gemini had a staff of 36,180", TABLE, "36,180"),
-        ("Mercury had a staff of 36,180", TABLE, "36,180"),
-        ("Treated with respect: 79.4%", CARE, "79.4%"),
-        ("Apollo had a staff of 17", TABLE, "17"),
-        ("The North had 4,120 in 2020", YEARS, "4,120"),
-        ("The South had 5,310 in 2020", YEARS, "5,310"),
-        ("Gemini employed 36,180 people", "Apollo employed 36,180 people.", "Gemini"),
-        ("The weir was built by Ann Moss in 1911", "The weir was built by Tom Reed in 1911.", "Ann Moss"),
-        ("Exports fell by 4% in May", "Exports rose by 4% in May.", "fell"),
-        ("The drug did not reduce mortality", "The drug reduced mortality.", "not"),
-        ("The drug reduced mortality", "The drug did not reduce mortality.", "reduced"),
-        ('Tom Reed said "we will never sell the harbour"', SPEECH, "Tom Reed"),
-        ('Lopez said "we will soon sell the harbour"', SPEECH, "we will soon sell the harbour"),
-        ("The weir is 14 metres wide and was blown up by Danish saboteurs", WEIR, "Danish saboteurs"),
-        ("The weir is 14 metres wide and is haunted by a drowned miller", WEIR, "haunted"),
-        ("长城全长31196公里", "据测量，长城全长21196公里，是世界文化遗产。", "31196"),
+        ("The grant was $7.3 billion", "The grant was $7.3 million.", "unit", "$7.3 million"),
+        ("The grant was €7.3 million", "The grant was $7.3 million.", "unit", "$7.3 million"),
+        ("The dose was 2,125 mg", "The dose was 2.125 mg.", "figure", "2.125 mg"),
+        ("The dose was 50 mmol", "The dose was 50 mg.", "unit", "50 mg"),
+        ("The gap is 50 nm wide", "The gap is 50 µm wide.", "unit", "50 µm"),
+        ("It runs at 80 MHz", "It runs at 80 kHz.", "unit", "80 kHz"),
+        ("The pressure was 12 kPa", "The pressure was 12 mmHg.", "unit", "12 mmHg"),
+        ("The trial had 5 sites", "The trial had 4 sites.", "figure", "4"),
+        ("The low was -12 degrees", "The low was 12 degrees.", "direction", "12"),
+        ("The weir is 30 metres wide", WEIR, "figure", "14"),
+        ("The weir cost 500 pounds", "The weir was costly.", "no_figure", ""),
+        ("Fees doubled in 1997–99", "Fees doubled in 1997-1998.", "figure", "1998"),
+        ("It held 2 × 10⁶ cells", "It held 2 × 10^5 cells.", "name", "10^5"),
+        ("GPT-5 scored 86%", "GPT-4 scored 86%.", "name", "GPT-4"),
+        ("It came third in the league", "It came fifth in the league.", "direction", "fifth"),
+        ("The dish is in northern China", "The dish is in southern China.", "direction", "southern"),
+        ("Gemini had a staff of 36,180", TABLE, "figure", "12,400"),
+        ("Treated with respect: 79.4%", CARE, "figure", "97.9"),
+        ("Apollo had a staff of 17", TABLE, "figure", "36,180"),
+        ("The North had 4,120 in 2020", YEARS, "figure", "5310"),
+        ("Gemini employed 36,180 people", "Apollo employed 36,180 people.", "name", "Apollo"),
+        ("The trial was run in Australia", "The trial was run in Austria.", "name", "Austria"),
+        ("Australia banned the dye in 2004", "Austria banned the dye in 2004.", "name", "Austria"),
+        ("The drug causes hypertension", "The drug causes hypotension.", "direction", "hypotension"),
+        ("It was built by Ann Moss in 1911", "It was built by Tom Reed in 1911.", "name", "Tom Reed"),
+        (
+            "Jones defeated Smith in the final",
+            "Smith defeated Jones in the final.",
+            "order",
+            "Smith defeated Jones",
+        ),
+        (
+            "Sales went from 35 million to 20",
+            "Sales went from 20 million to 35.",
+            "order",
+            "20 million to 35",
+        ),
+        ("Exports fell by 4% in May", "Exports rose by 4% in May.", "direction", "rose"),
+        ("The drug did not reduce mortality", "The drug reduced mortality.", "direction", ""),
+        ("The drug reduced mortality", "The drug did not reduce mortality.", "direction", "not reduce"),
+        ('Lopez said "we will soon sell the harbour"', SPEECH, "no_quotation", ""),
+        ("Danish saboteurs attacked Oslo docks overnight", WEIR, "absent", ""),
+        ("长城全长31196公里", "据测量，长城全长21196公里，是世界文化遗产。", "figure", "21196"),
     ],
 )
-def test_what_it_does_not_say_is_named(said, written, missing):
-    found = claim(said, written)
-    assert found.status != "matched"
-    assert missing in found.missing
+def test_a_conflict_is_wrong_and_is_named(said, written, kind, found):
+    checked = claim(said, written)
+    assert checked.status == "unmatched"
+    assert (kind, found) in [(each.kind, each.found) for each in checked.reasons]
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("The mill will close next year", "The mill may close next year."),
+        ("The test works in every case", "The test works in the vast majority of cases."),
+        ("The method cut errors in patients", "The method cut errors in a simulation."),
+        ("The vaccine causes autism", "Critics falsely claim that the vaccine causes autism."),
+        ("The infants were given antibiotics at birth", "The infants were given antibodies at birth."),
+        ("The weir is 30 metres wide", "The dam is 30 metres high.\n\nThe weir is 14 metres wide."),
+        ("The dish spans 500 metres", "The dish spans a valley where 500 people lived."),
+        ("41% of admissions were on the night shift", SHIFTS),
+        ("59% named staff performance as a bottleneck", SURVEY),
+        ("The firm has three hundred staff", "The firm has three offices and many staff."),
+        ('Ann Moss: "we will never sell the harbour"', VOICES),
+        ('Tom Reed said "we will never sell the harbour"', SPEECH),
+        ("Turnout was 70% in 2019", "Turnout was 60% in 2019 and 70% in 2020."),
+        ("Mercury had a staff of 36,180", TABLE),
+        ("The South had 5,310 in 2020", YEARS),
+        ("The weir is 14 metres wide and was blown up by Danish saboteurs", WEIR),
+        ("The weir is 14 metres wide and is haunted by a drowned miller", WEIR),
+    ],
+)
+def test_what_the_source_does_not_say_is_never_matched(said, written):
+    assert claim(said, written).status != "matched"
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("Earlier drives had fizzled out", "Past campaigns were short-lived, and largely unsuccessful."),
+        ("Output fell by 4% in May", "Output in May: −4%."),
+        ("Dogs are not allowed on the beach", "Dogs are banned from the beach."),
+        ("Physicians prescribe it for colds", "Doctors prescribe it for colds."),
+        ("About 1.2 million people voted", "In all, 1,234,567 people voted."),
+        ("The weir is 46 feet wide", WEIR),
+        ("The weir is 16 metres longer than it is wide", WEIR),
+        ("Staff grew by 25%", "Staff grew from 400 to 500."),
+        ("Das Wehr ist sehr alt und wird von den Fischen gemieden", "Fish avoid the ancient weir."),
+    ],
+)
+def test_a_rewording_or_a_calculation_is_no_alarm(said, written):
+    assert claim(said, written).status == "partial"
+
+
+def test_a_figure_that_follows_from_the_answers_others_is_not_missing():
+    end = ended(f"{WEIR[:-1]} [1]. That makes 420 in area, and 777 in all.\n\n[1] {URL}", page(WEIR))
+    assert [each.text for each in end.stray_citations] == ["777"]
+
+
+PAGES = f"[Page 1]\nBeds.\n\n[Page 2]\nThe lock is 14 metres wide.\n\n[Page 3]\n{WEIR}"
+
+
+@pytest.mark.parametrize(
+    ("place", "status", "reasons"),
+    [
+        ("p. 3", "matched", []),
+        ("pp. 2–3", "matched", []),
+        ("p. 113", "matched", []),
+        ("p. 2", "partial", [("other_page", "2", "3")]),
+        ("p. 99", "unmatched", [("no_page", "99", "3")]),
+    ],
+)
+def test_the_cited_page_is_checked(place, status, reasons):
+    paper = result(PAGES, [Source(URL, pages=3, record=Record(pages="111-113"))], url=URL)
+    (found,) = ended(f"The weir is 14 metres wide [1, {place}].\n\n[1] {URL}", paper).claims
+    assert (found.status, [astuple(each) for each in found.reasons]) == (status, reasons)
+
+
+@pytest.mark.parametrize(
+    ("row", "statuses"),
+    [
+        ("| Apollo | 36,180 [1] | Not found |", ["matched"]),
+        ("| Apollo | 36,180 [1] | 19 [1] |", ["matched", "unmatched"]),
+        ("| Apollo [1] | 36,180 | 17 |", ["matched"]),
+        ("| Apollo [1] | 17 | n/a |", ["unmatched"]),
+        ("| Mercury | 36,180 [1] | |", ["partial"]),
+    ],
+)
+def test_each_cell_answers_for_its_own_citation(row, statuses):
+    end = ended(f"| Name | Staff | Flights |\n|---|---|---|\n{row}\n\n[1] {URL}", page(TABLE))
+    assert [each.status for each in end.claims] == statuses
 
 
 def test_a_claim_is_checked_against_its_own_source_alone():
@@ -189,6 +284,7 @@ def test_a_row_is_found_deep_in_a_large_file():
         "The weir is 14 metres wide¹.\n\n¹ URL",
         "The weir is 14 metres wide<sup>1</sup>.\n\nReferences\n1. URL",
         "The weir is 14 metres wide [r1].",
+        "The weir is 14 metres wide (r1).",
         "## Danish saboteurs strike\nThe weir is 14 metres wide [r1].",
         "The weir is 14 metres wide［１］。\n\n出典：\n［１］URL（2024年閲覧）",
         "The weir is 14 metres wide (1).\n\nSources:\n(1) URL",
@@ -199,6 +295,20 @@ def test_a_row_is_found_deep_in_a_large_file():
         "The weir is 14 metres wide. Source: URL",
         "> The weir is 14 metres wide\n> — Annual report [1]\n\n[1] URL",
         "| Thing | Width | Source |\n|---|---|---|\n| Weir | 14 metres | [1] |\n\n[1] URL",
+        *(
+            f"The weir is 14 metres wide {cite}.\n\n[1] URL"
+            for cite in (
+                "[cite: 1]",
+                "[Source: 1]",
+                "[citation:1]",
+                "[S1]",
+                "(Source 1)",
+                "<cite>1</cite>",
+                "[^1^]",
+                "【1†source】",
+            )
+        ),
+        "[cite_start]The weir is 14 metres wide [cite: 1].",
         "According to [1]:\n\n> The weir is 14 metres wide\n\n[1] URL",
         "The report [1] says:\n- The weir is 14 metres wide.\n\n[1] URL",
     ],
@@ -223,4 +333,27 @@ def test_a_paper_is_cited_by_author_and_year_and_its_year_vouches_for_nothing_el
     )
     answer = """Testing began in 2016 (Webb et al., 2019, p. 2). Testing began in 2019 (Webb, 2019).
         In a 2019 study, testing began in 2016 (Webb & Moss 2019). It was shown (Paris, 2019)."""
-    assert [each.status for each in ended(answer, paper).claims] == ["matched", "partial", "matched"]
+    assert [each.status for each in ended(answer, paper).claims] == ["matched", "unmatched", "matched"]
+
+
+def image(page):
+    return Image(Blob("0"), "image/png", 9, 9, page)
+
+
+@pytest.mark.parametrize(
+    ("said", "mark", "is_from_image"),
+    [
+        ("The weir is 14 metres wide [1]", "confirmed", False),
+        ("The lock is 14 metres wide [1, p. 2]", "unconfirmed", True),
+        ("The curve peaks at 73% [1]", "unconfirmed", True),
+        ("The bar is 55 units tall (chart.png)", "unconfirmed", True),
+    ],
+)
+def test_what_was_read_from_an_image_gets_neither_tick_nor_cross(said, mark, is_from_image):
+    paper = result(PAGES, [Source(URL, pages=3)], url=URL)
+    viewed = result("Page 2.", paper.sources, "r2", "view_page").named("r2", images=(image(2),))
+    picture = result("A picture.", [Source("chart.png")], "r3", "attach").named("r3", images=(image(0),))
+    end = ended(f"{said}.\n\n[1] {URL}", paper, viewed, picture)
+    verdicts = (Verdict(0, "unsupported"),) if is_from_image else ()
+    (found,) = marked(end, Verification(1, "judge", verdicts))
+    assert (found.mark, found.claim.is_from_image, end.stray_citations) == (mark, is_from_image, ())

@@ -60,7 +60,7 @@ async def test_a_figure_that_only_the_notes_hold_is_not_matched(server):
     server.script = script
     async with running(server) as run:
         await run.research("moth 5")
-    assert "0 of 1 cited sentences match" in tool_texts(leads(server)[1])[0]
+    assert "cited sentences: ✗ 1 wrong" in tool_texts(leads(server)[1])[0]
     assert [(each.status != "matched", each.missing) for each in run.turn.end.claims] == [(True, ("98765",))]
 
 

@@ -5,6 +5,7 @@ import pytest
 from lxml import html
 from markdown_it import MarkdownIt
 
+from agent.claims.marking import Marked
 from agent.errors import SatchelError
 from agent.history.checks import Citation, Passage, Reference, TurnEnd
 from agent.history.entries import Interjection, Question, Result
@@ -12,7 +13,9 @@ from agent.history.log import Log
 from agent.history.records import Name, Record
 from agent.history.sources import Source
 from agent.research.briefs import objection
+from store.codec import encode
 from store.exporting import export
+from store.upgrade import read_entry
 from tests.checked import ANSWER, BLOG, PAPER, calling, claim, reading, run, saying, verified, weir
 
 HOSTILE = [
@@ -59,7 +62,7 @@ def test_one_answer_has_one_list_with_its_own_numbers(options):
         "- [2] Webb, Ann (2017), The weir, <https://a.example/weir>, <https://doi.org/10.1234/weir>" in text
     )
     assert "- [7] Smith (2016), doi:10.9999/made.up — never retrieved" in text
-    assert "◐ Partial: “It was built in 1920” [2]. Not found: 1920." in text
+    assert "✗ Wrong, by words: “It was built in 1920” [2]. Another figure" in text
 
 
 def test_a_report_takes_the_given_title_or_else_the_answers_or_the_conversations():
@@ -109,7 +112,7 @@ def test_each_citation_of_the_page_opens_its_passage():
         None,
     ]
     assert opened[1].findtext(".//mark") == "1920"
-    assert "The model's verdict (small-model)" in opened[0].text_content()
+    assert "✗ Wrong, by small-model. Contradicted." in opened[0].text_content()
 
 
 @pytest.mark.parametrize("form", ["md", "html"])
@@ -136,9 +139,8 @@ def test_a_research_report_has_its_workers_sources_and_what_was_left_open(form):
 
 @pytest.mark.parametrize("form", ["md", "html"])
 def test_a_report_does_not_repeat_a_claim_that_was_taken_back(form):
-    sent_back = Interjection(
-        objection([replace(weir().turns[0].end.claims[0], text="Eels fly.")]), "satchel", is_objection=True
-    )
+    wrong = Marked(replace(weir().turns[0].end.claims[0], text="Eels fly."), "wrong", "")
+    sent_back = Interjection(objection([wrong]), "satchel", is_objection=True)
     log = Log([*reading("Tell me."), saying("Eels fly [1]."), sent_back, saying("They swim."), TurnEnd()])
     text = exported(log, form, turns="last")
     assert "They swim." in text and "A draft was sent back once" in text
@@ -190,11 +192,12 @@ def test_a_title_cannot_end_its_bibtex_field_or_run_tex():
 
 
 def test_a_turn_stored_without_claims_is_checked_for_its_export():
-    log = Log([*reading(), saying(ANSWER), TurnEnd((Citation("source", PAPER.url, "read", "r1"),))])
+    stored = encode(TurnEnd((Citation("source", PAPER.url, "read", "r1"),)))
+    log = Log([*reading(), saying(ANSWER), read_entry(*stored, 1, Log())])
     text = exported(log, "md")
     assert text.count("References") == 1
     assert "- [7] Smith (2016)" in text
-    assert "Not found: 1920" in text
+    assert "the source has “1902”, not “1920”" in text
 
 
 def test_a_tools_own_output_is_no_source_for_a_reference_manager():

@@ -32,7 +32,7 @@ async def test_the_plan_is_changed_and_the_run_is_watched_steered_and_written_up
         await chat.see("Worker w2", "example.org/wasp/5")
         await chat.enter("/stop w2")
         await chat.press("escape")
-        await chat.see("Surveys", "Left open", "2 matched")
+        await chat.see("Surveys", "Left open", "2 confirmed")
         lead = chat.chat.controller.lead.log
     assert [worker_status(log) for log in lead.workers.values()] == ["done", "stopped"]
     assert lead.turns[0].cap == Cap(0.5)
@@ -48,7 +48,7 @@ async def test_a_plan_that_is_put_off_is_offered_again_without_a_new_request(ser
         await chat.see("Research plan")
         assert len(server.received) == 1
         await chat.press("enter")
-        await chat.see("1 matched")
+        await chat.see("1 confirmed")
 
 
 async def test_typing_does_not_steer_the_plan_and_is_kept(server):

@@ -19,7 +19,7 @@ async def test_a_claim_stands_beside_its_passage_with_what_is_missing_picked_out
         await pilot.app.push_screen(screen := Claims(verified(), 1, 1))
         await pilot.pause()
         assert "p. 3  It was built in 1902." in said(screen)
-        assert "does not show that they mean the same" in said(screen)
+        assert "✗ Wrong, by words. Another figure: the source has “1902”" in said(screen)
         claim = screen.query_one("#said Static").content
         assert [claim.plain[span.start : span.end] for span in claim.spans if "underline" in span.style] == [
             "1920"
@@ -27,7 +27,7 @@ async def test_a_claim_stands_beside_its_passage_with_what_is_missing_picked_out
         await pilot.press("n")
         assert "never retrieved" in said(screen)
         await pilot.press("n")
-        assert "The model's verdict (small-model): contradicted. That is the lock." in said(screen)
+        assert "✗ Wrong, by small-model. Contradicted. That is the lock." in said(screen)
 
 
 async def test_a_workers_passage_opens_in_the_reader():

@@ -125,7 +125,7 @@ def research():
             Result("r2", fetch, "We ran 500 agent sessions.\n" * 900, tokens=8700),
             RequestRecord(1, 2, "evidence", "m", Composition(9000), Usage(9480, 550), 0.012),
             reply(ANSWER),
-            TurnEnd(citations),
+            read_entry(*encode(TurnEnd(citations)), 1, Log()),  # as the first release logged it
             Notice("Policy is now stub."),
         ]
     )

@@ -17,11 +17,12 @@ def chosen(app):
 async def test_each_citation_has_a_mark_that_opens_its_claim_and_references_are_listed_once(view):
     view.show(weir())
     async with Stage(view).run_test(size=SIZE) as pilot:
-        assert "wide [2]✓. It was built in 1920 [2, p. 3]◐. Salmon pass it [7]✗." in screen(view)
+        assert "wide [2]✓. It was built in 1920 [2, p. 3]✗. Salmon pass it [7]✗." in screen(view)
         assert "[2] The weir\n      a.example/weir  the model saw all of it" in screen(view)
         assert screen(view).count("10.9999/made.up") == 1
         assert "✗ never retrieved" in screen(view)
-        for text in ("[7]✗", "1 partial", "[2] The weir"):
+        assert "✗ It was built in 1920  Another figure: the source has “1902”, not “1920”." in screen(view)
+        for text in ("[7]✗", "2 wrong", "[2] The weir"):
             x, y = spot(view, text)
             await pilot.click(view, (x + len(text) - 1, y))
         assert chosen(pilot.app) == [
@@ -33,14 +34,14 @@ async def test_each_citation_has_a_mark_that_opens_its_claim_and_references_are_
         assert (await drag(pilot, view, (0, y), (95, y))).endswith("[2, p. 3]. Salmon pass it [7].")
 
 
-async def test_verdicts_appear_when_they_are_logged_and_are_called_the_models(view):
+async def test_a_verdict_changes_the_mark_and_the_count_when_it_is_logged(view):
     log = weir()
     view.show(log)
     async with Stage(view).run_test(size=SIZE):
         log.append(verified().entries[-1])
         view.sync()
-        assert "[2]✓ (model: contradicted)." in screen(view)
-        assert "The model's verdicts (small-model):  1 supported  1 contradicted" in screen(view)
+        assert "wide [2]✗." in screen(view)
+        assert "Claims, by words and small-model:  ✗ 3 wrong" in screen(view)
 
 
 async def test_a_mark_tells_what_was_sent_from_what_will_be(view):
