@@ -10,6 +10,8 @@ from agent.history.entries import Notice, Question, Reply, RequestRecord, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.request import Composition, Usage
+from store.codec import encode
+from store.upgrade import read_entry
 from themes.catalog import THEMES, variable_defaults
 
 ANSWER = """## What the paper measured
