@@ -16,6 +16,7 @@ from agent.embedding.embedder import Embedder
 from agent.errors import SatchelError
 from agent.events import Changed, Event, Logged, Sending
 from agent.evidence.attachments import as_it_would_start, attaching
+from agent.evidence.lookups import Lookups
 from agent.evidence.turn_end import closing_entries
 from agent.history.blobs import Blob
 from agent.history.checks import TurnEnd
@@ -74,6 +75,7 @@ class Conversation:
         self.reserving = asyncio.Lock()  # so that two requests never count on the same money
         self.reservations: set[asyncio.Future[None]] = set()  # each ends when its request does
         self.access = log.access  # what its tools were made from; logged with the next turn
+        self.lookups = Lookups(log, self.record, self._is_from_web)
         self._toolbox = Toolbox()
         self._choices = choices  # ahead of the log, so that a switch takes effect before it is stored
         self._partial = self._streamed = ""  # a failed attempt's words stand until the next has its own
@@ -124,6 +126,10 @@ class Conversation:
     def toolbox(self, toolbox: Toolbox) -> None:
         self._toolbox = toolbox
         self.announce(Changed())
+
+    def _is_from_web(self, result: Result) -> bool:
+        traits = self.toolbox.traits.get(result.call.name)
+        return traits is not None and traits.is_shared
 
     @property
     def queued(self) -> tuple[str, ...]:
@@ -281,6 +287,7 @@ class Conversation:
             if isinstance(entry, Reply | TurnEnd):
                 self._partial = ""
         for entry in entries:
+            self.lookups.hear(entry)
             self.announce(Logged(entry))
 
     async def narrate(self, work: Coroutine[Any, Any, object]) -> AsyncGenerator[Event, None]:

@@ -23,6 +23,7 @@ _TYPES: dict[str, type[Entry]] = {
     "reply": entries.Reply,
     "result": entries.Result,
     "rendition": entries.Rendition,
+    "lookup": entries.Lookup,
     "turn_end": checks.TurnEnd,
     "withdrawal": entries.Withdrawal,
     "summary": entries.Summary,

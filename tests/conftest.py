@@ -39,7 +39,7 @@ def own_home(request, tmp_path, monkeypatch, closed_port):
     monkeypatch.setenv("SATCHEL_MATCH", "words")
     if not request.node.get_closest_marker("real_model"):
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    for catalogue in ("OPENALEX", "CROSSREF", "EUROPEPMC"):
+    for catalogue in ("OPENALEX", "CROSSREF", "EUROPEPMC", "ARXIV"):
         monkeypatch.setenv(f"SATCHEL_{catalogue}_URL", closed_port)
     monkeypatch.setattr("agent.tools.fetch.download.SECONDS_APART", 0)
     return tmp_path / "home"

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from agent.catalogues.lookup import Catalogues
 from agent.conversation import Conversation
 from agent.embedding.embedder import Embedder
 from agent.errors import SatchelError
@@ -18,6 +19,7 @@ from agent.paths import config_folder
 from agent.providers.keys import model_with_key
 from agent.providers.services import COMPAT, HOSTED, service_of
 from agent.retrieval.retriever import Retriever
+from agent.sending.provider_search import ProviderSearch
 from agent.settings import Access, Choices, Settings
 from agent.tools.base import Tool
 from agent.tools.fetch.addresses import AddressGuard
@@ -27,6 +29,8 @@ from agent.tools.mcp.config import configured
 from agent.tools.mcp.offer import Offer
 from agent.tools.mcp.servers import Servers
 from agent.tools.recall import Recall
+from agent.tools.search.offer import SearchOffer
+from agent.tools.search.service import Service
 from agent.tools.search.setup import build_scraper, build_search
 from agent.tools.search_docs import SearchDocs
 from agent.tools.sql.sql_query import SqlQuery
@@ -63,11 +67,12 @@ class Workspace:
     embedder: Embedder
     servers: Servers
     drafts: DraftStore
+    search_offer: SearchOffer
+    catalogues: Catalogues = field(default_factory=Catalogues)
     draft: tuple[str, Sequence[str]] = ("", ())  # that a closed window left, and the names pasted in it
     tools: list[Tool] | None = None  # in place of those that a conversation's access gives, as in the tour
     _libraries: dict[tuple[str, ...], Library] = field(default_factory=dict)  # by their folders
     _gates: dict[str, Gate] = field(default_factory=dict)  # by the lead's id
-    _searches: dict[str, Tool] = field(default_factory=dict)  # shared, since each keeps its services' pace
     _live: dict[str, tuple[Conversation, StoredJournal]] = field(default_factory=dict)  # by id
     _opening_worker: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -137,15 +142,18 @@ class Workspace:
     def close(self, conversation: Conversation) -> None:
         """Lets another Satchel open it. Its workers go with it."""
         own = self._live[conversation.journal.id][1]
-        for key, (_, journal) in list(self._live.items()):
+        for key, (each, journal) in list(self._live.items()):
             if own in (journal, journal.lead):
+                each.lookups.close()
                 journal.close()
                 del self._live[key]
                 self._gates.pop(key, None)
 
     def close_all(self) -> None:
         while self._live:
-            self._live.popitem()[1][1].close()
+            conversation, journal = self._live.popitem()[1]
+            conversation.lookups.close()
+            journal.close()
 
     async def rename(self, key: int, title: str) -> None:
         title = await self.conversations.rename(key, title)
@@ -192,23 +200,25 @@ class Workspace:
         tools += self._outside_tools(conversation, lead) if self.tools is None else self.tools
         tools.append(Recall(retriever, Passages(self.database, lambda: journal.key)))
         conversation.toolbox = Toolbox(tools, conversation.toolbox.mcp)
+        is_online = self.tools is None and conversation.access.search != "off"
+        conversation.lookups.catalogues = self.catalogues if is_online else None
 
     def _outside_tools(self, conversation: Conversation, lead: Conversation) -> Iterator[Tool]:
         """Without those that cannot be restored, of which the user has been told."""
         access, settings = conversation.access, self.launch.settings
         if access.search != "off":
+            paid = ProviderSearch(conversation)
+            is_chosen = access.search == "provider"
+            provider = Service("provider", paid.ask) if is_chosen else self.search_offer.service(paid)
             with suppress(SatchelError):
-                if access.search not in self._searches:
-                    self._searches[access.search] = build_search(access.search, settings.searxng_url)
-                yield self._searches[access.search]
+                yield build_search(access.search, settings.searxng_url, self.catalogues, provider)
         if access.fetch != "off":
             gate = Gate(
                 lead.log, lambda: lead.toolbox.traits, AddressGuard(settings.allow_host), self.servers.consent
             )
-            permit = partial(
-                self._gates.setdefault(lead.journal.id, gate).permit, may_ask=conversation is lead
-            )
-            yield FetchPage(settings.allow_host, build_scraper(), None if access.fetch == "any" else permit)
+            gate = self._gates.setdefault(lead.journal.id, gate)
+            permit = None if access.fetch == "any" else partial(gate.permit, may_ask=conversation is lead)
+            yield FetchPage(settings.allow_host, build_scraper(), permit, self.catalogues, gate.may_look_up)
         if access.sql:
             with suppress(SatchelError):
                 yield SqlQuery(Path(access.sql))
@@ -247,7 +257,9 @@ async def open_workspace(
             embedder,
             servers,
             DraftStore(database),
+            SearchOffer(servers.consent),
         )
+        stack.push_async_callback(workspace.catalogues.aclose)
         stack.push_async_callback(workspace.close_documents)
         stack.push_async_callback(embedder.aclose)
         stack.callback(workspace.drafts.close)

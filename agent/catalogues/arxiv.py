@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 
 from agent.catalogues.identifiers import Identifier, identifier_named
-from agent.catalogues.paper import Copy, Paper
+from agent.catalogues.paper import Copy, Paper, base_url
 from agent.catalogues.queries import quoted, translated
 from agent.errors import ToolError
 from agent.history.messages import Json
@@ -42,7 +42,7 @@ def _term(field: str, value: str) -> str:
 
 async def _ask(params: Json) -> list[Paper]:
     reply = await call(
-        "https://export.arxiv.org/api/query",
+        f"{base_url('ARXIV', 'https://export.arxiv.org/api')}/query",
         _PACE,
         params=params,
         headers={"Accept": "application/atom+xml"},

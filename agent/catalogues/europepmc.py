@@ -58,7 +58,7 @@ async def full_text(pmcid: str) -> bytes:
 def copies(pmcid: str, version: Version = "published") -> tuple[Copy, Copy]:
     """Europe PMC has only the open-access articles. NCBI's API also has the authors' manuscripts."""
     own = Copy(f"https://europepmc.org/articles/{pmcid}", version, is_jats=True)
-    return own, Copy(_EFETCH + pmcid.removeprefix("PMC"), version)
+    return own, Copy(_EFETCH + pmcid.removeprefix("PMC"), version, shown_at=Identifier("pmcid", pmcid).url)
 
 
 def _term(field: str, value: str) -> str:

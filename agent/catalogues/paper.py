@@ -21,6 +21,7 @@ class Copy:
     url: str
     version: Version = ""
     is_jats: bool = False  # at Europe PMC, whose address the user may have changed
+    shown_at: str = ""  # the page for people, if `url` is an API's
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from agent.evidence.found_tools import found_tools_receipt
 from agent.evidence.usage import usage
 from agent.history.entries import Result
 from agent.history.server_calls import FIND_TOOLS
+from agent.sources.cautions import flags
 from agent.sources.origin import RECALL, describe, page, sources
 from agent.sources.places import Places, way_to_more
 from agent.text.addresses import same_source
@@ -47,8 +48,8 @@ def _listed(result: Result, findings: Findings, room: int) -> list[str]:
         found = tuple(source for source in found if source.read or same_source(source.url) in cited)
     urls = []
     for source in sorted(found, key=lambda source: same_source(source.url) not in cited):
-        if (cost := count(source.url) + 1) <= room:
-            urls.append(source.url)
+        if (cost := count(line := flags(source) + source.url) + 1) <= room:
+            urls.append(line)
             room -= cost
     return urls
 

@@ -17,6 +17,7 @@ from agent.history.messages import (
     count_once,
 )
 from agent.history.packing import held_text, pack, packable
+from agent.history.records import Record
 from agent.history.request import Composition, Usage
 from agent.history.runs import Cap, Delegation, Research, Reservation
 from agent.history.sources import Source
@@ -68,6 +69,7 @@ class Interjection:
     tokens: int = UNCOUNTED
     makes_room: bool = False  # it asks for notes, which from then on stand for the results before it
     is_objection: bool = False  # it sends an answer back to be corrected
+    about: tuple[str, ...] = ()  # the names of the look-ups whose notices it passes on
 
     def __post_init__(self) -> None:
         count_once(self, self.text)
@@ -157,6 +159,16 @@ class Rendition:
     def __post_init__(self) -> None:
         count_once(self, self.text)
         pack(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """What the catalogues said of a work that was read or cited. It may come between turns."""
+
+    name: str  # the identifier's address, such as https://doi.org/10.1234/a
+    record: Record | None  # None: no such DOI is registered
+    addresses: tuple[str, ...] = ()  # of the sources that proved to be this work
+    is_news: bool = False  # it has a notice that no result showed the model
 
 
 @dataclass(frozen=True, slots=True)
@@ -297,6 +309,7 @@ Entry = (
     | Reply
     | Result
     | Rendition
+    | Lookup
     | TurnEnd
     | Withdrawal
     | Summary

@@ -10,6 +10,7 @@ from agent.history.checks import TurnEnd, Verification
 from agent.history.entries import (
     Entry,
     Interjection,
+    Lookup,
     Question,
     ReasoningStripped,
     Rendition,
@@ -24,6 +25,7 @@ from agent.history.entries import (
 )
 from agent.history.messages import AssistantMessage
 from agent.history.runs import Cap, Delegation, Research
+from agent.history.sources import Source
 from agent.history.turns import Outcome, Step, Turn
 from agent.settings import Access, Choices
 
@@ -37,6 +39,7 @@ class Log:
         self.outcomes: dict[str, Outcome] = {}  # by result id, oldest first
         self.summaries: list[tuple[int, Summary]] = []  # every version, with its position
         self.requests: list[tuple[int, RequestRecord]] = []
+        self.lookups: dict[str, Lookup] = {}  # by name, and by each address
         self.setup = Setup("")
         self.choices = Choices("")
         self.access = Access()
@@ -96,6 +99,13 @@ class Log:
         outcome = log.outcomes.get(own_id) if log else None
         return outcome.result.named(result_id) if outcome else None
 
+    def completed(self, source: Source) -> Source:
+        """With what the catalogues have said of it since it was retrieved."""
+        lookup = self.lookups.get(source.url)
+        if lookup is None or lookup.record is None:
+            return source
+        return replace(source, record=lookup.record).described(source.record)
+
     def turn_at(self, position: int) -> Turn | None:
         """The turn that holds the message logged there, unless it was withdrawn."""
         before = bisect_right(self.turns, position, key=lambda turn: turn.position)
@@ -152,6 +162,8 @@ class Log:
                 self.summaries.append((position, entry))
             case RequestRecord():
                 self.requests.append((position, entry))
+            case Lookup():
+                self.lookups |= dict.fromkeys((entry.name, *entry.addresses), entry)
             case Setup():
                 self.setup = entry
             case Choices():

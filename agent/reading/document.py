@@ -25,6 +25,7 @@ class Document:
     identity: Identity | None = None
     scanned_pages: int = 0  # which can be looked at, but have no text
     is_partial: bool = False  # only the abstract, or what a paywall leaves
+    has_body: bool = False  # its format shows that it is a whole paper
     paper_url: str = ""  # the PDF that a paper's own page names
 
     @property

@@ -2,6 +2,7 @@
 
 from agent.history.entries import Result
 from agent.history.sources import Source
+from agent.sources.cautions import flags
 from agent.sources.inferred_sources import inferred_sources
 from agent.text.tokens import clip
 
@@ -38,4 +39,4 @@ def describe(result: Result, limit: int) -> str:
     title = " ".join(source.title.split())
     if (start := clip(title, limit // 2)) != title:
         title = f"{start.rsplit(' ', 1)[0]}…"
-    return f"{title} {clip(source.url, 2 * limit)}".strip()
+    return f"{flags(source)}{title} {clip(source.url, 2 * limit)}".strip()

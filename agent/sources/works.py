@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
+from agent.catalogues.identifiers import identifiers_of
 from agent.history.entries import Result
 from agent.history.records import UNKNOWN
 from agent.history.sources import Source
@@ -48,7 +49,8 @@ class Works:
             for source in found:
                 redirected = whole.url if whole and source.read else ""
                 record = source.record
-                self._join(_Sighting(len(self.results), source, result), source.url, record.doi, redirected)
+                names = (record.doi, *(each.url for each in identifiers_of(record)), redirected)
+                self._join(_Sighting(len(self.results), source, result), source.url, *names)
                 if record.authors and record.year:
                     self._credits[_last_name(record.authors[0].cited_as), record.year] = source.url
                 if not is_web(source.url):
@@ -112,5 +114,6 @@ def _merged(sightings: list[_Sighting]) -> Work:
     results = {each.result.id: each.result for each in newest if each.source.read == known[0].read}
     addresses = dict.fromkeys(source.url for source in known)
     details["record"] = UNKNOWN
+    details["version"] = min(known, key=lambda each: (not each.read, each.version == "abstract")).version
     source = replace(known[0], **details).described(*(each.record for each in known))
     return Work(source, tuple(results.values()), tuple(addresses))

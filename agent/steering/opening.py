@@ -45,7 +45,7 @@ def resuming_entries(role: Role) -> list[Entry]:
     if (
         isinstance(said := log.entries[last], Interjection)
         and said.speaker == "satchel"
-        and not said.makes_room
+        and not (said.makes_room or said.about)
     ):
         return [Resumption(), Interjection(_GO_ON, "satchel")]  # it may have been told to call no tools
     if not turn.steps or isinstance(said, Interjection):

@@ -20,6 +20,7 @@ class Proposal:
     always: str  # that choice, in words
     refusal: str  # for the model, where nobody can be asked
     is_repeat: bool = False  # an earlier attempt at this turn may have run the tool already
+    has_once: bool = True  # not so for a question that is never asked again
 
 
 class Consent:

@@ -63,7 +63,7 @@ class FakeCatalogues:
             EUROPEPMC: self.europepmc,
             ARXIV: _arxiv,
         }
-        for name in ("OPENALEX", "CROSSREF", "EUROPEPMC"):
+        for name in ("OPENALEX", "CROSSREF", "EUROPEPMC", "ARXIV"):
             monkeypatch.delenv(f"SATCHEL_{name}_URL")
 
     @property

@@ -4,6 +4,7 @@ from agent.history import entries as e
 from agent.history import runs
 from agent.history.checks import Citation, TurnEnd, Verification
 from agent.history.messages import AssistantMessage, Native, ToolCall, ToolSchema
+from agent.history.records import Record
 from agent.history.request import Composition, Usage
 from agent.history.sources import Source
 from agent.settings import Access
@@ -32,6 +33,7 @@ ENTRIES = [
     e.Reply(AssistantMessage("On **89%** of days.")),
     e.Rendition("r1", "receipt", "89%"),
     TurnEnd(CITATIONS),
+    e.Lookup("https://doi.org/10.1234/rain", Record(title="Rain"), ("https://a.example",)),
     e.Steer(1, "r1", "pin"),
     e.Summary("It rains.", 1, audit=(e.Fact("figure", "89%", "restored"),), cost=0.1),
     e.ReasoningStripped(),

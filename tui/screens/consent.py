@@ -13,8 +13,6 @@ from agent.tools.consent import Decision, Proposal
 from tui.safe_text import one_line, printable
 from tui.screens.interruption import Interruption
 
-_DECISIONS: tuple[Decision, ...] = ("no", "once", "always")
-
 
 class _Choices(OptionList):
     def action_cursor_up(self) -> None:
@@ -43,13 +41,14 @@ class AskConsent(Interruption[Decision]):
         yield from (Static(Content(one_line(reason, 200))) for reason in self._proposal.reasons)
         yield self._arguments
         always = Content(one_line(f"{self._proposal.always}, until Satchel is closed"))
-        yield _Choices("No", "Yes, once", always)
+        yield _Choices("No", *(["Yes, once"] if self._proposal.has_once else []), always)
 
     def action_page(self, direction: int) -> None:
         self._arguments.scroll_relative(y=direction * self._arguments.size.height, animate=False)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(_DECISIONS[event.option_index])
+        is_last = event.option_index == event.option_list.option_count - 1
+        self.dismiss("always" if is_last else "once" if event.option_index else "no")
 
 
 def _arguments(proposal: Proposal) -> Content:

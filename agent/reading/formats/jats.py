@@ -53,7 +53,7 @@ def read_jats(markup: str) -> Document:
     notes = [] if has_body else ["This is only the abstract. The file does not hold the paper's body."]
     notes += [f"Tables that are only pictures are not read ({pictured:.0f} of them)."] if pictured else []
     text = with_notes(f"# {record.title}\n\n{text}" if record.title else text, notes)
-    return Document(record.title, text, record=record, is_partial=not has_body)
+    return Document(record.title, text, record=record, is_partial=not has_body, has_body=has_body)
 
 
 def _parsed(markup: str) -> Any:

@@ -4,39 +4,34 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol, TypeVar
 
+from agent.catalogues.identifiers import Identifier, identifier_in, identifier_named, identifiers_of
+from agent.catalogues.lookup import Catalogues
 from agent.errors import ToolError
-from agent.history.blobs import Blob
 from agent.history.messages import Json, ToolSchema
-from agent.reading.document import Document, Elsewhere, NeedsBrowser
-from agent.reading.reader import read_document
+from agent.history.sources import Version
+from agent.sources.cautions import notices
+from agent.text.addresses import is_web
 from agent.tools.base import Findings, Traits, whole
 from agent.tools.fetch.addresses import AddressGuard
+from agent.tools.fetch.open_copy import OpenCopy, is_whole
+from agent.tools.fetch.pages import Page, Pages, Scraper
 
-if TYPE_CHECKING:
-    from agent.tools.fetch.download import Download, Downloader
-
-_Result = TypeVar("_Result")
 Permit = Callable[[str], Awaitable[str]]  # gives the address to fetch in its place, or raises NotRun
-_DEADLINE_SECONDS = 45
-_MOST_POINTERS = 3
 _MOST_AUTHORS = 6
-_LACKS_SCHEME = re.compile(r"(?!10\.\d{4,9}/)([\w-]+(\.[\w-]+)+|localhost)(:\d+)?([/?#]|$)")
-
-
-class Scraper(Protocol):
-    """A service that opens a page in a browser of its own."""
-
-    name: str
-
-    async def scrape(self, url: str) -> Document: ...
+_LACKS_SCHEME = re.compile(r"([\w-]+(\.[\w-]+)+|localhost)(:\d+)?([/?#]|$)")
+_VERSIONS: dict[Version, str] = {
+    "published": "as published",
+    "accepted": "the authors' accepted manuscript, which may differ from the published paper",
+    "preprint": "a preprint, before peer review",
+    "abstract": "ABSTRACT ONLY. No full text could be read; say so where you cite it",
+}
 
 
 class FetchPage:
     schema = ToolSchema(
         "fetch_page",
-        "Read a web page, PDF or file by URL",
+        "Read a page or file by URL, or a paper by DOI or PMID",
         {
             "type": "object",
             "properties": {
@@ -61,81 +56,66 @@ class FetchPage:
         allowed_hosts: Collection[str] = (),
         scraper: Scraper | None = None,
         permit: Permit | None = None,
+        catalogues: Catalogues | None = None,
+        may_look_up: Callable[[Identifier], bool] = lambda identifier: True,
     ) -> None:
-        self._guard = AddressGuard(allowed_hosts)
-        self._scraper, self._permit = scraper, permit
+        self._pages, self._permit = Pages(AddressGuard(allowed_hosts), scraper), permit
+        self._catalogues, self._may_look_up = catalogues or Catalogues(), may_look_up
 
     async def run(self, arguments: Json) -> Findings:
         url = arguments["url"].strip()
-        if _LACKS_SCHEME.match(url):
+        if not is_web(url) and (named := identifier_named(url)):
+            url = named.url
+        elif _LACKS_SCHEME.match(url):
             url = f"https://{url}"
         if self._permit:
             url = await self._permit(url)
         try:
-            return replace(await self._fetch(url), is_wanted_whole=bool(arguments.get("full")))
+            page = await self._read(url)
         except ToolError as error:
             raise ToolError(f"Could not read {url}: {error}") from error
+        return replace(_findings(page, url), is_wanted_whole=bool(arguments.get("full")))
 
-    async def _fetch(self, requested: str) -> Findings:
-        url, note, met_private_host = requested, "", False
-        for _ in range(_MOST_POINTERS + 1):
-            downloader = await asyncio.to_thread(self._new_downloader)
-            try:
-                download = await _in_time(downloader.get(url))
-                document = await _read(download)
-                file = await asyncio.to_thread(Blob.of, download.data) if document.pages else None
-                return replace(_findings(document, requested, download.url, note), file=file)
-            except Elsewhere as pointer:
-                url, note = pointer.url, f"{pointer} That page was read instead."
-                met_private_host |= downloader.met_private_host
-            except NeedsBrowser as obstacle:
-                if self._scraper is None or met_private_host or downloader.met_private_host:
-                    raise
-                note = f"{obstacle} Read through {self._scraper.name} instead."
-                return _findings(await _scraped(self._scraper, url, obstacle), requested, url, note)
-            except ToolError as error:
-                raise ToolError(f"It points to {url}. {error}" if note else str(error)) from error
-        raise ToolError(f"It only points to other pages, the last of them {url}.")
+    async def _read(self, url: str) -> Page:
+        """An identifier leads to the best copy. The address of one copy leads to others only if it must."""
+        if copy := self._open_copy(named := identifier_named(url)):
+            return await copy.read()
+        within = identifier_in(url)
+        try:
+            page = await self._pages.read(named.url if named and not is_web(url) else url)
+        except ToolError as error:
+            if copy := self._open_copy(within):
+                return await copy.instead_of(url, error)
+            raise
+        document = page.document
+        stated = next(iter(identifiers_of(document.record)), None)
+        is_suspect = within or document.is_partial
+        if stated and (is_suspect or document.paper_url) and not await asyncio.to_thread(is_whole, document):
+            if is_suspect and (copy := self._open_copy(stated)):
+                return await copy.instead_of(url, page)
+            if document.is_partial or document.paper_url:  # whose note tells the model where the rest is
+                return replace(page, version="abstract")
+        return replace(page, version="preprint") if within and within.scheme == "arxiv" else page
 
-    def _new_downloader(self) -> "Downloader":
-        from agent.tools.fetch.download import Downloader
-
-        return Downloader(self._guard)
-
-
-async def _in_time(work: Awaitable[_Result]) -> _Result:
-    try:
-        async with asyncio.timeout(_DEADLINE_SECONDS):
-            return await work
-    except TimeoutError:
-        raise ToolError(f"It took over {_DEADLINE_SECONDS} seconds.") from None
+    def _open_copy(self, identifier: Identifier | None) -> OpenCopy | None:
+        is_allowed = identifier and self._may_look_up(identifier)
+        return OpenCopy(identifier, self._catalogues, self._pages) if identifier and is_allowed else None
 
 
-async def _read(download: "Download") -> Document:
-    """Reading has its own deadline, since fifty documents may be waiting for a reader."""
-    may_be_a_book = download.data.startswith(b"%PDF-")
-    seconds = _DEADLINE_SECONDS * (4 if may_be_a_book else 1)
-    return await read_document(
-        download.data, content_type=download.content_type, url=download.url, seconds=seconds
-    )
-
-
-async def _scraped(scraper: Scraper, url: str, obstacle: NeedsBrowser) -> Document:
-    try:
-        return await _in_time(scraper.scrape(url))
-    except ToolError as error:
-        raise ToolError(f"{obstacle} {scraper.name} failed too: {error}") from error
-
-
-def _findings(document: Document, requested: str, final: str, note: str) -> Findings:
-    record = document.record
+def _findings(page: Page, requested: str) -> Findings:
+    document, record = page.document, page.document.record
     others = ["et al."] if record.authors[_MOST_AUTHORS:] else []
+    warning = notices(record) and f"{notices(record)}. Say so wherever you rely on this work."
     fields = {
         "Title": document.title,
-        "URL": final,
+        "URL": page.url,
         "Authors": "; ".join([*map(str, record.authors[:_MOST_AUTHORS]), *others]),
         "Date": document.date or record.year,
+        "In": record.container if record.doi else "",
         "DOI": record.doi,
-        "Note": note,
+        "Version": _VERSIONS.get(page.version),
+        "Note": " ".join(filter(None, (warning, *page.notes))),
     }
-    return whole(document, fields, dict.fromkeys((final, requested)))
+    findings = whole(document, fields, dict.fromkeys((page.url, requested)))
+    sources = tuple(replace(source, version=page.version) for source in findings.sources)
+    return replace(findings, sources=sources, file=page.file)

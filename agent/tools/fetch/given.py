@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 from urllib.parse import unquote, unquote_plus, urlsplit
 
+from agent.catalogues.identifiers import Identifier, identifier_named
 from agent.history.entries import ATTACH, Interjection, Question, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import ToolCall
 from agent.sources.origin import argument
-from agent.text.addresses import citables, is_web, same_source
+from agent.text.addresses import citables, identifiers, is_web, same_source
 from agent.tools.base import Traits
 from agent.tools.consent import Consent, Proposal
 from agent.tools.fetch.addresses import AddressGuard
@@ -63,6 +64,10 @@ class Gate:
                 _proposal(given or url, host, bool(given), is_online), may_ask=may_ask
             )
         return given or url
+
+    def may_look_up(self, identifier: Identifier) -> bool:
+        """With --search off, the catalogues hear only of what the user typed."""
+        return self._log.access.search != "off" or identifier in map(identifier_named, _typed(self._log))
 
     def _links_followed(self, log: Log) -> Counter[str]:
         fetches = (each for each in _results(log) if each.call.name == _FETCH and each.halt != "not_run")
@@ -146,6 +151,7 @@ def _typed(log: Log) -> Iterator[str]:
     for text in texts:
         yield from (each for each in _TYPED.findall(text[:20_000]) if not _FILE_ENDING.fullmatch(each))
         yield from (span.of(text) for span in citables(text))
+        yield from (each.url for span in identifiers(text) if (each := identifier_named(span.of(text))))
 
 
 def _links(result: Result) -> Iterator[str]:

@@ -13,14 +13,25 @@ from agent.tools.search.web_search import WebSearch
 from agent.tools.search.wikipedia import wikipedia
 
 _KEYED = {"brave": brave, "tavily": tavily, "firecrawl": firecrawl}
-SEARCH_CHOICES = ("auto", "ddgs", "searxng", *_KEYED)
+SEARCH_CHOICES = ("auto", "ddgs", "searxng", *_KEYED, "provider")
 
 
-def build_search(setting: str, searxng_url: str | None, catalogues: Catalogues | None = None) -> WebSearch:
+def build_search(
+    setting: str,
+    searxng_url: str | None,
+    catalogues: Catalogues | None = None,
+    provider: Service | None = None,
+) -> WebSearch:
+    """`provider` is asked first if it was chosen, and under `auto` once the free search has failed."""
     catalogues = catalogues or Catalogues()
     _key("openalex")  # so that one that cannot be sent is named now
     sources = [*paper_services(catalogues), wikipedia()]
-    return WebSearch(_web_services(setting, (searxng_url or "").strip()), sources, catalogues)
+    services = _web_services(setting, (searxng_url or "").strip())
+    if provider and setting == "provider":
+        services.insert(0, provider)
+    elif provider and setting == "auto" and services[-1].name == "ddgs":
+        services.append(provider)
+    return WebSearch(services, sources, catalogues)
 
 
 def build_scraper() -> FirecrawlScraper | None:

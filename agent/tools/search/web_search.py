@@ -10,6 +10,7 @@ from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
 from agent.tools.base import Findings, Traits
 from agent.tools.search.hits import Hit, listed
+from agent.tools.search.offer import NotOffered
 from agent.tools.search.papers import citations
 from agent.tools.search.service import Degraded, Service
 
@@ -63,12 +64,14 @@ class WebSearch:
         return _findings(hits, [heading])
 
     async def _search(self, query: str, source: str) -> Findings:
-        setbacks = []
+        setbacks: list[str] = []
         has_failed = False
         scraps: list[Hit] = []
         for service in self._chains[source]:
             try:
                 hits = await service.search(query)
+            except NotOffered as passed:
+                setbacks += filter(None, [str(passed)])
             except Degraded as degraded:
                 setbacks.append(f"{service.name} is degraded: {degraded}")
                 has_failed, scraps = True, degraded.hits

@@ -12,7 +12,7 @@ from agent.history.records import Name, Record
 from agent.processes import pool
 from agent.processes.child import Child
 from agent.processes.pool import POOL_SIZE, run_in_child
-from agent.tools.fetch import fetch_page
+from agent.tools.fetch import pages
 from agent.tools.fetch.fetch_page import FetchPage
 from agent.tools.search.setup import build_scraper
 from tests.fakes.search import KEY, SCRAPE, FakeSearch
@@ -113,7 +113,7 @@ async def test_fifty_pdfs_at_once_share_a_few_processes(web, monkeypatch):
 
 async def test_waiting_for_a_reader_is_no_part_of_the_deadline(web, monkeypatch):
     web.routes["/page"] = Reply(b"Plain words.", "text/plain")
-    monkeypatch.setattr(fetch_page, "_DEADLINE_SECONDS", 1)
+    monkeypatch.setattr(pages, "_DEADLINE_SECONDS", 1)
     busy = [run_in_child(partial(time.sleep, 1.2), seconds=30) for _ in range(POOL_SIZE)]
     *_, findings = await asyncio.gather(*busy, fetch())
     assert findings.text.endswith("Plain words.")
@@ -314,7 +314,7 @@ async def test_the_body_of_a_redirect_is_not_read(web):
     ids=["slow to arrive", "slow to read"],
 )
 async def test_the_deadline_covers_the_whole_fetch(web, monkeypatch, body):
-    monkeypatch.setattr(fetch_page, "_DEADLINE_SECONDS", 0.3)
+    monkeypatch.setattr(pages, "_DEADLINE_SECONDS", 0.3)
     web.routes["/page"] = Reply(body)
     with pytest.raises(ToolError, match=r"took over 0\.3 seconds"):
         await fetch()

@@ -7,10 +7,12 @@ import pytest
 
 from agent.history.sources import Source
 from agent.loop import run_turn
+from agent.reading.document import Document
 from agent.research.lead import Lead
 from agent.tools.attachment import read_attachment
 from agent.tools.base import Findings
 from agent.tools.fetch.fetch_page import FetchPage
+from agent.tools.fetch.pages import Page
 from agent.tools.search.web_search import WebSearch
 from tests.fakes.server import Call, Reply
 from tests.scripted_run import is_worker
@@ -28,13 +30,13 @@ def left(monkeypatch):
     async def fetch(self, url):
         fetched.append(url)
         links = " ".join(f"<{link}>" for link in LINKS) if "typed" in url else "<https://deeper.test/x>"
-        return Findings(f"URL: {url}\nSee {links}", (Source(url),))
+        return Page(Document("", f"See {links}"), url)
 
     async def search(self, arguments):
         urls = (HIT, arguments["query"])
         return Findings(" ".join(urls), tuple(Source(url, read=False) for url in urls))
 
-    monkeypatch.setattr(FetchPage, "_fetch", fetch)
+    monkeypatch.setattr(FetchPage, "_read", fetch)
     monkeypatch.setattr(WebSearch, "run", search)
     return fetched
 

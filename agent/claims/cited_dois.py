@@ -1,0 +1,47 @@
+"""What the catalogues have against a reference: a notice, or a DOI that is nobody's or another work's."""
+
+from typing import Literal, NamedTuple
+
+from agent.catalogues.identifiers import Identifier, identifier_named
+from agent.catalogues.titles import names_another
+from agent.history.checks import Reference
+from agent.history.log import Log
+from agent.history.records import UpdateKind, distinct
+from agent.sources.cautions import PARTS, notice
+from agent.text.addresses import citables
+
+
+class Caution(NamedTuple):
+    kind: UpdateKind | Literal["unregistered_doi", "another_title", "abstract_only", "preprint"]
+    text: str
+
+    @property
+    def is_grave(self) -> bool:
+        return self.kind not in ("correction", "abstract_only", "preprint")
+
+
+def cited_dois(reference: Reference) -> list[Identifier]:
+    written = (reference.address, *(span.of(reference.text) for span in citables(reference.text)))
+    named = (identifier_named(each.replace("\\_", "_")) for each in written)
+    return list(dict.fromkeys(each for each in named if each and each.scheme == "doi"))
+
+
+def cautions(log: Log, reference: Reference) -> tuple[Caution, ...]:
+    """The gravest first. They can grow after the turn has ended, as look-ups come back."""
+    source = reference.source and log.completed(reference.source)
+    updates, faults = [*source.record.updates] if source else [], []
+    for doi in cited_dois(reference):
+        if (lookup := log.lookups.get(doi.url)) is None:
+            continue
+        if lookup.record is None:
+            faults.append(Caution("unregistered_doi", f"No such DOI is registered: {doi.value}"))
+        elif names_another(reference.text, lookup.record):
+            faults.append(Caution("another_title", f"This DOI belongs to “{lookup.record.title}”"))
+        else:
+            updates += lookup.record.updates
+    found = [*faults, *(Caution(update.kind, notice(update)) for update in distinct(updates))]
+    if source and source.version in PARTS:
+        found.append(
+            Caution("abstract_only" if source.version == "abstract" else "preprint", PARTS[source.version])
+        )
+    return tuple(found)
