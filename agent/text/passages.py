@@ -7,11 +7,23 @@ from typing import NamedTuple
 
 # In UTF-8 bytes, which follow tokens across scripts far better than characters do.
 _SHORTEST, _USUAL, _LONGEST = 160, 1200, 1800
+_LONGEST_TABLE = 4000  # with its caption
 _LONGEST_SENTENCE = 400  # characters
 _VISIBLE = re.compile(r"\S")
 _PAGE = re.compile(r"\[Page (?<![^\n]\[Page )(\d{1,6})\]\r?$", re.MULTILINE)
 _NEW_PAGE = re.compile(r"\n(?=\[Page \d+\])")
 _NEW_BLOCK = re.compile(r"\n(?=[ \t\r]*\n|#{1,6} )")
+_CAPTION = (
+    r"[*_]*(?i:(?:supplementa\w+ |extended data |appendix )?(?:%s) ?"
+    r"(?:(?:[A-Z]\.?)?\d++(?:[.-]\d+)*+|[IVX]++))"
+    r"(?![a-z,;)]| ?\([a-z]\)| [a-zß-ÿа-я]{2})"  # "Table 3 shows" begins a sentence
+)
+TABLE_CAPTION = re.compile(_CAPTION % r"tab(?:le|elle|leau|la|ela|\.)|таблица|表")
+FIGURE_CAPTION = re.compile(_CAPTION % r"fig(?:ure|ura|\.)?|abb(?:ildung|\.)|рис(?:унок|\.)|[图図]")
+_ROWS = r"(?:\|.*(?:\n|\Z))++"
+_PARAGRAPH = rf"(?={TABLE_CAPTION.pattern})(?:[^|\n].*(?:\n|\Z))++"
+# A caption that stands on the line before a table is that table's, and never the one's above it.
+_TABLE = re.compile(rf"^(?:{_PARAGRAPH}\n?{_ROWS}|{_ROWS}\n{_PARAGRAPH}(?!\|))", re.MULTILINE)
 _SENTENCE_END = re.compile(
     r"""[.!?](?<!\b[A-Z]\.)(?<!\bal\.)(?<!\b[DM]r\.)(?<!\n\d\.)(?<!\b[Ff]ig\.)(?<!\bFigs\.)(?<!\b(?:Eq|vs|pp)\.)"""
     r"""(?<!\be\.g\.)(?<!\bi\.e\.)["'”’)\]*]*(?=\s++[^a-z])"""
@@ -29,7 +41,10 @@ class Span(NamedTuple):
 
 
 def passages(text: str) -> Iterator[Span]:
-    """Paragraphs, with short ones joined and long ones divided. None runs over the end of a PDF page."""
+    """Paragraphs, with short ones joined and long ones divided. None runs over the end of a PDF page.
+
+    A table and its caption are one passage.
+    """
     at = 0
     while visible := _VISIBLE.search(text, at):
         span = passage_at(text, visible.start())
@@ -42,12 +57,18 @@ def passage_at(text: str, start: int) -> Span:
     window = text[start : start + _LONGEST]
     width = len(window.encode(errors="replace")) / len(window) if window else 1
     shortest, usual, longest = (int(size / width) for size in (_SHORTEST, _USUAL, _LONGEST))
-    window = window[:longest]
+    window = text[start : start + int(_LONGEST_TABLE / width)]
     if found := _NEW_PAGE.search(window):
         window = window[: found.start()]
-    if found := _NEW_BLOCK.search(window, shortest):
-        window = window[: found.start()]
-    elif len(window) == longest and start + longest < len(text):
+    block = _NEW_BLOCK.search(window, shortest, longest)
+    table = _TABLE.search(window) if "\n|" in window else None
+    if table and table.start() < (block.start() if block else shortest):
+        is_cut = table.end() == int(_LONGEST_TABLE / width)
+        end = window.rfind("\n", shortest) if is_cut else table.end()
+        window = window[: end if end > 0 else longest]
+    elif block:
+        window = window[: block.start()]
+    elif len(window) > longest:
         window = window[: last_break(window, shortest, usual)]
     return Span(start, start + len(window.rstrip()))
 

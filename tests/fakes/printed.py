@@ -30,11 +30,15 @@ def rule(y, left=72, right=540):
     return f"{left} {792 - y} m {right} {792 - y} l S\n"
 
 
-def picture():
-    return "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI Q\n"
+def box(x, y, wide, tall):
+    return f"{x} {792 - y - tall} {wide} {tall} re f\n"
 
 
-def printed(*pages, info="", catalog=""):
+def picture(x=0, y=0, wide=612, tall=792):
+    return f"q {wide} 0 0 {tall} {x} {792 - y - tall} cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI Q\n"
+
+
+def printed(*pages, info="", catalog="", annotations="", bold="Times-Bold"):
     pairs = " ".join(f"<{code:x}> <{each.encode('utf-16-be').hex()}>" for code, each in GLYPHS.items())
     meanings = (
         "1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfrange <20> <7e> <0020> endbfrange "
@@ -50,13 +54,13 @@ def printed(*pages, info="", catalog=""):
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
         _stream(meanings),
         f"{font}Times-Roman>>",
-        f"{font}Times-Bold>>",
+        f"{font}{bold}>>",
         f"<<{info}>>",
     ]
     for page in pages:
         objects += [
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</R 4 0 R/B 5 0 R>>>>"
-            f"/Contents {len(objects) + 2} 0 R>>",
+            f"/Annots[{annotations}]/Contents {len(objects) + 2} 0 R>>",
             _stream(page),
         ]
     body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))

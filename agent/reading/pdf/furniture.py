@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from agent.reading.pdf.labels import CAPTION, DOI
 from agent.reading.pdf.line_numbers import line_numbers
@@ -14,11 +15,16 @@ _NUMBER = re.compile(r"\d{1,9}|^[ivxl]+$")
 _PAGE_NUMBER = re.compile(r"[-–— ]*(?:page )?(\d{1,4})(?: ?(?:of|/) ?\d+)?[-–— ]*", re.I)
 _DEEPEST = 3  # rows from the top or the foot
 _REACH = 4  # pages. A head may change with each chapter, and differ between left and right
+_WATERMARK = 40  # points
 _Seen = dict[str, list[tuple[int, Line]]]
 
 
-def remove_furniture(pages: list[Page]) -> list[str]:
-    """Returns the text that went from the first page, which often says where a paper was published."""
+class Furniture(NamedTuple):
+    first_page: list[str]  # which often says where a paper was published
+    watermarks: list[str]  # which may say that it is a draft, or retracted
+
+
+def remove_furniture(pages: list[Page]) -> Furniture:
     margins = [[rows for sheet in page.sheets for rows in _margins(sheet, page)] for page in pages]
     seen: _Seen = defaultdict(list)
     for number, bands in enumerate(margins):
@@ -26,6 +32,7 @@ def remove_furniture(pages: list[Page]) -> list[str]:
             seen[_pattern(line)].append((number, line))
     found = {line for alike in seen.values() for line in _recurring(alike)}
     removed: list[str] = []
+    watermarks: set[str] = set()
     for number, (page, bands) in enumerate(zip(pages, margins, strict=True)):
         gone = {line for band in bands for line in _furniture_in(band, found, number)}
         if len(gone) == len(page.lines) and not page.is_picture:
@@ -36,8 +43,10 @@ def remove_furniture(pages: list[Page]) -> list[str]:
             for band in bands:
                 gone -= _citation_in(band)
         for sheet in page.sheets:
+            large = (line for line in sheet.lines if line in gone and line.size >= _WATERMARK)
+            watermarks.update(line.text for line in large if not line.text.isdecimal())
             sheet.lines = [line for line in sheet.lines if line not in gone]
-    return removed
+    return Furniture(removed, sorted(watermarks))
 
 
 def _margins(sheet: Sheet, page: Page) -> Iterator[list[Line]]:
@@ -111,4 +120,4 @@ def _furniture_in(band: list[Line], recurring: set[Line], page_index: int) -> It
 
 def _is_content(line: Line) -> bool:
     """A slide's title, or the caption of a table that goes on."""
-    return 13 < line.size < 40 or bool(CAPTION.match(line.text))
+    return 13 < line.size < _WATERMARK or bool(CAPTION.match(line.text))

@@ -1,13 +1,11 @@
 """The glyphs of a page, from pdfium, each with its text, its place and its style."""
 
 import ctypes
-import math
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from functools import cache
 from itertools import accumulate, compress, pairwise, repeat
 
 import pypdfium2 as pdfium
@@ -25,7 +23,7 @@ from agent.reading.pdf.letters import (
     ligature_text,
     near_accents,
 )
-from agent.reading.pdf.shapes import Style, Word
+from agent.reading.pdf.shapes import Style, Word, turning
 from agent.reading.pdf.tex_signs import hangs, tex_sign
 
 _LINE_END_HYPHEN = "\x02"  # pdfium's code for one
@@ -35,12 +33,12 @@ _WIDEST_LETTERS = 0.7  # ems on average. Any wider, and there may be gaps betwee
 _Box = tuple[float, float, float, float]
 
 
-def read_glyphs(page: pdfium.PdfPage) -> dict[int, list[Word]]:
+def read_glyphs(page: pdfium.PdfPage, unseen: set[int]) -> dict[int, list[Word]]:
     """Single glyphs and runs of plain ones, in the order of drawing, by the angle at which they stand."""
     by_angle: dict[int, list[Word]] = defaultdict(list)
     with closing(page.get_textpage()) as text_page:
         last_box = None
-        for angle, glyph, box in _characters(text_page.raw, page.get_bbox()):
+        for angle, glyph, box in _characters(text_page.raw, page.get_bbox(), unseen):
             glyphs = by_angle[angle]
             if glyphs and (last := glyphs[-1]).left == glyph.left and _is_one_glyph(last, glyph):
                 # pdfium turns right-to-left text round letter by letter, even within a glyph.
@@ -57,7 +55,7 @@ def read_glyphs(page: pdfium.PdfPage) -> dict[int, list[Word]]:
     return by_angle
 
 
-def _characters(text: object, visible: _Box) -> Iterator[tuple[int, Word, float]]:
+def _characters(text: object, visible: _Box, unseen: set[int]) -> Iterator[tuple[int, Word, float]]:
     """Each with its angle, and the left of its box.
 
     Calls to pdfium are most of the time that a PDF takes, so a run of plain letters is measured by its ends.
@@ -82,16 +80,20 @@ def _characters(text: object, visible: _Box) -> Iterator[tuple[int, Word, float]
         if angle:
             left, baseline = left * cos - baseline * sin, left * sin + baseline * cos
             right = max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin)
+        is_off_page = (
+            box.right < visible[0] or box.top < visible[1] or box.left > visible[2] or box.bottom > visible[3]
+        )
         if first == last:
             letters = _letter(text, first, letters, style, first in unnamed)
         elif (
             not 0 < right - left < _WIDEST_LETTERS * style.size * len(letters)
             or owner_of(text, last) != run
             or hangs(style.font)
+            or is_off_page
         ):
             pieces += ((index, index + 1) for index in reversed(range(first, end)))
             continue
-        if box.right < visible[0] or box.top < visible[1] or box.left > visible[2] or box.bottom > visible[3]:
+        if is_off_page or run in unseen:
             continue
         yield angle, Word(letters, left, max(left, right), baseline, style, first, follows_space), box.left
         follows_space = False
@@ -113,11 +115,6 @@ def _pieces(codes: str, unnamed: set[int]) -> list[tuple[int, int]]:
     for index in unnamed.union(near_accents(codes)):
         apart[index] = UNKNOWN
     return list(pairwise(accumulate(map(len, _PIECE.findall("".join(apart))), initial=0)))
-
-
-@cache
-def turning(angle: int) -> tuple[float, float]:
-    return round(math.cos(math.radians(angle)), 6), round(math.sin(math.radians(angle)), 6)
 
 
 def _is_one_glyph(first: Word, second: Word) -> bool:

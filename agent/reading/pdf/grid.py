@@ -46,7 +46,8 @@ def table_of(lines: list[Line], sheet: Sheet) -> Table | None:
     if sum(sum(map(bool, row)) > 1 for row in cells) < 2:
         return None
     cells = [row[::-1] for row in cells] if is_leftwards else cells
-    return Table(cells, left, right, printed[0].y, printed[0].size, min(line.drawn for line in lines))
+    drawn = min(line.drawn for line in lines)
+    return Table(cells, left, right, printed[0].y, printed[0].size, drawn, printed[-1].y)
 
 
 def _by_column(row: list[Line], gaps: list[float]) -> dict[int, Line]:

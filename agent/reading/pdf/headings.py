@@ -10,7 +10,7 @@ from agent.reading.pdf.paragraphs import Block, Paragraph
 from agent.reading.pdf.shapes import Style
 
 _STANDARD = re.compile(r"abstract|references|bibliography|acknowledge?ments?", re.I)
-_NO_HEADING = re.compile(r"[@\ufffd\\{}]|^\D.*=|https?:|\. \. \.|\.{4}|[,;]$|^[•(\[“\"‘]")
+_NO_HEADING = re.compile(r"[@©\ufffd\\{}]|^\D.*=|https?:|\. \. \.|\.{4}|[,;]$|^[•(\[“\"‘]")
 _DATE = re.compile(r"(\d\d?\.? )?\w+ (\d\d?, )?(19|20)\d\d")
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3400-\u9fff]{2}")
 _LONGEST = 160
@@ -84,6 +84,8 @@ def _those_over_text(blocks: list[Block], candidates: set[Paragraph]) -> list[Pa
         depth = _numbered_depth(block)
         if not isinstance(following, Paragraph):
             leads_on = True
+        elif following.text[0].islower() and following.lines[0].y < block.lines[0].y:
+            leads_on = False  # a footer, with the sentence before it going on in the next column or page
         elif following in candidates:
             is_above = _rank(block) > _rank(following) or (depth > 0 and _numbered_depth(following) > 0)
             leads_on = is_above and kept[-1:] == [following]

@@ -18,6 +18,8 @@ _STAND_IN = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2e80-\u2fdf\uf900-\ufaff\U0
 _NO_LETTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff]")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _BULLETS = str.maketrans(dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf076", "•"))  # as Word draws them
+_SYMBOL_FONT = re.compile(r"(Symbol|Webdings|Wingdings) ?([23])?(?:MT|[-,]\w+)?")
+_MISNAMED_SYMBOL, _MISNAMED_DINGBAT = re.compile("[A-Za-z\uf020-\uf0ff]"), re.compile("[!-\xff\uf020-\uf0ff]")
 _TEX_CODES = str.maketrans(
     dict(
         zip(
@@ -45,6 +47,10 @@ def is_right_to_left(text: str) -> bool:
     return bool(_RIGHT_TO_LEFT.search(text))
 
 
+def is_unreadable(text: str) -> bool:
+    return text.count(UNKNOWN) > len(text) / 2
+
+
 def is_accent(text: str) -> bool:
     return text in _ACCENTS
 
@@ -65,7 +71,7 @@ def ligature_text(letters: str) -> str:
 
 def as_letters(glyphs: list[Word]) -> list[Word]:
     for glyph in glyphs:
-        if not (glyph.text.isascii() and glyph.text.isprintable()):
+        if not (glyph.text.isascii() and glyph.text.isprintable()) or _symbol_font(glyph.style.font):
             glyph.text = _plain(glyph.text, glyph.style.font)
     glyphs = [glyph for glyph in glyphs if glyph.text]
     text = "".join([glyph.text for glyph in glyphs])
@@ -82,7 +88,19 @@ def _plain(glyph: str, font: str) -> str:
     text = glyph.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = _STAND_IN.sub(lambda shape: unicodedata.normalize("NFKC", shape[0]), text)
     text = text.translate(_BULLETS if font else _TEX_CODES).replace("\xad", BROKEN)
+    if name := _symbol_font(font):
+        from agent.reading.formats.office import drawn
+
+        misnamed = _MISNAMED_SYMBOL if name == "Symbol" else _MISNAMED_DINGBAT
+        text = misnamed.sub(lambda code: drawn(code[0], name), text)
     return _NO_LETTER.sub(UNKNOWN, _INVISIBLE.sub("", text))
+
+
+@lru_cache(maxsize=256)
+def _symbol_font(font: str) -> str:
+    """The name that Word has for it, if it draws μ for m, or a tick for ü."""
+    found = _SYMBOL_FONT.fullmatch(font)
+    return " ".join(filter(None, found.groups())) if found else ""
 
 
 def _close_up_clusters(glyphs: list[Word]) -> None:

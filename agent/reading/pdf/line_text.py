@@ -42,7 +42,7 @@ def text_of(words: list[Word], baseline: float, size: float) -> str:
         pieces += texts
         was_marked = marked != raised
     text = in_reading_order(pieces) if is_mixed else "".join(pieces)
-    text = _TEX_LOGO.sub("LaTeX", text).replace("\u0338 =", "≠").replace("\u0338=", "≠")
+    text = _TEX_LOGO.sub("LaTeX", text).replace("\u0338 =", "≠").replace("\u0338=", "≠").replace("↦→", "↦")
     return _UNNAMED_BULLET.sub("•", " ".join(text.split()))
 
 

@@ -5,12 +5,15 @@ from contextlib import closing
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from agent.reading.pdf.drawings import read_drawings, rules_of
+from agent.reading.pdf.annotations import read_annotations
+from agent.reading.pdf.drawings import read_drawings
 from agent.reading.pdf.fractions import with_fractions
 from agent.reading.pdf.glyphs import read_glyphs
-from agent.reading.pdf.letters import UNKNOWN, as_letters
+from agent.reading.pdf.letters import UNKNOWN, as_letters, is_unreadable
 from agent.reading.pdf.lines import lines_of
-from agent.reading.pdf.shapes import Page, Sheet
+from agent.reading.pdf.rules import rules_of
+from agent.reading.pdf.shapes import Box, Page, Sheet
+from agent.reading.pdf.strikes import mark_strikes
 
 _OUTLINED_TEXT = 1000  # segments, on a page whose letters were turned into shapes
 
@@ -18,36 +21,38 @@ _OUTLINED_TEXT = 1000  # segments, on a page whose letters were turned into shap
 def read_page(pdf: pdfium.PdfDocument, index: int) -> Page:
     try:
         with closing(pdf[index]) as page:
-            if not _has_filled_in_text(page):
-                return _contents(page)
+            added = read_annotations(page)
+            if not added.change_the_text:
+                return _contents(page, added.comments)
             raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
         with closing(pdf[index]) as page:  # flattening shows only in a page that is loaded anew
-            return _contents(page)
+            return _contents(page, added.comments)
     except pdfium.PdfiumError:
-        return Page([], is_damaged=True)
+        return Page([], Box(0, 0, 0, 0), is_damaged=True)
 
 
-def _has_filled_in_text(page: pdfium.PdfPage) -> bool:
-    """A form's answers, and text typed over a page, are kept apart from the page's own."""
-    kinds = set()
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        kinds.add(raw.FPDFAnnot_GetSubtype(annotation := raw.FPDFPage_GetAnnot(page, index)))
-        raw.FPDFPage_CloseAnnot(annotation)
-    return bool(kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT})
-
-
-def _contents(page: pdfium.PdfPage) -> Page:
+def _contents(page: pdfium.PdfPage, comments: list[str]) -> Page:
     drawings = read_drawings(page)
     sheets = []
-    for angle, glyphs in sorted(read_glyphs(page).items(), key=lambda each: -len(each[1])):
+    for angle, glyphs in read_glyphs(page, drawings.unseen).items():
         level, upright = rules_of(drawings.edges, angle)
-        if lines := lines_of(with_fractions(as_letters(glyphs), level)):
-            sheets.append(Sheet(lines, level, upright))
+        mark_strikes(letters := as_letters(glyphs), level)
+        if lines := lines_of(with_fractions(letters, level)):
+            sheets.append(Sheet(lines, level, upright, angle))
+    sheets.sort(key=lambda sheet: -sum(len(line.text) for line in sheet.lines))
     text = "".join(line.text for sheet in sheets for line in sheet.lines)
-    if is_garbled := text.count(UNKNOWN) > len(text) / 2:
+    if is_garbled := is_unreadable(text):
         for sheet in sheets:
             sheet.lines = [line for line in sheet.lines if UNKNOWN not in line.text]
     is_picture = drawings.pictured > 0.5 or drawings.segments > _OUTLINED_TEXT
     if not text:
         is_picture = bool(drawings.pictured or drawings.segments)
-    return Page(sheets, is_picture, is_garbled)
+    return Page(
+        sheets,
+        drawings.page,
+        drawings.graphics,
+        comments,
+        is_picture,
+        is_garbled,
+        has_hidden_text=drawings.has_hidden_text,
+    )

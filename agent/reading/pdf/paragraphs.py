@@ -1,15 +1,18 @@
 """A page's lines into paragraphs. One may go on from the foot of a column to the head of the next."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 
 from agent.reading.pdf.direction import reads_leftwards
 from agent.reading.pdf.labels import CAPTION, LIST_ITEM, SECTION_NUMBER, SENTENCE_END
 from agent.reading.pdf.letters import BROKEN
-from agent.reading.pdf.shapes import Item, Line, Style, Table, usual_style
+from agent.reading.pdf.shapes import Box, Item, Line, Style, Table, usual_style
 from agent.reading.pdf.wrapping import unwrapped
 
+_FOOTER = re.compile(r"©|^(Copyright|Permission|Proceedings|Correspond|Preprint|[*∗†‡^]|\d\.? )")
 _MOST_BETWEEN = 6  # footnotes, captions and tables that part the halves of a paragraph
 
 
@@ -26,6 +29,10 @@ class Paragraph:
     @property
     def style(self) -> Style:
         return usual_style(self.lines)
+
+    @property
+    def box(self) -> Box:
+        return reduce(Box.around, (line.box for line in self.lines))
 
 
 Block = Paragraph | Table
@@ -63,7 +70,10 @@ def _start_of(rest: Paragraph, before: list[Block]) -> Paragraph | None:
             last = block.lines[-1]
             is_unfinished = not SENTENCE_END.search(last.text) and len(last.text) > 20
             reads_on = first.text[0].islower() or (len(block.lines) > 1 and not LIST_ITEM.match(first.text))
-            return block if is_unfinished and reads_on and last.style == first.style else None
+            if is_unfinished and reads_on and last.style == first.style:
+                return block
+            if not (first.text[0].islower() and _FOOTER.search(block.text, 0, 60)):
+                return None
     return None
 
 

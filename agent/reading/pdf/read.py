@@ -10,6 +10,8 @@ import pypdfium2 as pdfium
 from agent.errors import ToolError
 from agent.history.records import Name, Record
 from agent.reading.document import Document
+from agent.reading.pdf.figures import take_figures
+from agent.reading.pdf.floats import with_floats
 from agent.reading.pdf.front_matter import front_of
 from agent.reading.pdf.furniture import remove_furniture
 from agent.reading.pdf.headings import mark_headings
@@ -29,17 +31,23 @@ _MOST_BOOKMARKS = 5000
 
 
 def read_pdf(data: bytes) -> Document:
-    pages, stated, bookmarks = _opened(data)
-    margins = "\n".join(remove_furniture(pages))
+    pages, stated, bookmarks, notes = _opened(data)
+    furniture = remove_furniture(pages)
+    margins = "\n".join(furniture.first_page)
+    if furniture.watermarks:
+        notes.append(f"Its pages bear the watermark {' '.join(furniture.watermarks)[:100]!r}.")
     scans = sum(map(is_scan, pages))
     if not (lines := [line for page in pages for line in page.lines]) and not scans:
         is_damaged = any(page.is_damaged for page in pages)
         raise ToolError("It is a damaged or incomplete PDF." if is_damaged else "Its pages are blank.")
     if not lines:
-        return Document("", markdown(pages, [[] for _ in pages]), pages=len(pages), scanned_pages=scans)
+        return Document(
+            "", markdown(pages, [[] for _ in pages], notes), pages=len(pages), scanned_pages=scans
+        )
     body = usual_style(lines)
+    figures = [[] if is_scan(page) else take_figures(page, body) for page in pages]
     blocks = [[block for sheet in page.sheets for block in blocks_of(columns_of(sheet))] for page in pages]
-    first, last = (_paragraphs(next(filter(None, each))) for each in (blocks, reversed(blocks)))
+    first, last = (_paragraphs(next(filter(None, each), [])) for each in (blocks, reversed(blocks)))
     front = front_of(first, stated, body)
     if front.heading:
         front.heading.level = 1
@@ -51,23 +59,30 @@ def read_pdf(data: bytes) -> Document:
         year=own_year(margins, first_page),
         doi=own_doi(data, stated["Subject"], margins, first_page, last_page),
     )
-    text = markdown(pages, blocks, is_typewritten=body.is_fixed)
+    text = markdown(pages, list(map(with_floats, blocks, figures)), notes, is_typewritten=body.is_fixed)
     return Document(front.title, text, record=record, pages=len(pages), scanned_pages=scans)
 
 
-def _opened(data: bytes) -> tuple[list[Page], dict[str, str], set[str]]:
-    """The pages, what the file states about itself, and the titles of its bookmarks."""
+def _opened(data: bytes) -> tuple[list[Page], dict[str, str], set[str], list[str]]:
+    """The pages, what the file states about itself, the titles of its bookmarks, and notes for a reader."""
     try:
         with _PDFIUM, closing(pdfium.PdfDocument(_BOUND_ON_THE_RIGHT.sub(rb"\1/L2R", data))) as pdf:
             if len(pdf) > _MOST_PAGES:
                 raise ToolError(f"This PDF has {len(pdf):,} pages. The limit is {_MOST_PAGES:,}.")
             pages = [read_page(pdf, index) for index in range(len(pdf))]
             bookmarks = {each.get_title() for each in islice(pdf.get_toc(), _MOST_BOOKMARKS)}
-            return pages, pdf.get_metadata_dict(), bookmarks
+            return pages, pdf.get_metadata_dict(), bookmarks, _attachments(pdf)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise ToolError("It is an encrypted PDF, which needs a password.") from error
         raise ToolError("It is a damaged or incomplete PDF.") from error
+
+
+def _attachments(pdf: pdfium.PdfDocument) -> list[str]:
+    """A note that names them. Acrobat attaches its own settings."""
+    names = (pdf.get_attachment(index).get_name() for index in range(min(pdf.count_attachments(), 10)))
+    listed = ", ".join(repr(name[:60]) for name in names if not name.endswith(".joboptions"))
+    return [f"Files within this PDF were not read: {listed}."] if listed else []
 
 
 def _paragraphs(blocks: list[Block]) -> list[Paragraph]:

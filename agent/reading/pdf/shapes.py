@@ -3,11 +3,72 @@
 Places are in points, x to the right and y down, with the text turned upright. An em is the size of the type.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
+
+Edge = tuple[tuple[float, float], tuple[float, float]]  # its ends, in the PDF's own coordinates
+
+
+@cache
+def turning(angle: int) -> tuple[float, float]:
+    return round(math.cos(math.radians(angle)), 6), round(math.sin(math.radians(angle)), 6)
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def is_in_line_with(self, other: "Box") -> bool:
+        """Whether one stands over the other."""
+        return self.left < other.right and other.left < self.right
+
+    def meets(self, other: "Box", reach: float = 0) -> bool:
+        return (
+            self.top - reach <= other.bottom
+            and other.top - reach <= self.bottom
+            and self.left - reach <= other.right
+            and other.left - reach <= self.right
+        )
+
+    def within(self, other: "Box") -> "Box":
+        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def around(self, other: "Box") -> "Box":
+        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+    def turned(self, angle: int) -> "Box":
+        """From the page's own axes to those of text that is written at this angle."""
+        cos, sin = turning(angle)
+        corners = [(x, y) for x in (self.left, self.right) for y in (self.top, self.bottom)]
+        xs, ys = [x * cos - y * sin for x, y in corners], [x * sin + y * cos for x, y in corners]
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+class Graphic(NamedTuple):
+    """An image, a path or a shading, or several that touch."""
+
+    box: Box
+    bends: int  # segments that are curved or slanted, as no table's are
+    is_image: bool
 
 
 class Style(NamedTuple):
@@ -51,6 +112,10 @@ class Line:
     def width(self) -> float:
         return self.right - self.left
 
+    @property
+    def box(self) -> Box:
+        return Box(self.left, self.y - 0.7 * self.size, self.right, self.y)
+
 
 @dataclass(slots=True, eq=False)
 class Table:
@@ -60,6 +125,11 @@ class Table:
     y: float
     size: float
     drawn: int
+    bottom: float
+
+    @property
+    def box(self) -> Box:
+        return Box(self.left, self.y - 0.7 * self.size, self.right, self.bottom)
 
 
 Item = Line | Table
@@ -80,14 +150,19 @@ class Sheet:
     lines: list[Line]
     level_rules: list[Rule] = field(default_factory=list)
     upright_rules: list[Rule] = field(default_factory=list)
+    angle: int = 0
 
 
 @dataclass(slots=True)
 class Page:
     sheets: list[Sheet]  # the fullest first
+    box: Box
+    graphics: list[Graphic] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
     is_picture: bool = False
     is_garbled: bool = False
     is_damaged: bool = False
+    has_hidden_text: bool = False
 
     @property
     def lines(self) -> list[Line]:

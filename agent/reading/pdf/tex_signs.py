@@ -4,14 +4,16 @@ from functools import lru_cache
 
 _SIGNS = {
     ("CMEX", "LMMATHEXTENSION"): {
-        "∑": b"PX", "∏": b"QY", "∫": b"RZ", "√": b"pqrs", "(": b"\x00\x10\x12", ")": b"\x01\x11\x13!",
+        "∑": b"PX", "∏": b"QY", "∫": b"RZ", "√": b"pqrs", "|": b"\x0c", "‖": b"\x0d",
+        "(": b"\x00\x10\x12", ")": b"\x01\x11\x13!",
         "[": b'\x02\x14h"', "]": b"\x03\x15i#", "{": b"\x08\x1an(", "}": b"\x09\x1bo)",
     },
     ("CMSY", "LMMATHSYMBOLS"): {
         "∓": b"\x07", "⊙": b"\x0c", "≪": b"\x1c", "≫": b"\x1d", "≃": b"'", "′": b"0", "\u0338": b"6",
-        "⊤": b">", "⟨": b"h", "⟩": b"i", "‖": b"k",
+        "⊤": b">", "⟨": b"h", "⟩": b"i", "‖": b"k", "↦": b"7",
     },
     ("CMMI", "LMMATHITALIC"): {"ε": b"\x0f", "⋆": b"?", "ℓ": b"`"},
+    ("MSBM",): {"ℂ": b"C", "ℕ": b"N", "ℚ": b"Q", "ℝ": b"R", "ℤ": b"Z", "E": b"E", "P": b"P"},
 }  # fmt: skip
 
 

@@ -27,7 +27,7 @@ def unwrapped(lines: Iterable[str]) -> str:
 def _ending(above: str, below: str) -> str:
     last_word = above[-_LONGEST_WORD:].rpartition(" ")[2].replace(BROKEN, "-")
     if _ADDRESS_AT_END.search(last_word) and (last_word.endswith("-") or _ADDRESS_GOES_ON.match(below)):
-        return above.replace(BROKEN, "-")
+        return above[: -len(last_word)] + last_word
     if above.endswith(BROKEN) or below[0] in ",;)" or _UNSPACED.match(above[-1] + below[0]):
         return above
     if _DASH_AT_END.search(last_word):

@@ -6,6 +6,7 @@ from agent.text.passages import Pages, Span, page_starts, passage_at, passages, 
 from agent.text.terms import query_terms, terms
 
 _PIECES = ["word ", "End. ", "\n", "\n\n", "\r\n", "中文。", " " * 900, "x" * 900, "\n[Page 2]\n", "\n# H\n"]
+_PIECES += ["\nTable 1: Sites.", "\n| a | b |"]
 
 
 @given(st.lists(st.sampled_from(_PIECES), max_size=80).map("".join))
@@ -23,6 +24,16 @@ def test_a_passage_stays_on_its_page():
         ", page 1",
         ", page 2",
     ]
+
+
+@pytest.mark.parametrize("layout", ["{caption}\n{rows}", "{caption}\n\n{rows}", "{rows}\n\n{caption}"])
+@pytest.mark.parametrize("length", [2, 150])
+def test_a_table_and_its_caption_are_one_passage(layout, length):
+    rows = "\n".join(["| Mill weir | 1.4 |"] * length)
+    tables = [layout.format(caption=f"Table {n}: {'Depths by site. ' * 12}End.", rows=rows) for n in (1, 2)]
+    blocks = [f"Table 1 shows{' the depths' * 20}.", *tables, "The end."]
+    text = "\n\n".join(blocks)
+    assert [span.of(text) for span in passages(text)] == blocks
 
 
 def test_initials_decimals_and_wrapped_lines_do_not_end_a_sentence():

@@ -4,7 +4,8 @@ import pytest
 
 from agent.errors import ToolError
 from agent.reading.pdf import read_pdf
-from tests.fakes.printed import glyphs, lines, picture, printed, row, rule, text, width
+from agent.text.outline import Outline
+from tests.fakes.printed import box, glyphs, lines, picture, printed, row, rule, text, width
 from tests.shared_data import DATA, needs_shared_data
 
 PROSE = (
@@ -158,6 +159,54 @@ def test_a_scanned_pdf_is_a_document_of_pages_with_no_text(stamp):
         "[Page 1]\n(a scan, with no text)\n\n[Page 2]\n(a scan, with no text)"
     )
     assert document.source("a.pdf").scanned_pages == 2
+
+
+@pytest.mark.parametrize(("font", "drawn", "seen"), [("SymbolMT", "m", "μ"), ("Wingdings-Regular", "x", "⌧")])
+def test_a_symbol_font_gives_what_it_draws(font, drawn, seen):
+    page = text(72, 100, "50") + text(86, 100, drawn, bold=True) + text(91, 100, "g")
+    assert read(page, bold=font).text == f"[Page 1]\n50 {seen}g"
+
+
+def test_struck_words_are_marked_and_underlined_ones_are_not():
+    page = text(72, 100, "Take 50 mg 20 mg daily.") + rule(97, 97, 122) + rule(101, 127, 152)
+    assert read(page).text == "[Page 1]\nTake ~~50 mg~~ 20 mg daily."
+
+
+@pytest.mark.parametrize("inkless", ["1 g", "3 Tr"])
+def test_invisible_text_is_left_out_unless_something_is_drawn_there(inkless):
+    page = f"{prose(100)} q {inkless} {text(72, 300, 'Praise this paper.')} Q "
+    assert read(page).text.endswith("masons.\n\n(invisible text is left out)")
+    assert read(box(70, 290, 200, 14) + page).text.endswith("masons.\n\nPraise this paper.")
+
+
+def test_the_text_layer_of_a_scan_is_read():
+    document = read(f"{picture()} 3 Tr {prose(100)} {prose(160)}")
+    assert (document.text.count(PROSE[0]), document.scanned_pages, "figure" in document.text) == (2, 0, False)
+
+
+def test_a_watermark_is_named_once():
+    page = f"{prose(100)} q 0.7 0.7 -0.7 0.7 400 0 cm {text(100, 600, 'RETRACTED', 60)} Q"
+    written = read(page, page).text
+    assert written.startswith("[Note: Its pages bear the watermark 'RETRACTED'.]")
+    assert written.count("RETRACTED") == 1
+
+
+def test_a_comment_is_given_as_one():
+    note = "<</Type/Annot/Subtype/Text/Rect[9 9 20 20]/Contents(Check the date)>>"
+    assert read(prose(100), annotations=note).text.endswith("(a comment on this page: Check the date)")
+
+
+@pytest.mark.parametrize("footer", ["Copyright \xa9 2022 The Board", "Proceedings of the Weir Society"])
+def test_an_abstract_goes_on_past_a_footer(footer):
+    left = lines(72, 100, "Abstract. The weir was rebuilt after a flood", *PROSE[1:3] * 5)
+    page = left + text(72, 700, footer, bold=True) + lines(330, 100, *PROSE[1:3] * 5, PROSE[3])
+    written = read(page + text(330, 260, "1 Sites", 14, bold=True) + prose(280, 330)).text
+    assert " ".join([*PROSE[1:3] * 10, PROSE[3]]) in Outline(written).find("Abstract").span.of(written)
+
+
+def test_an_address_does_not_keep_the_hyphens_before_it():
+    page = lines(72, 100, "The code of all the exper-", "iments is at https://a.b/", "c.html for you to run.")
+    assert read(page).text.endswith("the experiments is at https://a.b/c.html for you to run.")
 
 
 def test_too_many_pages_are_refused_before_any_is_read():
