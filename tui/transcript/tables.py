@@ -1,26 +1,31 @@
 """Fits a table to the width: by wrapping its widest columns or, failing that, as one record a row."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len
 
+from agent.text.terms import UNSPACED
 from tui.transcript.lines import BLANK, Line, Span, under, wrap
 
 Cell = Sequence[Span]
 _GAP = 3
 _NARROWEST = 8
+_COMFORTABLE = 20
+_TALLEST = 4  # lines, of a cell in a column that is narrower than is comfortable
+_BREAKABLE = re.compile(rf"https?://\S+|[{UNSPACED}]")
 
 
 def table_lines(rows: list[list[Cell]], alignments: list[str], width: int) -> list[Line]:
     """The first row is the header."""
-    natural = [
-        max(2, *(cell_len("".join(span.text for span in cell)) for cell in column))
-        for column in zip(*rows, strict=True)
-    ]
-    widths = _shared_out(natural, width - _GAP * (len(natural) - 1))
-    if len(rows) > 1 and any(got < min(need, _NARROWEST) for got, need in zip(widths, natural, strict=True)):
+    columns = [["".join(span.text for span in cell) for cell in column] for column in zip(*rows, strict=True)]
+    natural = [max(2, *map(cell_len, column)) for column in columns]
+    least = [min(need, _least(column)) for need, column in zip(natural, columns, strict=True)]
+    room = width - _GAP * (len(natural) - 1)
+    if sum(least) > room:
         return _records(rows, width)
+    widths = _shared_out(least, natural, room)
     rule = Line((Span((" " * _GAP).join("─" * each for each in widths), "rule"),))
     lines = [*_row([under(cell, "strong") for cell in rows[0]], widths, alignments), rule]
     body = [_row(row, widths, alignments) for row in rows[1:]]
@@ -30,12 +35,18 @@ def table_lines(rows: list[list[Cell]], alignments: list[str], width: int) -> li
     return lines
 
 
-def _shared_out(natural: list[int], room: int) -> list[int]:
-    """Narrow columns get all that they need, and the wide ones split the rest."""
-    widths = list(natural)
-    for done, index in enumerate(sorted(range(len(natural)), key=natural.__getitem__)):
-        widths[index] = min(natural[index], room // (len(natural) - done))
-        room -= widths[index]
+def _least(column: list[str]) -> int:
+    """The width at which no word is broken, and no cell is a tall ribbon of single words."""
+    words = (word for text in column for word in _BREAKABLE.sub(" ", text).split())
+    return max(_NARROWEST, *map(cell_len, words), min(max(map(cell_len, column)) // _TALLEST, _COMFORTABLE))
+
+
+def _shared_out(least: list[int], natural: list[int], room: int) -> list[int]:
+    """Whatever is spare goes to the narrowest of the columns that still wrap."""
+    widths = list(least)
+    for _ in range(min(room, sum(natural)) - sum(least)):
+        wrapping = (index for index, need in enumerate(natural) if widths[index] < need)
+        widths[min(wrapping, key=widths.__getitem__)] += 1
     return widths
 
 
@@ -54,6 +65,8 @@ def _row(cells: Sequence[Cell], widths: list[int], alignments: list[str]) -> lis
 
 
 def _records(rows: list[list[Cell]], width: int) -> list[Line]:
+    if len(rows) == 1:
+        return [line for name in rows[0] for line in wrap(under(name, "strong"), width)]
     lines = []
     for row in rows[1:]:
         lines.append(BLANK)

@@ -108,6 +108,16 @@ def test_a_long_table_repeats_its_header():
     assert lines.count("a     b") == 1_000
 
 
+@pytest.mark.parametrize("columns", range(2, 9))
+def test_no_word_of_a_table_is_broken_at_80_columns(columns):
+    cells = ["Hydroxychloroquine against placebo", "412", "randomised, double-blind", "0.82 (0.71–0.95)"] * 2
+    row = f"| {' | '.join(cells[:columns])} |\n"
+    lines = drawn(f"{row}{'|---' * columns}|\n{row}", 76)
+    assert {word.rstrip(":") for line in lines for word in line.split() if "─" not in word} == set(
+        " ".join(cells[:columns]).split()
+    )
+
+
 def test_a_wide_table_wraps_to_fit_and_a_wider_one_becomes_records():
     lines = drawn("| n | text |\n|--:|---|\n| 1 | " + "long words " * 10 + "|", 30)
     assert max(map(len, lines)) <= 30
