@@ -7,10 +7,11 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from agent.reading.kinds import SUFFIXES, suffix
+from agent.text.file_names import comparable, on_disk
 
 # After a space or an opening bracket, so that an e-mail address is none. Quoted, or with spaces escaped.
 _MENTION = re.compile(r"""(?<![^\s(\[（，、：])@(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |[^\s，。、；？！）])+))""")
-_UNFINISHED = re.compile(r"""(?<![^\s(\[])@((?:\\ |[^\s"'])*)$""")
+_UNFINISHED = re.compile(r"""(?<![^\s(\[])@(?!')((?:\\ |[^\s"])*)$""")
 _CODE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`", re.DOTALL)
 _PATH_START = re.compile(r"~?/|\.\.?[/\\]|[A-Za-z]:[/\\]")
 _TRAILING = re.compile(r"""(['’]s)?[.,;:!?)\]'"]*$""")
@@ -41,14 +42,15 @@ def completions(text: str, most: int) -> list[str]:
     if not (typed := _UNFINISHED.search(text[-_LONGEST_PATH:])):
         return []
     folder, _, start = typed[1].replace("\\ ", " ").rpartition("/")
+    start = comparable(start)
     try:
-        with os.scandir(Path(f"{folder}/" if "/" in typed[1] else ".").expanduser()) as entries:
+        with os.scandir(on_disk(Path(f"{folder}/" if "/" in typed[1] else ".").expanduser())) as entries:
             names = [
-                each.name + "/" * each.is_dir()
+                comparable(each.name) + ("/" if each.is_dir() else "")
                 for each in entries
-                if each.name.startswith(start)
+                if comparable(each.name).startswith(start)
                 and (start or not each.name.startswith("."))
-                and each.name.isprintable()
+                and comparable(each.name).isprintable()
                 and (each.is_dir() or suffix(each.name) in SUFFIXES)
             ]
     except (OSError, RuntimeError, ValueError):
@@ -75,4 +77,4 @@ def dropped(pasted: str) -> str | None:
 
 
 def _is_file(name: str) -> bool:
-    return os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113 (these never raise)
+    return os.path.isfile(on_disk(Path(os.path.expanduser(name))))  # noqa: PTH111, PTH113 (these never raise)

@@ -1,12 +1,12 @@
 """Finds the addresses, DOIs, files and authors that an answer names."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 
 from agent.claims.answer.masks import blank, without_code
 from agent.sources.works import Works
 from agent.text.addresses import citables, is_web
+from agent.text.file_names import any_spelling, comparable
 from agent.text.passages import Span
 from agent.text.terms import UNSPACED
 
@@ -32,9 +32,10 @@ def named_sources(answer: str, works: Works) -> dict[Span, str]:
         if is_web(code[1]) and works.at(code[1]):
             named[Span(*code.span(1))] = code[1]
     rest = blank(answer, named)
+    typed = comparable(rest).lower()
     for spelling, path in _spellings(works.paths):
-        pattern = rf"(?<![A-Za-z0-9_/-])(?:\./)?{re.escape(spelling)}(?![A-Za-z0-9])"
-        if spelling.lower() in rest.lower():
+        pattern = rf"(?<![A-Za-z0-9_/-])(?:\./)?{any_spelling(spelling)}(?![A-Za-z0-9])"
+        if comparable(spelling).lower() in typed:
             spans = [Span(*each.span()) for each in re.finditer(pattern, rest, re.IGNORECASE)]
             named |= dict.fromkeys(spans, path)
             rest = blank(rest, spans)
@@ -56,5 +57,5 @@ def _spellings(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
     files = [path for path in sorted(paths) if "://" not in path]
     names = {path.rpartition("/")[2]: path for path in files} | {path: path for path in files}
     for name in sorted(filter(None, names), key=len, reverse=True):
-        for spelling in dict.fromkeys((name, unicodedata.normalize("NFC", name), name.replace(" ", "%20"))):
+        for spelling in dict.fromkeys((name, name.replace(" ", "%20"))):
             yield spelling, names[name]

@@ -1,10 +1,10 @@
 """Finds web addresses and identifiers in text, and tells when two addresses name one source."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from agent.text.file_names import comparable
 from agent.text.passages import Span
 
 _TAIL = r"""(?:[^\s<>()\[\]"`|\\„“”«»—…،؛।\u3000-\u303f\uff00-\uffef]|\\_|\([^\s()]{0,200}\))*+"""
@@ -53,7 +53,7 @@ def same_source(url: str) -> str:
     url = re.sub(r"^(?=10\.\d{4,9}/)", "doi.org/", url.strip().replace("\\_", "_"))
     url = re.sub(r"^(?i:arxiv):? ?(?=\d)", "arxiv.org/abs/", url)
     address, _, query = _SCHEME.sub("", url.partition("#")[0]).removeprefix("./").partition("?")
-    address = unicodedata.normalize("NFC", unquote(address))
+    address = comparable(unquote(address))
     host, slash, path = (_INDEX_PAGE.sub("", address) if is_web(url) else address.rstrip("/")).partition("/")
     host = _MIRROR.sub("", _in_ascii(host.lower()) if is_web(url) else host.lower())
     address = _ARXIV.sub(r"arxiv.org/abs/\1", host + slash + (path.lower() if host == "doi.org" else path))

@@ -9,6 +9,7 @@ from agent.evidence.attachments import attach_call
 from agent.history.blobs import Blob
 from agent.history.entries import Result
 from agent.reading.reader import read_document
+from agent.text.file_names import on_disk
 from agent.text.unicode import mended
 from agent.tools.base import whole
 from agent.tools.toolbox import result_of
@@ -32,6 +33,7 @@ async def read_attachment(path: Path, name: str) -> Result:
 
 
 def _bytes(path: Path) -> bytes:
+    path = on_disk(path)
     try:
         if path.is_dir():
             raise ToolError("It is a folder. --docs and /docs take those.")

@@ -1,7 +1,6 @@
 """Searches and reads the user's own documents. It sees only their index, never the disk."""
 
 import asyncio
-import unicodedata
 from typing import Protocol
 
 from agent.embedding.vectors import Vectors
@@ -14,6 +13,7 @@ from agent.retrieval.quoting import Quoting, joined
 from agent.retrieval.retriever import Retriever
 from agent.retrieval.selection import PART_PROPERTIES, Selection
 from agent.sources.places import SEARCH_DOCS
+from agent.text.file_names import comparable
 from agent.text.passages import last_break, page_starts, passage_at
 from agent.tools.base import Findings, Traits, quoted
 
@@ -145,7 +145,7 @@ def _resolve(asked: str, catalogue: dict[str, Source]) -> str | None:
 
 
 def _comparable(path: str) -> str:
-    return "/" + unicodedata.normalize("NFC", path).casefold()
+    return "/" + comparable(path).casefold()
 
 
 def _contents(catalogue: dict[str, Source]) -> str:

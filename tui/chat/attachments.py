@@ -9,6 +9,7 @@ from agent.errors import SatchelError
 from agent.evidence.attachments import attached_name
 from agent.history.entries import Result
 from agent.history.turns import Turn
+from agent.text.file_names import on_disk
 from tui.mentions import MOST_FILES, mention, mentioned
 from tui.parsing import path_from
 
@@ -78,7 +79,7 @@ class Attachments:
     def _read(self, name: str) -> asyncio.Task[Result]:
         version: object = None
         with suppress(OSError, SatchelError, ValueError):
-            status = path_from(name).stat()
+            status = on_disk(path_from(name)).stat()
             version = status.st_mtime_ns, status.st_size
         known = self._reading.get(name)
         if known is None or known[0] != version or known[1].cancelled():
