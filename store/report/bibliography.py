@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import get_args
 
+from agent.claims.cited_dois import Caution
 from agent.history.checks import Reference, Retrieval
 from agent.history.sources import Source
 from agent.text.addresses import same_source
@@ -14,6 +15,7 @@ class Entry:
     status: Retrieval
     source: Source  # for one that was never retrieved, only what the answer says of it
     retrieval: str  # whether it was read, and how much of it the model saw
+    cautions: tuple[Caution, ...] = ()
 
 
 class Bibliography:
@@ -25,7 +27,9 @@ class Bibliography:
         self._last = max((int(label) for label in own_labels or () if label.isdecimal()), default=0)
         self._by_key: dict[str, Entry] = {}
 
-    def add(self, reference: Reference, source: Source, retrieval: str) -> Entry:
+    def add(
+        self, reference: Reference, source: Source, retrieval: str, cautions: tuple[Caution, ...] = ()
+    ) -> Entry:
         names = [*keys(source), *([same_source(reference.address)] if reference.address else [])]
         entry = next((self._by_key[name] for name in names if name in self._by_key), None)
         label = reference.label if self._keeps_labels else ""
@@ -35,6 +39,8 @@ class Bibliography:
             self.entries.append(entry)
         elif _rank(reference.status) <= _rank(entry.status):  # a later turn may have read more of it
             entry.status, entry.source, entry.retrieval = reference.status, source, retrieval
+            entry.cautions = tuple(each for each in entry.cautions if each.is_grave)
+        entry.cautions = tuple(dict.fromkeys((*entry.cautions, *cautions)))
         self._by_key |= dict.fromkeys(names, entry)
         return entry
 

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from agent.claims.annotation import Marker, annotated, description
 from agent.claims.checking import check
+from agent.claims.cited_dois import cautions
 from agent.claims.legend import retrieval
 from agent.claims.marking import Marked, marked
 from agent.history.checks import Reference, TurnEnd
@@ -22,6 +23,12 @@ from agent.text.markdown import has_pins
 from store.report.bibliography import Bibliography, Entry, keys
 
 STRAYS = "These may be paraphrased, calculated or from elsewhere. Check them before relying on them."
+_WARNINGS = {
+    "retraction": "Retracted",
+    "concern": "Under an expression of concern",
+    "unregistered_doi": "Cited by a DOI that does not exist",
+    "another_title": "Cited by another work's DOI",
+}
 _HEADING_LENGTH = 120
 _OWN_TITLE = re.compile(r"\s*# +([^\n]+)\n")
 _LOCATOR = r"(?:[^\W\d]+\.?|§) ?\d+(?: ?[-–] ?\d+)?"  # such as "pp. 3-5", whose numbers are no references
@@ -55,6 +62,15 @@ class Report:
     byline: str
     answers: list[Answer]
     bibliography: list[Entry]
+
+    @property
+    def warning(self) -> str:
+        """For the top, since a tick beside a citation says nothing of the work that it cites."""
+        found = [(entry.number, each.kind) for entry in self.bibliography for each in entry.cautions]
+        numbers = {
+            kind: dict.fromkeys(number for number, each in found if each == kind) for kind in _WARNINGS
+        }
+        return " ".join(f"{_WARNINGS[kind]}: [{', '.join(each)}]." for kind, each in numbers.items() if each)
 
 
 def gather(log: Log, turns: Sequence[Turn], created: float, title: str = "") -> Report:
@@ -99,7 +115,7 @@ def sources_of(log: Log, report: Report) -> list[Source]:
         if source.url != unwrapped(outcome.result.call).name
     }
     sources, known = [], set[str]()
-    for source in (*cited, *(work.source for work in retrieved if work.source.read)):
+    for source in (*cited, *(log.completed(work.source) for work in retrieved if work.source.read)):
         if source.url in findable and known.isdisjoint(keys(source)):
             sources.append(source)
             known.update(keys(source))
@@ -119,7 +135,8 @@ def _checks(log: Log, turn: Turn) -> TurnEnd:
 
 def _answer(log: Log, turn: Turn, end: TurnEnd, bibliography: Bibliography) -> Answer:
     entries = [
-        bibliography.add(each, _source(log, each), retrieval(log, turn, each)) for each in end.references
+        bibliography.add(each, _source(log, each), retrieval(log, turn, each), cautions(log, each))
+        for each in end.references
     ]
     text, markers = annotated(turn.answer, end)
     renumbered = (
@@ -131,7 +148,7 @@ def _answer(log: Log, turn: Turn, end: TurnEnd, bibliography: Bibliography) -> A
 
 def _source(log: Log, reference: Reference) -> Source:
     if reference.source:
-        return reference.source
+        return log.completed(reference.source)
     retrieved = works(filter(None, map(log.result, reference.result_ids)))
     unknown = Source(reference.address, description(reference), read=False)
     return next((work.source for work in retrieved if reference.address in work.addresses), unknown)

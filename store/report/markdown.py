@@ -33,6 +33,7 @@ def conversation(log: Log, title: str, created: float) -> str:
 
 def report(contents: Report) -> str:
     blocks = [f"# {literal(contents.title)}", literal(contents.byline)]
+    blocks += [f"**{literal(contents.warning)}**"] if contents.warning else []
     for answer in contents.answers:
         if len(contents.answers) == 1:
             blocks += _body(answer, contents.title, 2)
@@ -81,6 +82,7 @@ def _references(entries: list[Entry]) -> str:
     return "\n".join(
         f"{f'{entry.number}.' if counts_up else f'- [{literal(entry.number)}]'} "
         f"{_named(entry.source) or 'Not listed in the answer'} — {entry.retrieval}"
+        + "".join(f". **{literal(each.text)}**" for each in entry.cautions)
         for entry in entries
     )
 

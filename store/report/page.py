@@ -54,6 +54,8 @@ def page(log: Log, report: Report) -> str:
 
 
 def _key(report: Report) -> Iterator[str]:
+    if report.warning:
+        yield f'<p class="byline"><strong class="wrong">{escape(report.warning)}</strong></p>'
     if counts := tally(claim for answer in report.answers for claim in answer.claims):
         spans = " ".join(f'<b class="{mark}">{text}</b>' for mark, text in counts.items())
         yield (
@@ -113,6 +115,8 @@ def _entry(entry: Entry) -> str:
     facts = " · ".join(
         [*published, *places, f'<span class="{entry.status}">{escape(entry.retrieval)}</span>']
     )
+    for each in entry.cautions:
+        facts += f'<br><strong class="{"wrong" if each.is_grave else "seen"}">{escape(each.text)}</strong>'
     return f'<b>[{escape(entry.number)}]</b> <span dir="auto">{name}<small>{facts}</small></span>'
 
 

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from agent.history.records import Name
 from agent.history.sources import Source
+from agent.sources.cautions import PARTS, notices
 from agent.text.addresses import is_web
 
 _NOT_READ = "Seen in search results only"
@@ -87,6 +88,11 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", re.sub(r"^https?://(www\.)?", "", plain))
 
 
+def _note(source: Source) -> str:
+    reading = PARTS.get(source.version) if source.read else _NOT_READ
+    return ". ".join(filter(None, (notices(source.record), reading)))
+
+
 def _bibtex_entry(key: str, source: Source) -> str:
     record = source.record
     entry, container, publisher = _ENTRIES.get(_type(source), ("misc", "howpublished", "publisher"))
@@ -107,7 +113,7 @@ def _bibtex_entry(key: str, source: Source) -> str:
         "archiveprefix": record.arxiv and "arXiv",
         "pmid": _tex(record.pmid),
         "url": _verbatim(_address(source)),
-        "note": "" if source.read else _NOT_READ,
+        "note": _tex(_note(source)),
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{entry}{{{key},\n{lines}}}\n"
@@ -152,7 +158,7 @@ def _csl_item(key: str, source: Source) -> dict[str, object]:
         "URL": _address(source),
         "archive_location": "" if is_web(source.url) else source.url,
         "number-of-pages": source.pages,
-        "note": "" if source.read else _NOT_READ,
+        "note": _note(source),
     }
     return {name: value for name, value in item.items() if value}
 

@@ -22,7 +22,7 @@ from agent.sending.role import Role
 from agent.text.money import places_for
 from agent.tools.attachment import read_attachment
 from tui.cli.progress_lines import progress_lines
-from tui.cli.turn_json import report_json
+from tui.cli.turn_json import cautions_json, report_json
 from tui.launch import Launch
 from tui.mentions import MOST_FILES, mentioned
 from tui.output import ProgressLine, out, out_json, table, tell
@@ -31,6 +31,7 @@ from tui.wording import indexed, request_name
 from tui.workspace import NO_MODEL, Workspace, open_workspace
 
 _MAX_RETRY_WAIT = 60.0  # a script should fail rather than hang for an hour
+_LOOKUP_SECONDS = 4  # for the catalogues' word on what the last answer cites
 
 
 async def ask(launch: Launch, questions: Sequence[str], *, as_json: bool, with_table: bool) -> None:
@@ -82,6 +83,9 @@ async def _reported(
             yield workspace, conversation, attached
         except SatchelError as error:
             failure = error
+        await conversation.lookups.settle(_LOOKUP_SECONDS)
+        for caution in (each for turn in log.turns[first_turn:] for each in cautions_json(log, turn)):
+            tell(f"{one_line(caution['source'])}: {one_line(caution['text'], 300)}")
         records = (
             _run_requests(log) if is_resumed else [r for r in log.all_requests if id(r[1]) not in earlier]
         )

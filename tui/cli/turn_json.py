@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from agent.claims.cited_dois import cautions
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.history.entries import RequestRecord
@@ -60,8 +61,17 @@ def _turn_json(log: Log, turn: Turn) -> Json:
         "ending": turn.steps[-1].reply.ending if turn.steps else None,
         "citations": [{"kind": each.kind, "text": each.text, "status": each.status} for each in citations],
         "claims": claims_json(turn.end, log.result, turn.verification),
+        "cautions": cautions_json(log, turn),
         "research": _research_json(log, turn),
     }
+
+
+def cautions_json(log: Log, turn: Turn) -> list[Json]:
+    return [
+        {"source": each.source.url if each.source else each.address, "label": each.label, **caution._asdict()}
+        for each in (turn.end.references if turn.end else ())
+        for caution in cautions(log, each)
+    ]
 
 
 def _research_json(log: Log, turn: Turn) -> Json | None:

@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from agent.claims.annotation import description, passage_text, split_at_missing
+from agent.claims.cited_dois import cautions
 from agent.claims.legend import CAVEAT, SYMBOLS, retrieval
 from agent.claims.marking import Marked, in_doubt, marked_in, tally
 from agent.history.checks import Mark, TurnEnd
@@ -97,6 +98,8 @@ class Claims(Panel[None]):
             ]
             name = one_line(f"[{reference.label}] {title}" if reference.label else title, _TITLE)
             credit = muted(f"— {name}\n{retrieval(self._log, self._turn, reference)}")
+            for caution in cautions(self._log, reference):
+                credit += Content.styled(f"\n! {one_line(caution.text, _TITLE)}", "$text-warning")
             parts += (*(texts or [muted("No passage to show.")]), credit)  # a small screen shows the first
         return parts
 

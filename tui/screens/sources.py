@@ -1,11 +1,13 @@
 """All that the conversation has read, and what it only saw in search results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from textual.content import Content
 
 from agent.history.log import Log
+from agent.sources.cautions import flags
 from agent.sources.works import Work, works
 from store.report.bibliography import credit, doi_address
 from tui.figures import joined
@@ -25,7 +27,7 @@ class _Found(NamedTuple):
     @property
     def name(self) -> str:
         source = self.work.source
-        return joined([source.title or source.url, credit(source)])
+        return joined([flags(source) + (source.title or source.url), credit(source)])
 
 
 class Sources(Searchable[None, _Found | str]):
@@ -36,7 +38,8 @@ class Sources(Searchable[None, _Found | str]):
         self._report = indexing_report
         turns = {outcome.result.id: outcome.turn for outcome in log.evidence}
         retrieved = works(outcome.result for outcome in log.evidence)
-        found = (_Found(work, turns[work.results[0].id]) for work in retrieved)
+        completed = (replace(work, source=log.completed(work.source)) for work in retrieved)
+        found = (_Found(work, turns[work.results[0].id]) for work in completed)
         self._all = sorted(found, key=lambda each: not each.work.source.read)
 
     async def search(self, text: str) -> Sequence[_Found | str]:

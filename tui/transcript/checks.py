@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from agent.claims.annotation import Marker, description
+from agent.claims.cited_dois import Caution, cautions
 from agent.claims.legend import SYMBOLS, retrieval
 from agent.claims.marking import in_doubt, marked_in, tally
 from agent.history.checks import Mark, Passage, Reference, TurnEnd
@@ -70,6 +71,7 @@ class ReferenceBlock:
     reference: Reference
     retrieval: str  # whether it was read, and how much of it the model saw
     passage: Passage | None
+    cautions: tuple[Caution, ...] = ()
     estimate: int = 2
 
     @property
@@ -97,6 +99,10 @@ class ReferenceBlock:
             lines = wrap([Span(title, style, action), *ending], room)
         else:
             lines = wrap([Span(title, style, action), Span(f"\n{shown}", "muted", self.link), *ending], room)
+        for caution in self.cautions:
+            lines += wrap(
+                [Span(f"! {one_line(caution.text, 300)}", "bad" if caution.is_grave else "warning")], room
+            )
         return indented(lines, label)
 
 
@@ -104,7 +110,9 @@ def check_blocks(log: Log, turn: Turn, position: int) -> Iterator[Block]:
     end = turn.end or TurnEnd()
     for index, reference in enumerate(end.references):
         how = retrieval(log, turn, reference).replace("search results only", "search only")
-        yield ReferenceBlock(Target(turn.number, position, index), reference, how, _passage(end, index))
+        shown = replace(reference, source=reference.source and log.completed(reference.source))
+        target = Target(turn.number, position, index)
+        yield ReferenceBlock(target, shown, how, _passage(end, index), cautions(log, reference))
     if claims := marked_in(turn):
         yield Gap()
         counts = tuple((text, _ROLES[mark]) for mark, text in tally(claims).items())

@@ -12,6 +12,7 @@ from agent.history.checks import TurnEnd
 from agent.history.entries import (
     Entry,
     Interjection,
+    Lookup,
     Notice,
     Question,
     Reply,
@@ -60,6 +61,8 @@ class Layout:
         new = self._log.entries[self._seen :]
         self._seen += len(new)
         self.turns = list(self._log.turns)
+        if any(isinstance(entry, Lookup) for entry in new):  # it may be about any turn's reference
+            self._checked.clear()
         return new
 
     def estimates(self, first: int) -> list[int]:

@@ -52,7 +52,11 @@ async def opened(server, **options):
 
 
 async def test_given_addresses_are_fetched_as_they_were_given(server, left):
-    public = ["10.1000/x(1)", "https://arxiv.org/pdf/2312.07559v2", "https://de.wikipedia.org/wiki/Otter"]
+    public = [
+        "https://doi.org/10.1000/x(1)",
+        "https://arxiv.org/pdf/2312.07559v2",
+        "https://de.wikipedia.org/wiki/Otter",
+    ]
     search = Reply(calls=[Call("web_search", {"query": "otters"})])
     server.script = [fetch("typed.test/a"), search, fetch(f"{HIT}?utm_source=SECRET", LINKS[0], *public)]
     async with opened(server) as (_, chat):
