@@ -23,6 +23,7 @@ from agent.history.checks import TurnEnd
 from agent.history.entries import Entry, Notice, Question, Reply, RequestRecord, Result, Sent, Setup, Summary
 from agent.history.log import Log
 from agent.history.manifests import Trace, compress, traces
+from agent.history.messages import ToolSchema
 from agent.history.turns import Turn
 from agent.model_pool import ModelPool
 from agent.planning.instructions import research_instructions
@@ -186,7 +187,7 @@ class Conversation:
         logged = self.log.setup
         if logged.instructions and self.log.open_turn:
             return logged
-        if logged.instructions and logged.tools == toolbox.schemas:
+        if logged.instructions and logged.tools == self._schemas(toolbox):
             return replace(logged, servers=toolbox.servers)
         return self._new_setup(toolbox)
 
@@ -197,7 +198,13 @@ class Conversation:
     def _new_setup(self, toolbox: Toolbox) -> Setup:
         advice = (traits.advice for traits in toolbox.traits.values())
         instructions = research_instructions(advice, self.settings.instructions)
-        return Setup(instructions, toolbox.schemas, toolbox.servers)
+        return Setup(instructions, self._schemas(toolbox), toolbox.servers)
+
+    def _schemas(self, toolbox: Toolbox) -> tuple[ToolSchema, ...]:
+        if self.models.takes_images(self.choices.model):
+            return toolbox.schemas
+        useless = {name for name, traits in toolbox.traits.items() if traits.shows_images}
+        return tuple(schema for schema in toolbox.schemas if schema.name not in useless)
 
     @property
     def prompt_cache(self) -> PromptCache:
@@ -228,6 +235,7 @@ class Conversation:
             summary_is_wanted=any(version.origin != "fold" for _, version in summaries),
             steered=frozenset(log.steered - {len(log.turns)} if replacing_last else log.steered),
             native_from=log.native_from,
+            has_images=log.has_images or any(each.images for each in attached),
             scale=self.models.scale(self.choices.model),
             cache=self.settings.cache,
             cache_key=self.journal.id,

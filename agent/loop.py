@@ -7,7 +7,7 @@ from itertools import count
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.events import Event
-from agent.evidence.attachments import attaching
+from agent.evidence.attachments import attached_name, attaching
 from agent.evidence.step_excerpts import matched_excerpts
 from agent.evidence.turn_end import unanswered_calls
 from agent.history.entries import Entry, Interjection, Notice, Reply, Result, Withdrawal
@@ -18,6 +18,7 @@ from agent.spending.account import OutOfMoney
 from agent.steering.opening import opening_entries, resuming_entries
 from agent.steering.undoing import undo
 from agent.step import Stepper
+from agent.tools.fitting import fitted
 from agent.verifying.judging import verify_latest
 
 
@@ -45,7 +46,8 @@ async def take_turn(
     """The `attached` files and the entries of `then` are logged with the question."""
     conversation, log = role.conversation, role.conversation.log
     await conversation.close_turn()
-    entries = [*await opening_entries(role, text), *then, *attaching(log, attached)]
+    opening = await opening_entries(role, text)
+    entries = [*opening, *then, *attaching(log, await _as_sent(role, attached))]
     if replace_last := replace_last and bool(log.turns):
         await Stepper(conversation, role).check_replacement(text)
         entries.insert(0, Withdrawal())
@@ -59,6 +61,17 @@ async def take_turn(
         elif turn and len(turn.steps) == bool(attached) and isinstance(error, QuestionTooLarge):
             await conversation.record(Withdrawal())  # or it would weigh on every later turn
         raise
+
+
+async def _as_sent(role: Role, attached: Sequence[Result]) -> list[Result]:
+    model = role.conversation.choices.model
+    pictures = [attached_name(each) for each in attached if each.images]
+    if pictures and role.answers_the_user and not role.conversation.models.takes_images(model):
+        raise SatchelError(
+            f"{pictures[0]} is a picture, and {model} takes no images. Nothing was sent.",
+            "Choose another model, or use --images on if this one does take them.",
+        )
+    return [await fitted(each, model) for each in attached]
 
 
 async def resume_turn(role: Role, *then: Entry) -> None:
@@ -125,7 +138,10 @@ async def _run_tools(role: Role) -> None:
     conversation = role.conversation
 
     async def run(result_id: str, call: ToolCall) -> None:
-        await conversation.record(await role.run(call, result_id))
+        result, model = await role.run(call, result_id), conversation.choices.model
+        if result.images and not conversation.models.takes_images(model):
+            result = Result(result_id, call, "It is an image, and this model takes no images.", is_error=True)
+        await conversation.record(await fitted(result, model))
 
     try:
         async with asyncio.TaskGroup() as calls:

@@ -3,10 +3,12 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from agent.accounting.calibration import Calibration
+from agent.accounting.image_tokens import image_rule
 from agent.accounting.limits import Limits
 from agent.accounting.prices import known_window, listed
 from agent.errors import SatchelError
@@ -16,7 +18,7 @@ from agent.providers.base import Provider, ProviderError
 from agent.providers.effort import expected_levels, thinks
 from agent.providers.endpoint import runs_locally
 from agent.providers.keys import find_key
-from agent.providers.names import split
+from agent.providers.names import is_known_to_see, split
 from agent.providers.pace import Pace
 from agent.providers.services import COMPAT, EMBEDDED, GROQ, service_at, service_of
 from agent.settings import Settings
@@ -33,6 +35,7 @@ class ModelPool:
     labels: dict[str, str] = field(default_factory=dict)  # where a model's name does not say what runs
     paces: defaultdict[str, Pace] = field(default_factory=lambda: defaultdict(Pace))
     _efforts: dict[str, tuple[str, ...]] = field(default_factory=dict)  # as servers stated or showed them
+    _images: dict[str, Literal["yes", "no", "refused"]] = field(default_factory=dict)
     _providers: dict[str, Provider] = field(default_factory=dict)
     _windows: dict[str, int] = field(default_factory=dict)  # as servers stated them
     # The most that a server takes at once, where that is a rate limit, or is known only from a refusal.
@@ -99,7 +102,27 @@ class ModelPool:
         ceiling = allowed.ceiling
         if service.api == "chat":  # its tokeniser is unknown, and may count a quarter more than ours
             ceiling = min(ceiling, (allowed.window - allowed.answer) * 5 // 6)
-        return Limits(window, ceiling, allowed.answer)
+        return Limits(
+            window, ceiling, allowed.answer, image_rule(model).most_images if self.takes_images(model) else 0
+        )
+
+    def takes_images(self, model: str) -> bool:
+        if self.settings.images != "auto":
+            return self.settings.images == "on" and self._images.get(model) != "refused"
+        return self._images.get(model, "yes" if is_known_to_see(model) else "no") == "yes"
+
+    def refuse_images(self, model: str) -> None:
+        self._images[model] = "refused"
+
+    async def ask_about_images(self, model: str) -> None:
+        """Before the tools are settled. A failure to connect is left for the request to meet and report."""
+        if (
+            self.settings.images == "auto"
+            and service_of(model).api == "chat"
+            and service_of(model) is not EMBEDDED
+        ):
+            with suppress(SatchelError):
+                await self.provider(model)
 
     def efforts(self, model: str) -> tuple[str, ...]:
         """The levels that it has, in its service's words."""
@@ -150,6 +173,8 @@ class ModelPool:
         # The price table is loaded meanwhile, off the loop.
         facts, _ = await asyncio.gather(provider.facts(), asyncio.to_thread(known_window, self.listed(model)))
         self.learn_window(model, facts.window)
+        if facts.takes_images is not None:
+            self._images[model] = "yes" if facts.takes_images else "no"
         if facts.efforts is not None:
             self._efforts[model] = facts.efforts
         if facts.drops_tools:

@@ -34,9 +34,8 @@ class Access:
 
     def stripped(self) -> "Access":
         """For a log from elsewhere, which may keep its limits but gain nothing."""
-        return Access(
-            search="off" if self.search == "off" else "", fetch="off" if self.fetch == "off" else ""
-        )
+        search = self.search if self.search in ("", "off") else "auto"
+        return Access(search=search, fetch=self.fetch if self.fetch in ("", "off") else "given")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +52,7 @@ class Settings:
     max_cost: float | None = None
     max_retry_wait: float = 3_600  # seconds; a server that asks for more is given up on
     stall_timeout: float | None = None  # seconds of silence from a model; None suits it to the server
+    images: Literal["auto", "on", "off"] = "auto"
     verify: bool = False
     worker_model: str | None = None
     token_cap: int = 500_000  # of a research run whose price is unknown

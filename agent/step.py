@@ -56,7 +56,7 @@ class Stepper:
                 self._funds.require_an_answer(plan)
                 await self._close(Notice("The cap is near, so the model is told to answer now.", "warning"))
             except ProviderError as error:
-                if error.fault in mended or error.fault not in ("overflow", "reasoning"):
+                if error.fault in mended or error.fault not in ("overflow", "reasoning", "images"):
                     raise
                 mended.add(error.fault)
                 await self.conversation.record(*self._mend(error, plan))
@@ -113,6 +113,9 @@ class Stepper:
         if error.fault == "reasoning":
             text = "The provider rejected its earlier reasoning, so that is left out from here on."
             return [ReasoningStripped(), Notice(text, "warning")]
+        if error.fault == "images":
+            self.conversation.models.refuse_images(plan.situation.choices.model)
+            return [Notice(f"{error.cause} Going on without them.", "warning")]
         estimate = plan.estimate
         # A stated limit has been learned from. If the request was within it, the estimate is wrong.
         if not error.limit or estimate.total + plan.request.max_output <= error.limit:
@@ -170,12 +173,14 @@ class Stepper:
     async def _learn(self, record: RequestRecord, billed: Usage | None) -> None:
         models, estimate = self.conversation.models, record.estimate.total
         await models.ask_again(record.model)
-        if billed and looks_truncated(estimate, billed.input, models.limits(record.model).window):
+        if billed and looks_truncated(
+            estimate - record.estimate.images, billed.input, models.limits(record.model).window
+        ):
             await self._warn(
                 f"About {estimate:,} tokens were sent, but the server reports {billed.input:,}: it seems to "
                 "have truncated the request. Raise its window, or give the real one with --context-window."
             )
-        elif billed and is_credible(estimate, billed.input):
+        elif billed and not record.estimate.images and is_credible(estimate, billed.input):
             learned = models.calibrations.get(record.model, Calibration()).after(estimate, billed.input)
             models.calibrations[record.model] = learned
             await self.conversation.journal.save_calibration(record.model, learned)

@@ -59,6 +59,11 @@ class ConsistentLog(Log):
                 not 0 <= each.start <= each.end <= len(entry.text) for each in entry.quotes or ()
             ):
                 return "has a quote outside its text"
+            case Result() if any(
+                not 0 < min(each.width, each.height) <= max(each.width, each.height) < 10**5
+                for each in entry.images
+            ):
+                return "has an image of an impossible size"
             case Rendition(result_id=wanted) | Steer(result_id=str(wanted)) if wanted not in self.outcomes:
                 return f"refers to result {wanted!r}, which the conversation lacks"
             case Steer(result_id=None) if not 1 <= entry.turn <= len(self.turns):

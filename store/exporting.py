@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Mapping
-from dataclasses import astuple
 from datetime import UTC, datetime
 
 from agent.errors import SatchelError
@@ -82,7 +81,7 @@ def _row(record: RequestRecord, turn: int, worker: str) -> tuple[object, ...]:
     return (
         *(turn, record.step, record.purpose, sent_at),
         *(_inert(record.model), _inert(record.policy), record.cache),
-        *(*astuple(record.estimate), record.estimate.total),
+        *(*record.estimate.parts, record.estimate.total),
         *((usage.input, usage.cached, usage.cache_written, usage.output) if usage else [None] * 4),
         None if record.cost is None else f"{record.cost:.8f}",
         _inert(worker),

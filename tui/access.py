@@ -18,19 +18,19 @@ def new_access(settings: Settings) -> Access:
 
 
 def restored_access(log: Log, launch: Launch) -> tuple[Access, list[str]]:
-    """With a warning for each thing that cannot be restored. A service that fails turns into none."""
+    """With a warning for each thing that cannot be restored. Nothing turns on what the settings turn off."""
     new, had, given = new_access(launch.settings), log.access, launch.given
     tools = {tool.name for tool in log.setup.tools}
     searched = had.search or ("off" if "recall" in tools and "web_search" not in tools else new.search)
-    is_known = bool(had.search and had.fetch)  # not so if it was imported, or stored before access was
+    is_known = bool(had.search and had.fetch)  # not so for another agent's log, or an earlier release's
     access = replace(
         had,
         folders=tuple(
             dict.fromkeys([*had.folders, *(new.folders if "docs" in given or not is_known else ())])
         ),
         sql=new.sql if "sql" in given or not is_known else had.sql,
-        search=new.search if "search" in given else searched,
-        fetch=new.fetch if "fetch" in given or not had.fetch else had.fetch,
+        search=new.search if "search" in given or new.search == "off" else searched,
+        fetch=new.fetch if "fetch" in given or new.fetch == "off" or not had.fetch else had.fetch,
     )
     gone = [each for each in access.folders if not Path(each).is_dir()]
     warnings = [f"The folder {each} is not there, so the model cannot search it." for each in gone]
@@ -38,6 +38,8 @@ def restored_access(log: Log, launch: Launch) -> tuple[Access, list[str]]:
         warnings.append(
             "This conversation searched a folder that is not known here. --docs or /docs gives it."
         )
+    if access.search == "off" != searched and "search" not in given:
+        warnings.append("This conversation searched the web, which your settings now turn off.")
     if access.sql and not Path(access.sql).is_file():
         warnings.append(f"The database {access.sql} is not there, so the model cannot query it.")
     elif "sql_query" in tools and not is_known and not access.sql:

@@ -43,6 +43,7 @@ COMMANDS = (
     Command("fold", "Fold the earlier turns into the summary now", "[FOCUS]"),
     Command("request", "Inspect the next request, or a past one", "[TURN.STEP]", "ctrl+r", "Request"),
     Command("compare", "Replay this conversation under every policy", key="ctrl+g", label="Compare"),
+    Command("open", "Read a result whole, or see the image that was sent", "[r3]"),
     Command("sources", "List all that this conversation has read", key="f8"),
     Command("claims", "Show each cited sentence beside its passage", "[TURN]"),
     Command("verify", "Have the summary model judge an answer's claims, priced first", "[TURN]"),

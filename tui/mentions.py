@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from agent.reading.kinds import SUFFIXES, suffix
+from agent.reading.kinds import PICTURES, SUFFIXES, suffix
 from agent.text.file_names import comparable, on_disk
 
 # After a space or an opening bracket, so that an e-mail address is none. Quoted, or with spaces escaped.
@@ -24,7 +24,7 @@ def mentioned(text: str) -> list[str]:
     names = []
     for double, single, bare in _MENTION.findall(_CODE.sub(" ", text)) if "@" in text else ():
         name = double or single or _TRAILING.sub("", bare[:_LONGEST_PATH].replace("\\ ", " "))
-        is_named_as_a_file = suffix(name) in SUFFIXES or _PATH_START.match(name)
+        is_named_as_a_file = suffix(name) in SUFFIXES | PICTURES or _PATH_START.match(name)
         if is_named_as_a_file or ((not bare or "/" in name or "." in name) and _is_file(name)):
             names.append(name)
     return names
@@ -51,7 +51,7 @@ def completions(text: str, most: int) -> list[str]:
                 if comparable(each.name).startswith(start)
                 and (start or not each.name.startswith("."))
                 and comparable(each.name).isprintable()
-                and (each.is_dir() or suffix(each.name) in SUFFIXES)
+                and (each.is_dir() or suffix(each.name) in SUFFIXES | PICTURES)
             ]
     except (OSError, RuntimeError, ValueError):
         return []

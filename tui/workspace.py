@@ -35,6 +35,7 @@ from agent.tools.search.setup import build_scraper, build_search
 from agent.tools.search_docs import SearchDocs
 from agent.tools.sql.sql_query import SqlQuery
 from agent.tools.toolbox import Toolbox
+from agent.tools.view_page import ViewPage
 from store.conversations import Conversations, Listing
 from store.database import Database, open_database
 from store.documents.folder import printable
@@ -196,9 +197,13 @@ class Workspace:
 
     def _equip(self, conversation: Conversation, journal: StoredJournal, lead: Conversation) -> None:
         retriever, documents = Retriever(conversation), self.documents(conversation)
-        tools: list[Tool] = [SearchDocs(retriever, documents)] if documents.folders else []
+        search_docs = SearchDocs(retriever, documents)
+        tools: list[Tool] = [search_docs] if documents.folders else []
         tools += self._outside_tools(conversation, lead) if self.tools is None else self.tools
         tools.append(Recall(retriever, Passages(self.database, lambda: journal.key)))
+        if self.tools is None:
+            fetch = next((each for each in tools if isinstance(each, FetchPage)), None)
+            tools.append(ViewPage(conversation.log, journal.read_blob, search_docs.original, fetch))
         conversation.toolbox = Toolbox(tools, conversation.toolbox.mcp)
         is_online = self.tools is None and conversation.access.search != "off"
         conversation.lookups.catalogues = self.catalogues if is_online else None

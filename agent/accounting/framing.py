@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
+from agent.accounting.image_tokens import ImageRule, image_rule
 from agent.accounting.schema_text import as_json, as_typescript
 from agent.history.messages import AssistantMessage, Message, ToolOutput, ToolSchema
 from agent.history.packing import held_text
@@ -17,6 +18,7 @@ from agent.text.tokens import count
 
 # The same instructions and schemas are measured at every redraw.
 _count_fixed = lru_cache(maxsize=128)(count)
+_UNKNOWN_RULE = image_rule("")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ class Framing:
     format_prompt: int = 0
     adaptive_thinking_prompt: int = 0
     keeps_old_thinking: bool = False
+    image_rule: ImageRule = _UNKNOWN_RULE
 
     def text(self, text: str) -> int:
         return self._scaled(_count_fixed(text), len(text))
@@ -58,11 +61,17 @@ class Framing:
 
     def message(self, message: Message) -> int:
         if isinstance(message, ToolOutput):
-            return self._scaled(message.tokens, len(held_text(message))) + self.per_output
+            return (
+                self._scaled(message.tokens, len(held_text(message))) + self.per_output + self.images(message)
+            )
         content = self._scaled(message.tokens, len(message.text))
         if isinstance(message, AssistantMessage) and (calls := len(message.calls)):
             content += calls * (self.per_call + (self.per_parallel_call if calls > 1 else 0))
         return content + self.per_message
+
+    def images(self, message: Message) -> int:
+        images = message.images if isinstance(message, ToolOutput) else ()
+        return sum(self.image_rule.tokens(each.width, each.height) for each in images) if images else 0
 
     def compose(self, request: Request) -> Composition:
         return Composition(
@@ -70,6 +79,7 @@ class Framing:
             self.schemas(request.tools),
             sum(self.message(each) for each in request.messages if not isinstance(each, ToolOutput)),
             sum(self.message(each) for each in request.messages if isinstance(each, ToolOutput)),
+            sum(map(self.images, request.messages)),
         )
 
     def _scaled(self, tokens: int, characters: int) -> int:
@@ -170,4 +180,5 @@ def framing_for(model: str) -> Framing:
     api, name = service_of(model).api, model.lower().replace(".", "-").partition(":")[2]
     is_claude = api == "messages" or "claude" in name
     families = _CLAUDE if is_claude else _RESPONSES if api == "responses" else _CHAT
-    return next(framing for pattern, framing in families if re.search(pattern, name))
+    framing = next(framing for pattern, framing in families if re.search(pattern, name))
+    return replace(framing, image_rule=image_rule(model))

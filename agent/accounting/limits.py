@@ -12,6 +12,7 @@ class Limits:
     known_window: int | None = None
     chosen_ceiling: int | None = None
     largest_answer: int = 16_000
+    most_images: int = 100  # in one request; none for a model that takes no images
 
     @property
     def window(self) -> int:

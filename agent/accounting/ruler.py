@@ -22,7 +22,9 @@ class Ruler:
         return cls(record.model, (estimate.instructions + estimate.schemas) / fixed or 1.0)
 
     def message(self, message: Message) -> int:
-        return int(framing_for(self.model).message(message) * self.scale)
+        framing = framing_for(self.model)
+        images = framing.images(message)  # which go by a rule, and need no calibration
+        return int((framing.message(message) - images) * self.scale) + images
 
     def like(self, message: Message, tokens: int) -> int:
         """For that many counted tokens of a text like the message's."""

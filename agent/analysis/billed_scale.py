@@ -19,7 +19,9 @@ class BilledScale:
         match entry:
             case Setup():
                 self._setup = entry
-            case RequestRecord(purpose="answer", usage=Usage(billed), estimate=shown, model=model):
+            case RequestRecord(purpose="answer", usage=Usage(billed), estimate=shown, model=model) if (
+                not shown.images
+            ):
                 if (fixed := shown.instructions + shown.schemas) and is_credible(shown.total, billed):
                     # The fixed part tells what calibration was in the figure that was shown.
                     estimated, sums = shown.total * self.fixed_part(model) / fixed, self._sums[model]

@@ -158,11 +158,11 @@ def expenses(log: Log, traces: Sequence[Trace], ruler: Ruler) -> list[Expense]:
         usage = record.charged
         # A request that was free, or had no price, stays so.
         cost = record.cost and price(record.model, replace(usage, output=0), record.cache)
-        weight = record.estimate.instructions + record.estimate.schemas + sum(s.tokens for s in trace.sent)
+        weight = record.estimate.instructions + record.estimate.schemas + sum(s.weight for s in trace.sent)
         for sent in trace.sent:
             if sent.position in results:
                 size = sizes.get(sent) or sizes.setdefault(sent, ruler.sent(log, sent))
-                found[sent.position].append((size, cost and cost * sent.tokens / weight))
+                found[sent.position].append((size, cost and cost * sent.weight / weight))
     ranked = [
         Expense(
             at, results[at], len(sends), sum(tokens for tokens, _ in sends), total(cost for _, cost in sends)

@@ -52,6 +52,7 @@ def recorded(log: Log, choices: Choices, models: ModelPool) -> Recording:
         choices,
         limits,
         steered=frozenset(log.steered),
+        has_images=log.has_images,
         scale=scale.of(choices.model),
         cache=models.settings.cache,
         base_url=models.settings.base_url if choices.model != DEFAULT_MODEL else None,

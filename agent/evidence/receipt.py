@@ -18,6 +18,8 @@ _MOST_TRIED = 60  # sentences
 
 def receipt(result: Result, question: str, findings: Findings, limit: int = 200) -> str | None:
     """About `limit` tokens, or up to twice that if the answer used much of it. None: it stays."""
+    if result.images:
+        return f'[Receipt for {result.id}: {result.text[:300]} recall id "{result.id}" shows it again.]'
     most = 2 * limit
     if is_recall := result.call.name == RECALL:
         limit //= 4  # what it found is stored elsewhere, under a receipt of its own

@@ -30,4 +30,5 @@ class Image:
     media_type: str
     width: int
     height: int
+    size: int  # bytes
     page: int = 0  # of a PDF; none for a picture

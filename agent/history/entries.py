@@ -129,7 +129,7 @@ class Result:
 
     @property
     def message(self) -> ToolOutput:
-        return ToolOutput(self.call.id, held_text(self), self.is_error, self.tokens)
+        return ToolOutput(self.call.id, held_text(self), self.is_error, self.tokens, self.images)
 
     @property
     def blobs(self) -> list[Blob]:
@@ -268,6 +268,12 @@ class Sent:
     head: int = 0  # a stub or a cut is this many characters of the original...
     note: str = ""  # ...and then this
     tokens: int = 0
+    images: int = 0  # how many
+
+    @property
+    def weight(self) -> int:
+        """Roughly, for dividing a request's tokens among its messages."""
+        return self.tokens + 2_000 * self.images
 
 
 Purpose = Literal["answer", "summary", "verify", "search"]

@@ -44,6 +44,7 @@ class Log:
         self.choices = Choices("")
         self.access = Access()
         self.steered: set[int] = set()  # the turns that may hold a pin, so that planning need not visit all
+        self.has_images = False
         self.native_from = 0  # replies before this position are sent without their native blocks
         self.result_ids: set[str] = set()  # withdrawn ones too, so that an id is never reused
         self.withdrawn: Turn | None = None  # the turn that was last taken back, until the talk moves on
@@ -194,6 +195,7 @@ class Log:
         self._change_step(outcomes=tuple(outcomes))
         self.outcomes[outcome.result.id] = outcome
         self.result_ids.add(outcome.result.id)
+        self.has_images |= bool(outcome.result.images)
 
     def _change_outcome(self, result_id: str, **changes: Any) -> None:
         old = self.outcomes[result_id]

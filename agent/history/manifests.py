@@ -35,13 +35,13 @@ class Trace:
         """A key and a size for the instructions and tools alone, then for each longer run of messages."""
         record, estimate = self.record, self.record.estimate
         fixed, tokens = estimate.instructions + estimate.schemas, 0
-        rest, content = estimate.total - fixed, sum(sent.tokens for sent in self.sent) or 1
+        rest, content = estimate.total - fixed, sum(sent.weight for sent in self.sent) or 1
         prefixes, key = (
             [(hash(record.model), fixed)],
             hash((record.model, record.tools_allowed, record.effort)),
         )
         for sent in self.sent:
-            key, tokens = hash((key, sent.position, sent.form, sent.tokens)), tokens + sent.tokens
+            key, tokens = hash((key, sent.position, sent.form, sent.tokens)), tokens + sent.weight
             prefixes.append((key, fixed + rest * tokens // content))
         return prefixes
 

@@ -8,6 +8,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from agent.history.blobs import Image
 from agent.history.packing import packable
 from agent.text.tokens import count
 
@@ -77,7 +78,8 @@ class ToolOutput:
     call_id: str
     text: str
     is_error: bool = False
-    tokens: int = UNCOUNTED
+    tokens: int = UNCOUNTED  # of the text alone: an image's depend on the model
+    images: tuple[Image, ...] = ()
 
     def __post_init__(self) -> None:
         if self.tokens == UNCOUNTED:  # or reading the text would unpack it for nothing

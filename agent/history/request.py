@@ -1,6 +1,7 @@
 """One request to a model, and the two ways of measuring it: estimated before, billed after."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from agent.history.messages import Message, ToolSchema
 from agent.settings import CacheLifetime, Effort
@@ -25,6 +26,7 @@ class Request:
     cache_key: str = ""
     effort: Effort = "default"
     effort_level: str = ""  # the service's own word for it, which `send` fills in
+    image_data: Mapping[str, str] = field(default_factory=dict)  # base64 by hash, which `send` fills in too
     searches_web: bool = False  # once, with the provider's own tool
 
 
@@ -36,10 +38,15 @@ class Composition:
     schemas: int = 0
     history: int = 0
     tool_results: int = 0
+    images: int = 0  # these are among the tokens of the four parts
+
+    @property
+    def parts(self) -> tuple[int, int, int, int]:
+        return self.instructions, self.schemas, self.history, self.tool_results
 
     @property
     def total(self) -> int:
-        return self.instructions + self.schemas + self.history + self.tool_results
+        return sum(self.parts)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from agent.history.blobs import Image
 from agent.history.checks import TurnEnd, Verification
 from agent.history.entries import (
     ATTACH,
@@ -38,7 +39,11 @@ class Item:
     def reference(self) -> Sent:
         is_logged = self.form in ("whole", "excerpt", "receipt", "summary") and self.position >= 0
         note = "" if is_logged else self.message.text[self.head :]
-        return Sent(self.position, self.form, self.head, note, self.message.tokens)
+        return Sent(self.position, self.form, self.head, note, self.message.tokens, len(self.images))
+
+    @property
+    def images(self) -> tuple[Image, ...]:
+        return self.message.images if isinstance(self.message, ToolOutput) else ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +71,14 @@ class Outcome:
         """As one line that names the call, unless the result is shorter than that line."""
         call = self.result.call
         arguments = " ".join(call.arguments[:200].split())
+        if self.result.images:
+            return self.unseen(f'recall id "{self.result.id}" shows it again')
         line = self._as("stub", f'[{call.name} {arguments}: result left out; recall id "{self.result.id}"]')
         return line if line.message.tokens < self.result.tokens else self.whole()
+
+    def unseen(self, remark: str) -> Item:
+        """As the line that describes its image."""
+        return self._as("stub", f"[{self.result.text[:300]} The image is left out: {remark}.]")
 
     def dropped(self) -> Item:
         return self._as("dropped", "[The user removed this result.]")

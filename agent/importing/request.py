@@ -1,7 +1,11 @@
 """The composition of a request body that was captured from any of the three APIs."""
 
 import json
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from io import BytesIO
 
 from agent.accounting.framing import Framing, framing_for
 from agent.accounting.schema_text import without_validation
@@ -25,14 +29,31 @@ def inspect_body(body: object) -> tuple[str | None, Composition]:
     options = Node(body if isinstance(body, dict) else None)
     messages = tuple(map(_message, captured.messages))
     parts = framing.compose(Request(captured.instructions, captured.tools, messages))
+    images = sum(framing.image_rule.tokens(*size) for size in _image_sizes(body))
     return captured.model, replace(
         parts,
         instructions=parts.instructions + _thinking_prompt(options, framing),
         schemas=parts.schemas
         + _forced_tool(options, captured, framing)
         + _output_format(options, captured, framing),
-        history=parts.history + _replayed_thinking(captured.messages, framing),
+        history=parts.history + _replayed_thinking(captured.messages, framing) + images,
+        images=images,
     )
+
+
+def _image_sizes(value: object) -> Iterator[tuple[int, int]]:
+    """Of those that the body holds. One that it gives only by address cannot be measured."""
+    match value:
+        case {"type": "base64", "media_type": str(kind), "data": str(data)}:
+            yield from _image_sizes(f"data:{kind};base64,{data}")
+        case str() if value.startswith("data:image/"):
+            from PIL import Image
+
+            with suppress(OSError, ValueError, Image.DecompressionBombError):
+                yield Image.open(BytesIO(b64decode(value.partition(",")[2]))).size
+        case dict() | list():
+            for each in value.values() if isinstance(value, dict) else value:
+                yield from _image_sizes(each)
 
 
 def _message(said: Said) -> Message:

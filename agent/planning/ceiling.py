@@ -57,7 +57,7 @@ class Ceiling:
         self.turns[number] = items
 
     def _swap(self, old: Item, new: Item) -> None:
-        if new.message.tokens < old.message.tokens:
+        if new.message.tokens < old.message.tokens or old.images:
             self._set(old.turn, [new if item is old else item for item in self.turns[old.turn]])
             result = self._outcome(old).result
             self._cut[result.id] = self.ruler.message(result.message)
@@ -87,7 +87,10 @@ class Ceiling:
             cap = cap * 7 // 8
         for item, size in zip(results, sizes, strict=True):
             if size > cap or cap < _SMALLEST_CUT:
-                self._swap(item, self._stub(item) if cap < _SMALLEST_CUT else self._head(item, cap, size))
+                self._swap(
+                    item,
+                    self._stub(item) if cap < _SMALLEST_CUT or item.images else self._head(item, cap, size),
+                )
 
     def _head(self, item: Item, cap: int, size: int) -> Item:
         result = self._outcome(item).result
@@ -101,7 +104,7 @@ class Ceiling:
 
     def _stub_earlier_results(self) -> None:
         results = [item for number in self.turns if number != self._current for item in self._results(number)]
-        for item in sorted(results, key=lambda item: -item.message.tokens):
+        for item in sorted(results, key=lambda item: -item.reference.weight):
             if self._over <= 0:
                 return
             self._swap(item, self._stub(item))

@@ -32,6 +32,7 @@ class Situation:
     cache: CacheLifetime = "off"
     cache_key: str = ""
     base_url: str | None = None
+    has_images: bool = True  # if not, planning need not look for them
     may_fold: bool = True
     tools_allowed: bool = True
     history_cap: int | None = None  # after a server said that the request was too large

@@ -12,6 +12,7 @@ from agent.history.request import Composition, Request
 from agent.history.turns import Item, Outcome, Turn
 from agent.planning import pins
 from agent.planning.ceiling import Ceiling
+from agent.planning.images import within_limits
 from agent.planning.pairing import paired
 from agent.planning.plan import Plan, Situation
 from agent.planning.summary_sizes import modelled_summary_tokens
@@ -55,12 +56,15 @@ def plan_request(situation: Situation) -> Plan:
         turns[number] = pins.merged(situation.turns[number - 1], turns.get(number, ()), pinned)
     turns = dict(sorted(turns.items()))
 
+    unseen = within_limits(turns, situation.turns, limits.most_images) if situation.has_images else ""
     summary, stands_for = _summary(situation, view, history)
     cuts = Ceiling(turns, summary, situation.turns, pinned, room, size, situation.ruler).enforce()
     items = list(paired(chain(summary, *turns.values())))
 
     results = size(item for item in items if isinstance(item.message, ToolOutput))
-    parts = instructions, schemas, size(items) - results, results
+    images = sum(framing.images(item.message) for item in items) if situation.has_images else 0
+    parts = instructions, schemas, size(items) - results, results - images
+    estimate = Composition(*(int(part * situation.scale) for part in parts))
     request = Request(
         setup.instructions,
         setup.tools,
@@ -77,10 +81,10 @@ def plan_request(situation: Situation) -> Plan:
         situation,
         items,
         request,
-        Composition(*(int(part * situation.scale) for part in parts)),
+        replace(estimate, tool_results=estimate.tool_results + images, images=images),
         stands_for if summary else None,
         view.fold,
-        tuple(filter(None, (view.warning, *pinned.warnings, ceiling_note))),
+        tuple(filter(None, (view.warning, *pinned.warnings, unseen, ceiling_note))),
     )
 
 

@@ -34,7 +34,7 @@ def _warning(history: History, turns: dict[int, Sequence[Item]]) -> str:
         or any(i.position == latest.position for i in turns.get(latest.turn, ()))
     ):
         return ""
-    return f"The window drops {latest.result.id}, the latest result ({latest.result.tokens:,} tokens)."
+    return f"The window drops {latest.result.id}, the latest result."
 
 
 POLICY = Policy("window", "The newest history that fits the budget.", _view)

@@ -43,7 +43,8 @@ class MessagesProvider(Provider):
             self._abilities = Abilities(adaptive, size(model, "max_tokens"))
         offered = dig(model, "capabilities", "effort")
         efforts = tuple(level for level in LEVELS if dig(offered, level, "supported")) if offered else None
-        return ServerFacts(size(model, "max_input_tokens"), efforts=efforts)
+        takes_images = dig(model, "capabilities", "image_input", "supported")
+        return ServerFacts(size(model, "max_input_tokens"), efforts=efforts, takes_images=takes_images)
 
     async def aclose(self) -> None:
         await self._connection.aclose()

@@ -45,6 +45,7 @@ Fault = Literal[
     "transient",  # rate limit, overload, a broken connection, a stream that ended early: retry
     "overflow",  # too large for the model: tighten and retry
     "reasoning",  # replayed thinking was rejected: strip it and retry
+    "images",  # the model takes none: leave them out and retry
     "effort",  # the level of effort was rejected: retry with another, or none
     "fatal",  # a bad key, an unknown model, a spent quota: retrying is futile
 ]
@@ -81,6 +82,7 @@ class ServerFacts:
     window: int | None = None
     drops_tools: bool = False  # its chat template leaves the tools out
     efforts: tuple[str, ...] | None = None
+    takes_images: bool | None = None
 
 
 class Provider(Protocol):

@@ -19,6 +19,10 @@ REASONING = re.compile(
     r"|items are not persisted|reasoning_details|thought.signature"
 )
 EFFORT = re.compile(r"effort|thinking.level|not support thinking|unsupported value: .(xhigh|max)\b")
+NO_IMAGES = re.compile(
+    r"mmproj|image input|(not|n't) (support|accept|take)\w* (\w+ )?(image|vision|multimodal)|not a multimodal"
+    r"|image_url.* (only supported|expected)|content must be a string"
+)
 SPENT = re.compile(
     r"insufficient_quota|spend_limit|billing_error|billing_hard_limit|credit balance|api usage limits"
 )

@@ -39,6 +39,8 @@ def _refusal(endpoint: Endpoint, complaint: Complaint, headers: Mapping[str, str
         return ProviderError("transient", cause, "Add credit.", retry_after=wait, is_rate_limit=True)
     if lasting := _spent_quota(endpoint, complaint, headers, wait) or _lasting(endpoint, complaint, said):
         return ProviderError("fatal", *lasting)
+    if status != 429 and says(complaints.NO_IMAGES):
+        return ProviderError("images", f"{endpoint.model} takes no images: {said}", "Use --images off.")
     if status == 413 or says(complaints.OVERFLOW):
         cause = f"The request is too large for {endpoint.model}: {said}"
         remedy = "Lower --ceiling, or choose a policy that sends less."

@@ -17,6 +17,7 @@ _LESSONS: tuple[tuple[str, dict[str, Any]], ...] = (
     (r"missing .?reasoning_content|reasoning_content.* (passed back|missing)", {"demands_reasoning": True}),
     (r"reasoning.*(unsupported|not permitted|not allowed)|(unknown|unrecognized|extra).*reasoning",
      {"takes_reasoning_back": False, "demands_reasoning": False}),
+    (r"roles must alternate|role .user. after role .tool", {"needs_reply_before_images": True}),
     (r"tool.choice", {"obeys_tool_choice": False}),
     (r"cache_control", {"takes_cache_marks": False}),
     (r"function_declarations|invalid (tool )?schema|schema conversion|grammar",

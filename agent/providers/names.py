@@ -64,3 +64,13 @@ def is_only_hosted(model: str) -> bool:
 
 def is_in_ollamas_cloud(model: str) -> bool:
     return model.endswith((":cloud", "-cloud"))
+
+
+def is_known_to_see(model: str) -> bool:
+    """Whether it takes images, for a server that does not say."""
+    seeing = r"claude-(?!2|instant|3-5-haiku)|gpt-(4o|4\.|4-turbo|[5-9])|\bo[134](?!-mini)\b|o4-mini|gemini-"
+    return bool(
+        re.search(
+            rf"{seeing}|^groq:qwen/qwen3\.[5-9]|^mistral:(mistral-(small|medium|large)|ministral)", model
+        )
+    )

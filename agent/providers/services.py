@@ -20,6 +20,7 @@ class Habits:
     demands_signatures: bool = False  # a thought signature on every step, even another model's
     takes_cache_marks: bool = False  # `cache_control`, which it passes on to Claude
     wants_plain_schemas: bool = False
+    needs_reply_before_images: bool = False  # it refuses a user's message straight after a tool's
     nests_effort: bool = False  # as `reasoning.effort`
 
 
@@ -130,7 +131,8 @@ MISTRAL = Service(
     cheapest="mistral-small-latest",
     free_model="ministral-14b-latest",
     efforts=("none", "high"),
-    habits=Habits(asks_for_usage=False, obeys_tool_choice=False),  # it reports usage unasked
+    # It reports usage unasked.
+    habits=Habits(asks_for_usage=False, obeys_tool_choice=False, needs_reply_before_images=True),
 )
 DEEPSEEK = Service(
     "deepseek",

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agent.errors import ToolError
+from agent.history.blobs import Image
 from agent.history.records import UNKNOWN, Record
 from agent.history.sources import Identity, Source
 from agent.text.passages import page_starts
@@ -23,6 +24,7 @@ class Document:
     record: Record = UNKNOWN
     pages: int = 0
     identity: Identity | None = None
+    picture: Image | None = None  # if it is one; the text then only says so
     scanned_pages: int = 0  # which can be looked at, but have no text
     is_partial: bool = False  # only the abstract, or what a paywall leaves
     has_body: bool = False  # its format shows that it is a whole paper

@@ -8,9 +8,10 @@ from pathlib import PurePath
 from agent.errors import ToolError
 from agent.history.sources import Identity, content_hash
 from agent.reading.document import READER_VERSION, Document, first_heading
-from agent.reading.kinds import READABLE, Kind, announced, suffix
+from agent.reading.kinds import PICTURES, READABLE, Kind, announced, suffix
 
-_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(avif|heic)", re.S)
+_IMAGE = re.compile(rb"II\*\0|MM\0\*|....ftyp(avif|heic)", re.S)
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,6}[\0-\x1f\x80-\xff]|RIFF....WEBP", re.S)
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d\s*[\r\n%]")
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -44,6 +45,10 @@ def extract(data: bytes, *, content_type: str = "", name: str = "", url: str = "
         from agent.reading.pdf import read_pdf
 
         document = read_pdf(data)
+    elif _PICTURE.match(data):
+        from agent.reading.pictures import read_picture
+
+        document = read_picture(data)
     elif data.startswith(_ZIP):
         from agent.reading.formats.packed import read_packed
 
@@ -75,12 +80,14 @@ def _refuse_binary(data: bytes, kind: Kind | None, content_type: str, ending: st
     sample = _decoded(data[:_SAMPLE], content_type)
     is_binary = len(_NEVER_IN_TEXT.findall(sample)) > 1 + len(sample) // 100
     if content_type.startswith("image/svg") or (is_binary and _IMAGE.match(data)):
-        raise ToolError("It is an image, which has no text to read.")
+        raise ToolError("It is an image of a kind that cannot be shown. PNG, JPEG, WebP and GIF can.")
     if data.startswith(_OLD_OFFICE):
         raise ToolError(
             "It is an Office file that has a password or is in an old format (.doc, .xls). "
             "Save it as .docx or .xlsx, without a password."
         )
+    if ending in PICTURES and is_binary:
+        raise ToolError("It is a damaged or incomplete picture.")
     if is_binary and kind in (*_PACKED, Kind.PDF):
         raise ToolError(f"It is a damaged or incomplete {kind} file.")
     if is_binary:

@@ -44,6 +44,7 @@ _BY_SUBTYPE = {
     "ipynb+json": Kind.NOTEBOOK,
 }
 SUFFIXES = frozenset(_BY_SUFFIX)
+PICTURES = frozenset((".png", ".jpg", ".jpeg", ".webp", ".gif"))
 READABLE = "text, Markdown, HTML, PDF, Word, EPUB, Excel, CSV, LaTeX, JATS or a Jupyter notebook"
 
 

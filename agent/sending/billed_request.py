@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from agent.errors import SatchelError
 from agent.events import Retrying
 from agent.history.entries import Entry
 from agent.history.manifests import Trace
+from agent.history.messages import ToolOutput
 from agent.history.request import Request
 from agent.history.turns import Turn
 from agent.providers.base import Completion, Provider, ProviderError, TextDelta, ThinkingDelta
@@ -79,10 +81,13 @@ async def _stream(
     effort = grant.request.effort if level else "default"
     record = replace(outgoing.trace.record, effort=effort, reservation=grant.id, sent_at=time.time())
     trace, silence = replace(outgoing.trace, record=record), Silence(conversation, record.model)
+    request = replace(
+        grant.request, effort_level=level, image_data=await _image_data(conversation, grant.request)
+    )
     has_begun = False
     outgoing.on_leaving()
     try:
-        async with silence, aclosing(provider.stream(replace(grant.request, effort_level=level))) as events:
+        async with silence, aclosing(provider.stream(request)) as events:
             async for event in events:
                 if isinstance(event, Completion):
                     break
@@ -99,6 +104,12 @@ async def _stream(
         raise
     await _bill(conversation, trace, grant, event, *outgoing.entries(event))
     return event
+
+
+async def _image_data(conversation: Conversation, request: Request) -> dict[str, str]:
+    outputs = (each for each in request.messages if isinstance(each, ToolOutput))
+    blobs = {image.blob for each in outputs for image in each.images}
+    return {blob.hash: b64encode(await conversation.journal.read_blob(blob)).decode() for blob in blobs}
 
 
 async def _bill(

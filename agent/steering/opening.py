@@ -23,6 +23,7 @@ async def opening_entries(role: Role, text: str) -> list[Entry]:
         )
     question = await asyncio.to_thread(Question, mended(text), date.today().isoformat())
     notices = await role.conversation.toolbox.prepare()
+    await role.conversation.models.ask_about_images(role.conversation.choices.model)
     conversation, log = role.conversation, role.conversation.log
     now = (role.setup(), log.setup), (conversation.choices, log.choices), (conversation.access, log.access)
     changes = [new for new, old in now if new != old]

@@ -33,9 +33,12 @@ def quoted(quoting: Quoting, sources: Iterable[Source] = (), *, is_whole: bool =
 
 def whole(document: Document, header: Mapping[str, object], addresses: Iterable[str]) -> Findings:
     """An excerpt may leave out the byline, and a model that lacks it invents one for its references."""
+    sources = tuple(map(document.source, addresses))
+    if document.picture:
+        return Findings(f"{sources[0].url}: {document.text}", sources, images=(document.picture,))
     head = "\n".join(f"{label}: {value}" for label, value in header.items() if value) + "\n\n"
     pages = tuple((len(head) + start, page) for start, page in document.page_starts)
-    return Findings(head + document.text, tuple(map(document.source, addresses)), pages=pages)
+    return Findings(head + document.text, sources, pages=pages)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,7 @@ class Traits:
     advice: str = ""  # its line of the instructions
     reach: str = ""  # what it lets Satchel read, for the first screen
     is_safe_to_repeat: bool = False  # it only reads, so an interrupted call can be made again unasked
+    shows_images: bool = False  # so it is not offered to a model that takes none
     gives_links: bool = False  # the addresses in its results are not of the model's making
     is_shared: bool = False  # what one worker has got is not got again for another
     view_arguments: tuple[str, ...] = ()  # they change how much of a result is shown, and not what is got

@@ -63,12 +63,15 @@ class Recall:
 
     async def run(self, arguments: Json) -> Findings:
         selection = Selection.of(arguments)
-        found = quoted(await self._find(arguments, selection), is_whole=selection.is_whole)
+        result_id = (arguments.get("id") or "").strip().lower()
+        if result_id and (result := self._result(result_id)).images:
+            return Findings(result.text, is_evidence=False, images=result.images)
+        found = quoted(await self._find(result_id, selection), is_whole=selection.is_whole)
         return replace(found, is_evidence=False)
 
-    async def _find(self, arguments: Json, selection: Selection) -> Quoting:
+    async def _find(self, result_id: str, selection: Selection) -> Quoting:
         stored: dict[Address, Result | StoredText]
-        if result_id := (arguments.get("id") or "").strip().lower():
+        if result_id:
             result = self._result(result_id)
             if not (quotes_others(result) and selection.is_search):
                 return await self._within(result, selection)

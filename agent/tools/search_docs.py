@@ -36,6 +36,8 @@ class Documents(Protocol):
 
     async def read(self, name: str) -> str: ...
 
+    async def original(self, name: str) -> bytes: ...
+
     async def search(self, query: str, most: int) -> list[tuple[str, int]]:
         """The passages with the best words, each as (name, start offset)."""
 
@@ -86,6 +88,11 @@ class SearchDocs:
         text, used = await self._across(selection.query, catalogue)
         text = text if text.text else Quoting(f"No passage matches. Try other words. {_contents(catalogue)}")
         return quoted(joined("\n\n", [*notes, text]), (catalogue[each.name] for each in used))
+
+    async def original(self, asked: str) -> tuple[Source, bytes] | None:
+        catalogue = await self._documents.catalogue()
+        name = _resolve(asked, catalogue)
+        return (catalogue[name], await self._documents.original(name)) if name else None
 
     async def _within(self, source: Source, selection: Selection) -> Findings:
         stored = await self._shelve(source)

@@ -118,6 +118,10 @@ class Library:
         prefix = self._prefix_of(name)
         return await self._indexes[prefix].read(name.removeprefix(prefix))
 
+    async def original(self, name: str) -> bytes:
+        prefix = self._prefix_of(name)
+        return await asyncio.to_thread((self._indexes[prefix].folder / name.removeprefix(prefix)).read_bytes)
+
     async def search(self, query: str, most: int) -> list[tuple[str, int]]:
         if shortfall := self.shortfall:
             self.on_warning(shortfall)

@@ -238,8 +238,10 @@ def check_chat(body):
                 message.get("content") or message.get("tool_calls"),
                 "A message must have either content or tool_calls.",
             )
+            has_images = isinstance(message.get("content"), list) and previous == "tool"
             _require(
-                previous
+                has_images
+                or previous
                 in {"user": ("system", "assistant"), "assistant": ("user", "tool")}.get(role, ("system",)),
                 "Conversation roles must alternate user/assistant/user/assistant/...",
             )

@@ -12,7 +12,7 @@ from http.server import ThreadingHTTPServer
 
 from agent.history.request import Usage
 from agent.text.tokens import count
-from tests.fakes import rules
+from tests.fakes import images, rules
 from tests.fakes.cache import PromptCache
 from tests.fakes.dialects import DIALECTS
 from tests.fakes.listings import listing
@@ -57,6 +57,10 @@ class Received:
         return "".join(block.text for block in self.blocks if block.kind == "system")
 
     @property
+    def images(self):
+        return list(images.images_in(self.body))
+
+    @property
     def effort(self):
         holder = self.body.get("output_config") or self.body.get("reasoning") or {}
         return holder.get("effort") or self.body.get("reasoning_effort")
@@ -87,6 +91,7 @@ class FakeServer:
         self.window = window
         self.flavour = flavour
         self.supports_tools = self.obeys_tool_choice = True
+        self.has_vision = False  # of a compatible server
         self.efforts = None  # the levels that it takes, if not those of its kind
         self.thirst = 1.0  # its tokeniser's count over ours
         self.compat_key = None  # set these two to make Chat Completions particular
@@ -176,6 +181,7 @@ class FakeServer:
             status = 400 if api == "responses" else 404
             raise Rejected(f"The requested model '{model}' does not exist.", status, "model_not_found")
         rules.check(api, body, received.headers.get("anthropic-beta", ""))
+        images.check(api, body, self)
         rules.check_effort(received.effort, self.efforts or rules.efforts_of(api, self.flavour, model))
         if api == "anthropic":
             received.blocks = without_unbound(received.blocks)
@@ -189,6 +195,9 @@ class FakeServer:
         with self._lock:
             usage = self._cache.bill(received.api, received.body, received.blocks)
         usage = Usage(*(int(tokens * self.thirst) for tokens in astuple(usage)))
+        usage = replace(
+            usage, input=usage.input + sum(images.tokens(received.api, each) for each in received.images)
+        )
         output = reply.unseen + _written(reply)
         if reply.input_tokens is not None:
             return Usage(reply.input_tokens, output)

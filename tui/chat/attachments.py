@@ -64,6 +64,8 @@ class Attachments:
             self.remember_turn(replaced)
             self.pasted |= self._pasted_in.get(replaced.question.text, Counter())
         names = self.named(question)
+        self.remember(question)
+        self.pasted.clear()
         if len(names) > MOST_FILES:
             raise SatchelError(
                 f"A question takes {MOST_FILES} files at most.", "/docs DIR takes a whole folder."

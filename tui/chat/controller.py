@@ -51,8 +51,6 @@ class Controller:
             (self.conversation if self.conversation.log.open_turn else self.lead).queue(text)
 
     def send(self, text: str, *, replace_last: bool = False) -> None:
-        self.attachments.remember(text)
-
         async def turn() -> None:
             from agent.loop import take_turn
             from agent.sending.role import Role

@@ -123,6 +123,21 @@ async def _claims(chat: Controller, number: str) -> None:
     Claims(chat.conversation.log, turn.number).open(chat.view.transcript)
 
 
+async def _open_result(chat: Controller, name: str) -> None:
+    from tui.screens.reader import result_reader
+    from tui.viewing import open_images
+
+    log = chat.conversation.log
+    if not (result := log.result(name.lower() or next(reversed(log.outcomes), ""))):
+        raise SatchelError(
+            f"There is no result {name[:20]}".strip() + ".", "Each tool call shows its result's id."
+        )
+    if result.images:
+        await open_images(chat.view.app, chat.conversation, result)
+    else:
+        result_reader(result).open(chat.view.transcript)
+
+
 async def _sources(chat: Controller, _: str) -> None:
     from tui.screens.sources import Sources
 
@@ -141,5 +156,6 @@ ACTIONS = {
     "rename": _rename,
     "fork": _fork,
     "claims": _claims,
+    "open": _open_result,
     "sources": _sources,
 }

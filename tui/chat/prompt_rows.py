@@ -47,7 +47,10 @@ def attached(
             rows.append(Row(Content.styled(f"⚠ {one_line(str(state), 300)}", "$text-warning")))
             continue
         size = about(ruler.message(state.message)) if state else "reading…"
-        if state and is_planned and (item := sent.pop(0)).form != "whole":
+        item = sent.pop(0) if state and is_planned else None
+        if state and state.images and plan and not plan.situation.limits.most_images:
+            size = "⚠ a picture, and this model takes no images"
+        elif item and item.form != "whole":
             size += f", of which ~{ruler.message(item.message):,} will be sent"
         rows.append(Row(Content(f"Attached: {one_line(name.rpartition('/')[2], 40)}") + muted(f" · {size}")))
     return rows

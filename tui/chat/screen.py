@@ -338,7 +338,9 @@ class Chat(Screen[None]):
     def on_transcript_result_chosen(self, event: Transcript.ResultChosen) -> None:
         from tui.screens.reader import result_reader
 
-        if result := self.conversation.log.result(event.result_id):
+        if (result := self.conversation.log.result(event.result_id)) and result.images:
+            self.action_run(f"/open {result.id}")
+        elif result:
             result_reader(result, (event.start, event.end)).open(self)
 
     def on_transcript_claim_chosen(self, event: Transcript.ClaimChosen) -> None:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -147,7 +147,7 @@ async def _follow(
 
 def _table(records: Sequence[RequestRecord]) -> str:
     def row(name: str, policy: str, some: Sequence[RequestRecord]) -> list[str]:
-        parts = [sum(each) for each in zip(*(astuple(record.estimate) for record in some), strict=True)]
+        parts = [sum(each) for each in zip(*(record.estimate.parts for record in some), strict=True)]
         bills = [(usage.input, usage.cached, usage.output) for record in some if (usage := record.usage)]
         billed = (
             [f"{sum(each):,}" for each in zip(*bills, strict=True)] if len(bills) == len(some) else ["?"] * 3

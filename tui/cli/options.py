@@ -74,6 +74,7 @@ TURN_OPTIONS = [
     _option("--base-url", _URL, "The address of the model's server. A compat: model needs it."),
     _option("--policy", _PolicyName(), "What each request carries of the history."),
     _option("--effort", _choice(*get_args(Effort)), "How hard the model thinks."),
+    _option("--images", _choice("auto", "on", "off"), "Whether the model is shown pages and pictures."),
     _option("--max-steps", _number("N", 1), "Requests in one turn; the last must answer."),
     _option(
         "--max-cost",

@@ -95,8 +95,13 @@ def inspect(path: Path, as_json: bool) -> None:
         out_json({"model": model, "estimate": estimate_json(estimate)})
         return
     rows = [
-        [name.replace("_", " ").capitalize(), f"~{tokens:,}", share(tokens, estimate.total)]
+        [
+            name.replace("images", "of which images").replace("_", " ").capitalize(),
+            f"~{tokens:,}",
+            share(tokens, estimate.total),
+        ]
         for name, tokens in estimate_json(estimate).items()
+        if tokens or name != "images"
     ]
     out(table([one_line(model or "Unnamed model"), "Tokens", "Share"], rows))
 

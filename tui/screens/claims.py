@@ -18,6 +18,7 @@ from tui.figures import joined
 from tui.safe_text import one_line, printable
 from tui.screens.panel import Panel
 from tui.screens.reader import result_reader
+from tui.widgets.options import Options
 from tui.widgets.rows import muted
 
 _TITLE = 120  # characters
@@ -52,7 +53,7 @@ class Claims(Panel[None]):
         self._end = self._turn.end or TurnEnd()
         self._claims = marked_in(self._turn)
         super().__init__(joined([f"Claims of turn {turn}", *tally(self._claims).values()]))
-        self._list = OptionList(*map(_row, self._claims), id="claims")
+        self._list = Options(*map(_row, self._claims), id="claims")
         self._said, self._found = Static(), Static()
 
     def body(self) -> ComposeResult:

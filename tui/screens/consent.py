@@ -12,9 +12,10 @@ from textual.widgets import OptionList, Static
 from agent.tools.consent import Decision, Proposal
 from tui.safe_text import one_line, printable
 from tui.screens.interruption import Interruption
+from tui.widgets.options import Options
 
 
-class _Choices(OptionList):
+class _Choices(Options):
     def action_cursor_up(self) -> None:
         """It stops at No: a stray Up must not wrap round to Always."""
         if self.highlighted:

@@ -11,6 +11,7 @@ from textual.widgets import Input, OptionList, Static
 from tui.safe_text import one_line, printable
 from tui.screens.panel import Panel
 from tui.widgets.composer import Editor
+from tui.widgets.options import Options
 
 
 class Ask(Panel[str]):
@@ -45,7 +46,7 @@ class Confirm(Panel[bool]):
         self.dismiss(True)
 
 
-class Menu(OptionList):
+class Menu(Options):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "Choose")]
 
 

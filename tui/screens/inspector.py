@@ -22,6 +22,7 @@ from tui.safe_text import one_line, printable
 from tui.screens.panel import Panel
 from tui.screens.request_overview import bill, overview
 from tui.screens.request_tree import Leaf, RequestTree
+from tui.viewing import open_images
 from tui.widgets.finder import Finder
 from tui.widgets.pager import Pager
 from tui.widgets.rows import MUTED
@@ -44,6 +45,7 @@ class Inspector(Panel[None]):
         Binding("p", "steer('pin')", "Pin"),
         Binding("d", "steer('drop')", "Drop"),
         Binding("c", "copy", "Copy"),
+        Binding("o", "open", "Open the image"),
     ]
 
     def __init__(
@@ -119,6 +121,8 @@ class Inspector(Panel[None]):
                 self._finder.search()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "open":
+            return self._conversation.log.has_images
         return action != "step" or not self._finder.field.has_focus
 
     def action_step(self, steps: int) -> None:
@@ -132,6 +136,15 @@ class Inspector(Panel[None]):
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(printable(self._sent.text))
         self.notify("Copied.")
+
+    def action_open(self) -> None:
+        node = self._tree.cursor_node
+        position = node.data.position if node and node.data else -1
+        entry = self._conversation.log.entries[position] if position >= 0 else None
+        if isinstance(entry, Result) and entry.images:
+            self.attempt(open_images(self.app, self._conversation, entry))
+        else:
+            self.notify("Choose a result with an image first.", severity="warning")
 
     def action_steer(self, action: Steering) -> None:
         log, node = self._conversation.log, self._tree.cursor_node

@@ -10,6 +10,7 @@ from textual.widgets.option_list import Option
 from agent.providers.local.weights import BASIC, DEFAULT
 from agent.providers.services import EMBEDDED, HOSTED, Service
 from tui.screens.panel import Panel
+from tui.widgets.options import Options
 
 _EMBEDDED = (
     f"Free and private: {DEFAULT.label}, a {DEFAULT.download_bytes / 1e9:.1f} GB download, once.\n"
@@ -38,14 +39,14 @@ class ModelPicker(Panel[str]):
     def body(self) -> ComposeResult:
         if not self._current:
             yield Static("Satchel needs a model to research with. /model changes it later.", classes="note")
-            yield OptionList(*(each for way in (*_WAYS, _TOUR) for each in (_way(*way), None)))
+            yield Options(*(each for way in (*_WAYS, _TOUR) for each in (_way(*way), None)))
             return
         ready = [self._model(model) for service in self._keyed for model in service.suggested]
         others = [self._model(each.suggested[0], "needs a key") for each in HOSTED if each not in self._keyed]
         ways = [
             _line(choice, (title, "bold"), _BRIEFLY.get(choice, "")) for choice, title, *_ in (*_WAYS, _OTHER)
         ]
-        yield OptionList(*ready, *others, None, *ways)
+        yield Options(*ready, *others, None, *ways)
 
     def _model(self, model: str, note: str = "") -> Option:
         return _line(model, model, "in use" if model == self._current else note)

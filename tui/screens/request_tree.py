@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import chain
 
@@ -55,7 +55,7 @@ class RequestTree(Tree[Leaf]):
                 self._swatch(part)
                 + _label(part.name, f"{share(tokens, estimate.total)} {f'~{compact(tokens)}':>6}")
             )
-            for part, tokens in zip(PARTS, astuple(estimate), strict=True)
+            for part, tokens in zip(PARTS, estimate.parts, strict=True)
         )
         instructions.add_leaf("text", Leaf("Sent", lambda: setup.instructions))
         for node in (history, results) if len(trace.sent) <= _SHOWN_AT_ONCE else ():

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.widgets import Static
 
 from agent.research.proposal import Proposal
 from agent.spending.account import shown
@@ -15,6 +15,7 @@ from tui.parsing import whole_number
 from tui.safe_text import one_line
 from tui.screens.dialogs import Ask, Edit
 from tui.screens.interruption import Interruption
+from tui.widgets.options import Options
 from tui.widgets.rows import MUTED
 
 
@@ -34,7 +35,7 @@ class ResearchPlan(Interruption[Proposal]):
             "Research plan" if proposal.round == 1 else "Research plan: a second round, for gaps"
         )
         self._proposal, self._label, self._spent = proposal, label, spent
-        self._tasks, self._price = OptionList(), Static(id="price")
+        self._tasks, self._price = Options(), Static(id="price")
 
     def body(self) -> ComposeResult:
         yield from (self._tasks, self._price)

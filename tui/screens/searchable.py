@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 
 from tui.screens.panel import Answer, Panel
+from tui.widgets.options import Options
 
 Found = TypeVar("Found")
 
@@ -27,7 +28,7 @@ class Searchable(Panel[Answer], Generic[Answer, Found]):
 
     def __init__(self, title: str, placeholder: str, when_empty: str) -> None:
         super().__init__(title)
-        self._field, self._list = Input(placeholder=placeholder, compact=True), OptionList()
+        self._field, self._list = Input(placeholder=placeholder, compact=True), Options()
         self._list.can_focus = False
         self._nothing, self._when_empty = Static(classes="empty"), when_empty
         self._found: Sequence[Found] = ()

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.widgets import Static
 
 from agent.conversation import Conversation
 from agent.events import Changed, Event
@@ -19,6 +19,7 @@ from agent.tools.mcp.server import Server
 from tui.figures import counted
 from tui.safe_text import one_line
 from tui.screens.panel import Panel
+from tui.widgets.options import Options
 from tui.widgets.rows import muted
 
 
@@ -43,7 +44,7 @@ class ServersScreen(Panel[None]):
         self._servers = list(self._offer.running)
         self._width = max(len(server.name) for server in self._servers) + 6
         self._costs: dict[str, SchemaRow] = {}
-        self._list, self._problem, self._tools = OptionList(), Static(), Static(id="tools")
+        self._list, self._problem, self._tools = Options(), Static(), Static(id="tools")
         self._details = VerticalScroll(self._problem, self._tools, can_focus=False)
 
     def body(self) -> ComposeResult:

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import OptionList, Static, Tab, Tabs
+from textual.widgets import Static, Tab, Tabs
 
 from agent.conversation import Conversation
 from agent.folding.audit import as_markdown
@@ -16,6 +16,7 @@ from agent.steering import actions as steering
 from tui.safe_text import printable
 from tui.screens.dialogs import Ask, Edit
 from tui.screens.panel import Panel
+from tui.widgets.options import Options
 from tui.widgets.pager import Pager
 from tui.widgets.rows import MUTED
 from tui.wording import ORIGINS, audit_totals, no_summary, summary_facts
@@ -41,7 +42,7 @@ class SummaryScreen(Panel[str]):
     def __init__(self, conversation: Conversation) -> None:
         super().__init__("Summary")
         self._conversation = conversation
-        self._versions, self._facts, self._pager = OptionList(id="versions"), Static(id="facts"), Pager()
+        self._versions, self._facts, self._pager = Options(id="versions"), Static(id="facts"), Pager()
         self._tabs = Tabs(*(Tab(name.capitalize(), id=name) for name in ("text", "changes", "audit")))
 
     def body(self) -> ComposeResult:

@@ -1,7 +1,6 @@
 """The four parts of a request as a stacked bar. Each has its own texture, so none depends on colour."""
 
 import os
-from dataclasses import astuple
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -33,7 +32,7 @@ PARTS = (
 
 def stacked_bar(estimate: Composition, width: int) -> Content:
     """Exactly `width` cells. In a wide bar, a part that is there at all gets at least one."""
-    sizes = astuple(estimate)
+    sizes = estimate.parts
     edges = [0, *(round(so_far * width / (estimate.total or 1)) for so_far in accumulate(sizes))]
     cells = [end - start for start, end in pairwise(edges)]
     for at, size in enumerate(sizes):

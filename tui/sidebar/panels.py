@@ -1,7 +1,6 @@
 """The sidebar's sections, each a pure function from figures to rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple
 
 from textual.content import Content
 
@@ -29,10 +28,13 @@ def heading(title: str, hint: Content, command: str = "") -> Row:
 def composition(title: str, estimate: Composition, limits: Limits) -> list[Row]:
     rows = [heading(title, Content.styled(f"~{estimate.total:,}", "bold"), "/request")]
     rows += [Row(stacked_bar(estimate, WIDTH), "/request"), Row(muted(window_share(estimate.total, limits)))]
-    for part, tokens in zip(PARTS, astuple(estimate), strict=True):
+    for part, tokens in zip(PARTS, estimate.parts, strict=True):
         name = Content.assemble((part.texture * 2, part.style), f" {part.name}")
         figures = Content.assemble(f"~{tokens:,}", (f"{share(tokens, estimate.total):>6}", MUTED))
         rows.append(Row(spread(name, figures, WIDTH), "/request"))
+    if images := estimate.images:
+        figures = muted(f"~{images:,}{share(images, estimate.total):>6}")
+        rows.append(Row(spread(muted("   of which images"), figures, WIDTH), "/request"))
     return rows
 
 

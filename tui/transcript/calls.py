@@ -21,7 +21,8 @@ Command = Literal["toggle", "open", "pin", "drop"]
 _PREVIEW_ROWS = 10
 _TASK_ROWS = 3
 _PROPOSED = "proposed task"
-_MAIN_ARGUMENTS = ("url", "sql", "query", "id", "file", "task")
+_MAIN_ARGUMENTS = ("url", "sql", "file", "id", "query", "task", "source")
+_PARTS = {"page": "p. {}", "pages": "pp. {}", "section": "§ {}", "region": "{}"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +58,24 @@ class CallBlock:
         if result is None:
             doing = "not started yet" if self.title[0] == _PROPOSED else "running…"
             return [Span(doing, "code") if self.running else Span("no result", "muted")]
-        status = status_spans(self.steering, result.id, about(self.tokens), self.sent)
+        status = status_spans(
+            self.steering, result.id, "image" if result.images else "", about(self.tokens), self.sent
+        )
         failure = Span("not run", "muted") if result.halt == "not_run" else Span("failed", "bad")
         return [failure, Span(" · ", "muted"), *status] if result.is_error else status
 
     def _preview(self, result: Result, width: int) -> list[Line]:
         lines, more = first_rows(result.text.strip(), width - 2, _PREVIEW_ROWS)
         buttons = _buttons(
-            ("o", f"open all {counted(len(result.text), 'character')}" if more else "open", "open"),
+            (
+                "o",
+                "open the image"
+                if result.images
+                else f"open all {counted(len(result.text), 'character')}"
+                if more
+                else "open",
+                "open",
+            ),
             ("p", "unpin" if self.steering == "pin" else "pin", "pin"),
             ("d", "restore" if self.steering == "drop" else "drop", "drop"),
         )
@@ -125,7 +136,15 @@ def _subject(call: ToolCall) -> str:
     if arguments is None:
         return one_line(call.arguments)
     values = [*(arguments.get(name) for name in _MAIN_ARGUMENTS), *arguments.values()]
-    return without_scheme(one_line(next((each for each in values if each and isinstance(each, str)), "")))
+    main = next((each for each in values if each and isinstance(each, str)), "")
+    parts = [
+        form.format(arguments[name])
+        for name, form in _PARTS.items()
+        if arguments.get(name) not in (None, "", main)
+    ]
+    if main in (arguments.get("file"), arguments.get("id")) and arguments.get("query"):
+        parts.append(f"“{arguments['query']}”")
+    return one_line(joined([without_scheme(main), *parts]))
 
 
 def _buttons(*buttons: tuple[str, str, Command]) -> list[Span]:

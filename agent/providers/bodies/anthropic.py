@@ -84,7 +84,7 @@ def _messages(request: Request, ids: CallIds) -> tuple[list[Json], dict[int, Jso
                 continue
             role, blocks = "assistant", _reply(message, ids)
         else:
-            ends[index] = _input(message, ids)
+            ends[index] = _input(message, ids, request)
             role, blocks = "user", [ends[index]]
         if messages and messages[-1]["role"] == role:
             messages[-1]["content"] += blocks
@@ -108,11 +108,17 @@ def _reply(message: AssistantMessage, ids: CallIds) -> list[Json]:
     return uses if is_blank(message.text) else [_text(message.text), *uses]
 
 
-def _input(message: UserMessage | ToolOutput, ids: CallIds) -> Json:
+def _input(message: UserMessage | ToolOutput, ids: CallIds, request: Request) -> Json:
     text = never_blank(message.text)
     if isinstance(message, UserMessage):
         return _text(text)
     block: Json = {"type": "tool_result", "tool_use_id": ids.answering(message.call_id), "content": text}
+    if message.images:
+        sources = (
+            {"type": "base64", "media_type": each.media_type, "data": request.image_data[each.blob.hash]}
+            for each in message.images
+        )
+        block["content"] = [_text(text), *({"type": "image", "source": source} for source in sources)]
     return block | {"is_error": True} if message.is_error else block
 
 

@@ -2,10 +2,17 @@
 
 import re
 
-from agent.history.messages import AssistantMessage, Json, ToolSchema, UserMessage
+from agent.history.messages import AssistantMessage, Json, ToolOutput, ToolSchema, UserMessage
 from agent.history.request import Request
 from agent.providers.bodies.anthropic import CACHE_CONTROL
-from agent.providers.bodies.portable import CallIds, arguments_text, is_blank, is_silent, never_blank
+from agent.providers.bodies.portable import (
+    CallIds,
+    arguments_text,
+    data_url,
+    is_blank,
+    is_silent,
+    never_blank,
+)
 from agent.providers.bodies.schemas import object_schema, plain_schema
 from agent.providers.bodies.tool_names import ToolNames
 from agent.providers.habits import expected_habits
@@ -15,6 +22,7 @@ from agent.providers.services import Habits
 _UNIVERSAL_ID = re.compile(r"[a-zA-Z0-9]{9}")
 _ANY_ID = re.compile(r".+")
 _MOST_MARKS = 4
+_IMAGES_FOLLOW = "(the images follow)"
 _NO_ANSWER = "(no answer)"
 # What Gemini documents for a call that it did not make itself.
 _UNSIGNED = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
@@ -51,7 +59,10 @@ def _tool(tool: ToolSchema, names: ToolNames, habits: Habits) -> Json:
 
 def _messages(request: Request, ids: CallIds, model: str, habits: Habits) -> list[Json]:
     """Many templates demand that user and assistant alternate, and refuse a user straight after a tool."""
-    sent = [] if is_blank(request.instructions) else [{"role": "system", "content": request.instructions}]
+    sent: list[Json] = (
+        [] if is_blank(request.instructions) else [{"role": "system", "content": request.instructions}]
+    )
+    images: list[Json] = []  # of the step whose results are being added
     cached = set(range(len(sent)))  # the messages that end a prefix worth caching
     for index, message in enumerate(request.messages):
         follows_tool = bool(sent) and sent[-1]["role"] == "tool"
@@ -62,6 +73,14 @@ def _messages(request: Request, ids: CallIds, model: str, habits: Habits) -> lis
         elif not isinstance(message, AssistantMessage):
             call_id = ids.answering(message.call_id)
             sent.append({"role": "tool", "tool_call_id": call_id, "content": never_blank(message.text)})
+            images += _image_parts(message, request, model)
+            if images and not any(
+                isinstance(each, ToolOutput) for each in request.messages[index + 1 : index + 2]
+            ):
+                if habits.needs_reply_before_images:
+                    sent.append(_reply(AssistantMessage(_IMAGES_FOLLOW, tokens=0), ids, model, habits, True))
+                sent.append({"role": "user", "content": images})  # a tool's message can hold only text
+                images = []
         elif not is_silent(message):
             _join(sent, _reply(message, ids, model, habits, follows_tool))
         if index in request.breakpoints:
@@ -72,13 +91,26 @@ def _messages(request: Request, ids: CallIds, model: str, habits: Habits) -> lis
     return sent
 
 
+def _image_parts(output: ToolOutput, request: Request, model: str) -> list[Json]:
+    detail = {"detail": "high"} if "gpt-" in model else {}
+    images = [
+        {"type": "image_url", "image_url": {"url": data_url(each, request), **detail}}
+        for each in output.images
+    ]
+    return [{"type": "text", "text": f"From the tool: {output.text[:300]}"}, *images] if images else []
+
+
 def _mark(message: Json, control: object) -> None:
-    if message["content"]:
+    if isinstance(message["content"], list):
+        message["content"][-1]["cache_control"] = control
+    elif message["content"]:
         message["content"] = [{"type": "text", "text": message["content"], "cache_control": control}]
 
 
 def _join(sent: list[Json], message: Json) -> None:
-    if sent and sent[-1]["role"] == message["role"]:
+    if sent and sent[-1]["role"] == message["role"] and isinstance(sent[-1]["content"], list):
+        message["content"] = [*sent.pop()["content"], {"type": "text", "text": message["content"]}]
+    elif sent and sent[-1]["role"] == message["role"]:
         message["content"] = "\n\n".join(filter(None, (sent.pop()["content"], message["content"])))
     sent.append(message)
 

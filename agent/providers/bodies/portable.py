@@ -4,7 +4,9 @@ import hashlib
 import json
 import re
 
+from agent.history.blobs import Image
 from agent.history.messages import AssistantMessage, Json, ToolCall
+from agent.history.request import Request
 from agent.providers.bodies.tool_names import ToolNames
 from agent.providers.services import Api, service_of
 
@@ -88,3 +90,7 @@ class CallIds:
         self._sent.add(sent)
         self._latest[logged] = sent
         return sent
+
+
+def data_url(image: Image, request: Request) -> str:
+    return f"data:{image.media_type};base64,{request.image_data[image.blob.hash]}"

@@ -5,6 +5,7 @@ from agent.history.request import Request
 from agent.providers.bodies.portable import (
     CallIds,
     arguments_text,
+    data_url,
     is_blank,
     is_silent,
     native_blocks,
@@ -78,7 +79,15 @@ def _items(request: Request, ids: CallIds, breakpoints: tuple[int, ...], reasons
             items.append(_input("user", never_blank(message.text), is_breakpoint=index in breakpoints))
         elif not isinstance(message, AssistantMessage):
             call_id, output = ids.answering(message.call_id), never_blank(message.text)
-            items.append({"type": "function_call_output", "call_id": call_id, "output": output})
+            # `auto` would mean the original size, at several times the tokens.
+            images = [
+                {"type": "input_image", "image_url": data_url(each, request), "detail": "high"}
+                for each in message.images
+            ]
+            parts = [{"type": "input_text", "text": output}, *images]
+            items.append(
+                {"type": "function_call_output", "call_id": call_id, "output": parts if images else output}
+            )
         elif not is_silent(message):
             items += _reply(message, ids, reasons)
     return items

@@ -171,8 +171,12 @@ def _written(call: ToolCall, url: str) -> str:
 
 def _holds_own_material(log: Log, traits: Mapping[str, Traits]) -> bool:
     """Anything but what came from the web."""
-    read = (each.call.name for each in _results(log) if each.is_evidence and not each.is_error)
-    return any(name not in traits or not traits[name].is_shared for name in read)
+    results = [each for each in _results(log) if each.is_evidence and not each.is_error]
+    read = (each.call.name for each in results)
+    has_seen_own = any(each.images and not is_web(each.sources[0].url) for each in results if each.sources)
+    return has_seen_own or any(
+        name not in traits or not (traits[name].is_shared or traits[name].shows_images) for name in read
+    )
 
 
 def _proposal(url: str, host: str, is_link: bool, is_online: bool) -> Proposal:

@@ -23,13 +23,14 @@ async def opening(server, size=(140, 45), **remembered):
                 await chat.close()
 
 
-async def test_typing_shows_at_once_and_follows_the_stored_draft(server):
+async def test_typing_shows_at_once_and_the_stored_draft_waits_its_turn(server):
     async with opening(server, draft="Weirs: ") as (chat, open_chat):
         await chat.press(*"[b]whyy", "backspace")
         await chat.see("small", "[b]why ")
         await open_chat()
         await chat.press("?")
-        await chat.see("Weirs: [b]why?")
+        await chat.see("[b]why?")
+        assert "Weirs" not in chat.text
 
 
 async def test_the_prompt_does_not_move_when_the_chat_opens(server):

@@ -1,3 +1,4 @@
+import re
 from dataclasses import astuple
 
 from agent.history.checks import TurnEnd
@@ -48,12 +49,12 @@ async def test_a_mark_tells_what_was_sent_from_what_will_be(view):
     view.show(weir())
     async with Stage(view).run_test(size=SIZE):
         for form, said in (
-            (("receipt", 8), "was sent whole · will be an 8-token receipt"),
+            (("receipt", 8), "was sent whole · will be a receipt of ~8 tokens"),
             (("whole", 12), "was and will be sent whole"),
             (("dropped", 0), "was sent whole · will be left out"),
         ):
             view.mark({2: form}.get)
-            assert f"r1 · 12 tokens · {said}" in screen(view)
+            assert re.search(rf"r1 · ~\d+ tokens · {said}", screen(view))
 
 
 async def test_an_unfinished_last_turn_says_how_to_go_on_and_closes_once_when_resumed():

@@ -27,7 +27,7 @@ async def test_a_turn_shows_its_calls_citations_and_cost(view):
     async with Stage(view).run_test(size=(100, 50)):
         for text in (
             "▸ fetch_page arxiv.org/abs/2601.06007",
-            "r2 · 8,700 tokens · will be sent as a 190-token receipt · pinned",
+            "r2 · ~9,144 tokens · will be sent as a receipt of ~190 tokens · pinned",
             "failed · r1",
             "in the summary",
             "• arxiv.org/abs/2601.06007  read",

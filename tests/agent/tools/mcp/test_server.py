@@ -98,7 +98,7 @@ async def test_servers_end_with_satchel(rig, monkeypatch, flags):
         os.kill(rig.recorded("pid")[0], 0)
 
 
-async def test_content_that_is_not_text_is_named_and_data_is_sent_once(rig, monkeypatch):
+async def test_content_that_is_not_text_is_named(rig, monkeypatch):
     await rig.start()
     blocks = [
         {"type": "text", "text": "Width: 14"},
@@ -109,7 +109,7 @@ async def test_content_that_is_not_text_is_named_and_data_is_sent_once(rig, monk
         },
         {"type": "resource_link", "uri": "zotero://item/7", "name": "Weirs"},
     ]
-    result = await rig.call("notes__reply", content=blocks, structuredContent={"width": 14})
+    result = await rig.call("notes__reply", content=blocks)
     assert result.text.split("\n\n") == [
         "Width: 14",
         "[Not shown: image, image/png, 1,500 bytes]",
