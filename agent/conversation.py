@@ -226,7 +226,7 @@ class Conversation:
             turns = (*turns, as_it_would_start(turn, attaching(log, attached), self.limits))
         position, summary = summaries[-1] if summaries else (-1, None)
         return Situation(
-            self.setup,
+            self.setup_for(self.toolbox.given(attached)),
             turns,
             self.choices,
             self.limits,

@@ -46,6 +46,8 @@ async def take_turn(
     """The `attached` files and the entries of `then` are logged with the question."""
     conversation, log = role.conversation, role.conversation.log
     await conversation.close_turn()
+    if (toolbox := conversation.toolbox.given(attached)) is not conversation.toolbox:
+        conversation.toolbox = toolbox
     opening = await opening_entries(role, text)
     entries = [*opening, *then, *attaching(log, await _as_sent(role, attached))]
     if replace_last := replace_last and bool(log.turns):

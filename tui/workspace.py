@@ -33,6 +33,7 @@ from agent.tools.search.offer import SearchOffer
 from agent.tools.search.service import Service
 from agent.tools.search.setup import build_scraper, build_search
 from agent.tools.search_docs import SearchDocs
+from agent.tools.sql.sheets import SheetFiles
 from agent.tools.sql.sql_query import SqlQuery
 from agent.tools.toolbox import Toolbox
 from agent.tools.view_page import ViewPage
@@ -224,9 +225,12 @@ class Workspace:
             gate = self._gates.setdefault(lead.journal.id, gate)
             permit = None if access.fetch == "any" else partial(gate.permit, may_ask=conversation is lead)
             yield FetchPage(settings.allow_host, build_scraper(), permit, self.catalogues, gate.may_look_up)
-        if access.sql:
-            with suppress(SatchelError):
-                yield SqlQuery(Path(access.sql))
+        documents = self.documents(conversation)
+        sheets = SheetFiles(conversation.log, conversation.journal.read_blob, lambda: documents.sheets)
+        try:
+            yield SqlQuery(Path(access.sql) if access.sql else None, sheets)
+        except SatchelError:
+            yield SqlQuery(None, sheets)
 
 
 @asynccontextmanager

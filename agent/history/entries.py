@@ -121,7 +121,7 @@ class Result:
     quotes: tuple[Quote, ...] | None = None  # None if the text is the result's own
     pages: PageStarts = ()
     images: tuple[Image, ...] = ()
-    file: Blob | None = None  # what the text was read from, if its pages can be viewed
+    file: Blob | None = None  # what the text was read from, if its pages can be viewed or its sheets queried
 
     def __post_init__(self) -> None:
         count_once(self, self.text)

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -9,6 +10,7 @@ from agent.errors import ToolError
 from agent.history.sources import Identity, content_hash
 from agent.reading.document import READER_VERSION, Document, first_heading
 from agent.reading.kinds import PICTURES, READABLE, Kind, announced, suffix
+from agent.reading.table import Sheets
 
 _IMAGE = re.compile(rb"II\*\0|MM\0\*|....ftyp(avif|heic)", re.S)
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,6}[\0-\x1f\x80-\xff]|RIFF....WEBP", re.S)
@@ -37,26 +39,42 @@ _LONGEST_TITLE = 300
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 
-def extract(data: bytes, *, content_type: str = "", name: str = "", url: str = "") -> Document:
+def extract(
+    data: bytes,
+    *,
+    content_type: str = "",
+    name: str = "",
+    url: str = "",
+    of_sheets: Callable[[Sheets], Document] = Sheets.document,
+) -> Document:
     """Blocks. Raises a ToolError that says what the data is, if it holds no text to read."""
-    content_type = content_type.lower()
+    read = _read(data, content_type.lower(), name, url)
+    document = of_sheets(read) if isinstance(read, Sheets) else read
+    return replace(tidied(document, name), identity=Identity(content_hash(data), READER_VERSION))
+
+
+def read_sheets(data: bytes, name: str) -> Sheets:
+    if not isinstance(read := _read(data, "", name, ""), Sheets):
+        raise ToolError("It holds no table.")
+    return read
+
+
+def _read(data: bytes, content_type: str, name: str, url: str) -> Document | Sheets:
     kind = announced(content_type, name, url)
     if _is_pdf(data, kind):
         from agent.reading.pdf import read_pdf
 
-        document = read_pdf(data)
-    elif _PICTURE.match(data):
+        return read_pdf(data)
+    if _PICTURE.match(data):
         from agent.reading.pictures import read_picture
 
-        document = read_picture(data)
-    elif data.startswith(_ZIP):
+        return read_picture(data)
+    if data.startswith(_ZIP):
         from agent.reading.formats.packed import read_packed
 
-        document = read_packed(data, kind)
-    else:
-        _refuse_binary(data, kind, content_type, suffix(name, url))
-        document = _read_text(data, kind, content_type, url, name)
-    return replace(tidied(document, name), identity=Identity(content_hash(data), READER_VERSION))
+        return read_packed(data, kind)
+    _refuse_binary(data, kind, content_type, suffix(name, url))
+    return _read_text(data, kind, content_type, url, name)
 
 
 def tidied(document: Document, name: str = "") -> Document:
@@ -95,7 +113,7 @@ def _refuse_binary(data: bytes, kind: Kind | None, content_type: str, ending: st
         raise ToolError(f"It is binary data ({claim}), not {READABLE}.")
 
 
-def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, name: str) -> Document:
+def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, name: str) -> Document | Sheets:
     text, is_file = _decoded(data, content_type), bool(name)
     if not text.strip():
         return Document("", "")
@@ -117,7 +135,7 @@ def _read_text(data: bytes, kind: Kind | None, content_type: str, url: str, name
         case Kind.CSV:
             from agent.reading.formats.delimited import read_delimited
 
-            return read_delimited(text).document()
+            return read_delimited(text)
         case Kind.LATEX:
             from agent.reading.formats.latex.paper import read_latex
 

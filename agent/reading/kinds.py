@@ -45,6 +45,7 @@ _BY_SUBTYPE = {
 }
 SUFFIXES = frozenset(_BY_SUFFIX)
 PICTURES = frozenset((".png", ".jpg", ".jpeg", ".webp", ".gif"))
+_SHEETS = tuple(ending for ending, kind in _BY_SUFFIX.items() if kind in (Kind.CSV, Kind.EXCEL))
 READABLE = "text, Markdown, HTML, PDF, Word, EPUB, Excel, CSV, LaTeX, JATS or a Jupyter notebook"
 
 
@@ -56,3 +57,7 @@ def announced(content_type: str = "", name: str = "", url: str = "") -> Kind | N
 
 def suffix(name: str = "", url: str = "") -> str:
     return PurePosixPath(name or unquote(urlsplit(url).path)).suffix.lower()
+
+
+def is_sheet(name: str) -> bool:
+    return name.lower().endswith(_SHEETS)

@@ -22,6 +22,8 @@ class Sheet(NamedTuple):
     name: str  # a CSV file's has none
     rows: list[list[Cell]]
     remarks: Sequence[str] = ()  # such as the comments on its cells
+    omissions: Sequence[str] = ()
+    separator: str = ""  # of a CSV file
 
 
 class Sheets(NamedTuple):
@@ -32,11 +34,12 @@ class Sheets(NamedTuple):
 
     def document(self) -> Document:
         blocks = []
-        for name, rows, remarks in self.sheets:
+        for name, rows, remarks, *_ in self.sheets:
             table = markdown_table([cell.text for cell in row] for row in rows)
             if table or remarks:
                 blocks += [name and f"## {name}", table, "\n".join(remarks)]
-        return Document("", with_notes("\n\n".join(filter(None, blocks)), self.notes))
+        notes = [*(note for sheet in self.sheets for note in sheet.omissions), *self.notes]
+        return Document("", with_notes("\n\n".join(filter(None, blocks)), notes))
 
 
 def markdown_table(rows: Iterable[Sequence[str]], may_have_titles: bool = True) -> str:

@@ -1,11 +1,11 @@
 """What the loop needs from a tool."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from agent.history.blobs import Blob, Image
-from agent.history.entries import PageStarts, Quote
+from agent.history.entries import PageStarts, Quote, Result
 from agent.history.messages import Json, ToolSchema
 from agent.history.sources import Source
 from agent.reading.document import Document
@@ -52,6 +52,7 @@ class Traits:
     gives_links: bool = False  # the addresses in its results are not of the model's making
     is_shared: bool = False  # what one worker has got is not got again for another
     view_arguments: tuple[str, ...] = ()  # they change how much of a result is shown, and not what is got
+    is_needed: Callable[[Sequence[Result]], bool] | None = None  # given the files about to be attached
 
 
 class Tool(Protocol):

@@ -1,7 +1,7 @@
 """Runs a call. Whatever goes wrong becomes an error result for the model; it never ends the turn."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import fields, replace
 
@@ -18,8 +18,21 @@ from agent.tools.mcp.servers import Servers
 
 class Toolbox:
     def __init__(self, tools: Iterable[Tool] = (), mcp: Offer | None = None) -> None:
-        self._tools = {tool.schema.name: tool for tool in tools}
+        self._all = list(tools)
+        self._arriving: Sequence[Result] = ()
         self.mcp = mcp or Offer(Servers(), Log())
+
+    @property
+    def _tools(self) -> dict[str, Tool]:
+        """A tool with nothing to work on is not offered, and so costs nothing."""
+        needed = (each for each in self._all if not (ask := each.traits.is_needed) or ask(self._arriving))
+        return {tool.schema.name: tool for tool in needed}
+
+    def given(self, files: Sequence[Result]) -> "Toolbox":
+        """As it will be once those files are attached."""
+        toolbox = copy(self)
+        toolbox._arriving = files
+        return self if toolbox._tools.keys() == self._tools.keys() else toolbox
 
     @property
     def schemas(self) -> tuple[ToolSchema, ...]:
@@ -38,7 +51,7 @@ class Toolbox:
         """A copy with that server switched on or off."""
         offer = copy(self.mcp)
         offer.switch(server, is_on)
-        return Toolbox(self._tools.values(), offer)
+        return Toolbox(self._all, offer)
 
     async def prepare(self) -> list[Notice]:
         """Before a turn's setup is read. It returns what the user should be told."""

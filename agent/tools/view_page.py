@@ -82,7 +82,7 @@ class ViewPage:
         ]
 
     async def _pdf(self, name: str, results: list[Result]) -> _Pdf:
-        if kept := next((each for each in results if each.file), None):
+        if kept := next((each for each in results if each.file and each.sources[0].pages), None):
             assert kept.file
             return _Pdf(kept.sources[0], await self._read_blob(kept.file))
         if named := self._log.result(name.lower()):

@@ -11,6 +11,7 @@ from agent.embedding.embedder import Embedder
 from agent.embedding.vectors import Vectors
 from agent.errors import SatchelError
 from agent.history.sources import Source
+from agent.reading.kinds import is_sheet
 from agent.tools.search_docs import describe_document
 from store.documents.folder import printable
 from store.documents.folder_index import FolderIndex, Refreshed
@@ -38,6 +39,14 @@ class Library:
     @property
     def folders(self) -> list[Path]:
         return [*(index.folder for index in self._indexes.values()), *self._unopened]
+
+    @property
+    def sheets(self) -> dict[str, Path]:
+        """The CSV and Excel files that have been found, by their documents' names."""
+        found = ((prefix, each.listing.files) for prefix, each in list(self._indexes.items()) if each.listing)
+        return {
+            prefix + file.name: file.path for prefix, files in found for file in files if is_sheet(file.name)
+        }
 
     async def add(self, folder: Path) -> None:
         """Its files are read by the next `refresh`."""

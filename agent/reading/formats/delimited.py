@@ -26,7 +26,7 @@ def read_delimited(text: str) -> Sheets:
     rows, unpaired = _rows(text, separator)
     notes = [f"Line {unpaired[0]} has a stray quotation mark, so its columns may be off."] if unpaired else []
     cells = [[Cell(text := _shown(each), text or None) for each in row] for row in rows]
-    return Sheets([Sheet("", cells)], notes)
+    return Sheets([Sheet("", cells, omissions=notes, separator=separator)], [])
 
 
 def _shown(value: str) -> str:

@@ -8,12 +8,13 @@ from agent.errors import ToolError
 from agent.reading.document import Document
 from agent.reading.formats.archive import Parts, unpack
 from agent.reading.kinds import READABLE, Kind
+from agent.reading.table import Sheets
 
 _MARKS = {"word/document": Kind.WORD, "xl/workbook.xml": Kind.EXCEL, "META-INF/container.xml": Kind.EPUB}
 _MOST_TAGS = {Kind.WORD: 1_500_000, Kind.EPUB: 1_500_000, Kind.EXCEL: 6_000_000}
 
 
-def read_packed(data: bytes, announced: Kind | None) -> Document:
+def read_packed(data: bytes, announced: Kind | None) -> Document | Sheets:
     kind = announced if announced in _MARKS.values() else None
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -31,7 +32,7 @@ def _kind_inside(names: Iterable[str]) -> Kind | None:
     return next((kind for name in names for mark, kind in _MARKS.items() if name.startswith(mark)), None)
 
 
-def _read(parts: Parts, kind: Kind) -> Document:
+def _read(parts: Parts, kind: Kind) -> Document | Sheets:
     match kind:
         case Kind.WORD:
             from agent.reading.formats.word.document import read_word
@@ -40,7 +41,7 @@ def _read(parts: Parts, kind: Kind) -> Document:
         case Kind.EXCEL:
             from agent.reading.formats.excel.workbook import read_workbook
 
-            return read_workbook(parts).document()
+            return read_workbook(parts)
         case _:
             from agent.reading.formats.epub import read_epub
 

@@ -1,4 +1,4 @@
-"""Reads the user's SQLite file. SQLite itself, not a look at the statement, refuses whatever would write."""
+"""Reads the user's tables. SQLite itself, not a look at the statement, refuses whatever would write."""
 
 import re
 import sqlite3
@@ -6,8 +6,10 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from agent.errors import ToolError
+from agent.tools.sql.aggregates import add_statistics
 
 MOST_ROWS = 200
 _LONGEST_CELL = 2_000
@@ -24,6 +26,17 @@ _FIGURE = re.compile(r"[-+$€£ ]*\d[\d.,/:% -]*")
 _INDEX_PARTS = ("data", "idx", "content", "docsize", "config")
 _REFUSALS = ("not authorized", "authorization denied", "readonly database")
 _READ_ONLY = "The database is read-only: use SELECT."
+_QUOTED = re.compile(r"""'[^']*'|(?:=|<>|\blike)\s*"[^"]*"|"((?:[^"`]|"")+)\"""", re.I)
+
+
+class Rows(NamedTuple):
+    text: str
+    read: set[tuple[str, str]]  # tables, in lower case, and their columns
+    in_database: set[str]  # its tables, which hide any sheet's of the same name
+
+
+class UnknownName(ToolError):
+    """Of a table or a column."""
 
 
 def describe(path: Path) -> str:
@@ -39,7 +52,7 @@ def describe(path: Path) -> str:
         for name in names:
             line = _table_line(connection, name)
             if len(line) > room - _LONGEST_SCHEMA // 4:
-                line = _quoted(name)
+                line = quoted(name)
             if len(line) >= room:
                 lines.append(f"and {len(names) - len(lines)} more, listed in sqlite_master")
                 break
@@ -48,23 +61,42 @@ def describe(path: Path) -> str:
     return "\n".join(lines) or "(none)"
 
 
-def query(path: Path, sql: str) -> str:
+def query(path: Path | None, sql: str, sheets: bytes = b"") -> Rows:
     """Call this in a process of its own: SQLite's memory limit holds for the whole process, for good."""
 
-    def attempt(immutable: bool) -> str:
-        with closing(_connect(path, immutable, _HEAP_BYTES)) as connection:
-            return _tabulated(connection.execute(sql))
+    read: set[tuple[str, str]] = set()
+
+    def watch(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+        if action == sqlite3.SQLITE_READ:
+            read.add(((first or "").lower(), second or ""))
+        return _authorize(action, first, second)
+
+    def attempt(immutable: bool) -> Rows:
+        with closing(_connect(path, immutable, _HEAP_BYTES + 2 * len(sheets), sheets)) as connection:
+            own = connection.execute("SELECT name FROM main.sqlite_master").fetchall() if path else []
+            connection.set_authorizer(watch)
+            text = _tabulated(connection.execute(_strictly_quoted(sql) if sheets else sql))
+            return Rows(text, read, {name.lower() for (name,) in own})
 
     try:
-        return _without_new_files(path, attempt)
+        return _without_new_files(path, attempt) if path else attempt(False)
     except MemoryError:
         raise ToolError(f"The query needs more than {_HEAP_BYTES // 1_000_000} MB of memory.") from None
     except (sqlite3.Error, OSError, ValueError) as error:
+        if str(error).startswith(("no such table", "no such column")):
+            raise UnknownName(f"The query failed: {error}") from None
+        if "user-defined aggregate" in str(error):
+            raise ToolError("The query failed: a statistic was asked of text that is no number.") from None
         is_refusal = any(words in str(error) for words in _REFUSALS)
         raise ToolError(_READ_ONLY if is_refusal else f"The query failed: {error}") from None
 
 
-def _without_new_files(path: Path, attempt: Callable[[bool], str]) -> str:
+def _strictly_quoted(sql: str) -> str:
+    """SQLite takes a misspelled "column" for a string, whose average is 0. In backticks it is an error."""
+    return _QUOTED.sub(lambda found: f"`{found[1]}`".replace('""', '"') if found[1] else found[0], sql)
+
+
+def _without_new_files(path: Path, attempt: Callable[[bool], Rows]) -> Rows:
     """Even a reader leaves -wal and -shm files beside a WAL database, unless it opens it as immutable.
 
     That takes no locks, so its outcome counts only if nothing wrote to the file meanwhile.
@@ -92,15 +124,21 @@ def _is_idle_wal(path: Path) -> bool:
         return file.read(20)[18:] == b"\2\2"  # the header's write and read versions
 
 
-def _connect(path: Path, immutable: bool, heap_bytes: int = 0) -> sqlite3.Connection:
-    connection = sqlite3.connect(
-        f"{path.as_uri()}?mode=ro&immutable={immutable:d}", uri=True, isolation_level=None
-    )
+def _connect(
+    path: Path | None, immutable: bool, heap_bytes: int = 0, sheets: bytes = b""
+) -> sqlite3.Connection:
+    address = f"{path.as_uri()}?mode=ro&immutable={immutable:d}" if path else ":memory:"
+    connection = sqlite3.connect(address, uri=True, isolation_level=None)
+    if sheets and path:
+        connection.execute("ATTACH ':memory:' AS sheets")
+    if sheets:
+        connection.deserialize(sheets, name="sheets" if path else "main")
+    add_statistics(connection)
     connection.text_factory = lambda data: data.decode(errors="replace")
     if heap_bytes:
         connection.execute(f"PRAGMA hard_heap_limit = {heap_bytes}")
     connection.execute("PRAGMA temp_store = MEMORY")  # or a large sort spills into a file
-    connection.execute("PRAGMA query_only = ON")  # covers temporary tables, which mode=ro does not
+    connection.execute("PRAGMA query_only = ON")  # covers sheets and temporary tables, which mode=ro does not
     connection.set_authorizer(_authorize)
     return connection
 
@@ -131,16 +169,16 @@ def _table_line(connection: sqlite3.Connection, name: str) -> str:
             "SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden != 1", (name,)
         )
         keys = connection.execute('SELECT "from", "table" FROM pragma_foreign_key_list(?)', (name,))
-        links = {column: f" REFERENCES {_quoted(table)}" for column, table in keys}
+        links = {column: f" REFERENCES {quoted(table)}" for column, table in keys}
         parts = [
-            f"{_quoted(column)} {kind}".strip()
+            f"{quoted(column)} {kind}".strip()
             + links.get(column, "")
             + _remark(connection, name, column, kind)
             for column, kind in columns.fetchall()
         ]
     except sqlite3.OperationalError:  # a broken view, or a virtual table whose extension is absent
-        return _quoted(name)
-    return f"{_quoted(name)}({', '.join(parts)})"
+        return quoted(name)
+    return f"{quoted(name)}({', '.join(parts)})"
 
 
 def _remark(connection: sqlite3.Connection, table: str, column: str, kind: str) -> str:
@@ -150,15 +188,19 @@ def _remark(connection: sqlite3.Connection, table: str, column: str, kind: str) 
     ]
     if not is_stored or kind.upper() == "BLOB":  # a view may take any time to give its first row
         return ""
-    first = f"SELECT {_quoted(column)} AS value FROM {_quoted(table)} LIMIT {_SAMPLE_ROWS}"
+    first = f"SELECT {quoted(column)} AS value FROM {quoted(table)} LIMIT {_SAMPLE_ROWS}"
     texts = f"SELECT substr(value, 1, 30) FROM ({first}) WHERE typeof(value) = 'text' AND value != ''"
     values = [value for (value,) in connection.execute(texts)]
     figures = [value for value in values if _FIGURE.fullmatch(value)]
     return f" /* text, such as '{max(figures, key=len)}' */" if len(figures) > len(values) / 2 else ""
 
 
-def _quoted(name: str) -> str:
-    return name if _needs_no_quotes(name) else '"' + name.replace('"', '""') + '"'
+def quoted(name: str) -> str:
+    return name if _needs_no_quotes(name) else in_quotes(name)
+
+
+def in_quotes(name: str) -> str:
+    return '"' + name.replace('"', '""').replace("\0", "") + '"'
 
 
 @cache
@@ -198,6 +240,8 @@ def _row(values: tuple[object, ...]) -> str:
 def _cell(value: object) -> str:
     if isinstance(value, bytes):
         return f"({len(value):,}-byte blob)"
+    if isinstance(value, float):
+        value = float(f"{value:.15g}")  # as SQLite's shell prints it, without binary noise
     text = "NULL" if value is None else str(value)
     if len(text) > _LONGEST_CELL:
         text = f"{text[:_LONGEST_CELL]}… (cut from {len(text):,} characters; substr() reads on)"

@@ -48,8 +48,8 @@ def read_workbook(parts: Parts) -> Sheets:
                     raise ToolError(
                         f"This Excel file's tables pass the limit of {_MOST_CHARACTERS // 10**6} MB."
                     )
-            notes += [f"In “{title}”, {omission}." for omission in grid.omissions()]
-            sheets.append(Sheet(title, rows, list(_remarks(parts, name, grid))))
+            omissions = [f"In “{title}”, {omission}." for omission in grid.omissions()]
+            sheets.append(Sheet(title, rows, list(_remarks(parts, name, grid)), omissions))
     return Sheets(sheets, notes)
 
 
