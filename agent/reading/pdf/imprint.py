@@ -36,8 +36,13 @@ def own_doi(data: bytes, stated: str, margins: str, first_page: str, last_page: 
         *(line for line in lines if len(line) < _LONGEST_LINE and not _IN_A_SENTENCE.search(line)),
         *_HOW_TO_CITE.findall(f"{first_page}\n{last_page}"),
     ]
-    found = DOI.search("\n".join(places))
-    return found[0] if found else ""
+    text = "\n".join(places)
+    if not (found := DOI.search(text)):
+        return ""
+    if text.startswith(".", found.end()):  # it may go on in the next line, and be whole elsewhere
+        whole = re.search(rf"{re.escape(found[0])}\.\d+(?:\.\w+)*", text)
+        return (whole or found)[0]
+    return found[0]
 
 
 def own_year(margins: str, first_page: str) -> int | None:

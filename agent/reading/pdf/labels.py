@@ -11,6 +11,7 @@ CAPTION = re.compile(
 LIST_MARK = re.compile(r"[^\w]|[\[(]?(\d{1,3}|[a-z]|[ivx]+)[\]).]|\[\w+\]|\^\S+|o")
 LIST_ITEM = re.compile(r"[•◦▪■●‣∙] ?|(\[\d{1,3}\]|\(?\d{1,3}[.)]|[-–*]|\^\w) ")
 SECTION_NUMBER = re.compile(r"(\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))((?:\.\d{1,2})*)\.? +(?=[^\W\d])")
+OPENING_SECTION = re.compile(r"[\W\d]*(abstract|a b s t r|introduction|summary|contents|background)\b", re.I)
 SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]]*(\^\S+)?$")
 DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]*[^\s\"<>.,;:)\]]")
 

@@ -12,14 +12,14 @@ from agent.history.records import Name, Record
 from agent.reading.document import Document
 from agent.reading.pdf.figures import take_figures
 from agent.reading.pdf.floats import with_floats
-from agent.reading.pdf.front_matter import front_of
+from agent.reading.pdf.front_matter import front_of, paragraphs_of
 from agent.reading.pdf.furniture import remove_furniture
 from agent.reading.pdf.headings import mark_headings
 from agent.reading.pdf.imprint import own_doi, own_year
 from agent.reading.pdf.markdown import is_scan, markdown
 from agent.reading.pdf.order import columns_of
 from agent.reading.pdf.page import read_page
-from agent.reading.pdf.paragraphs import Block, Paragraph, blocks_of
+from agent.reading.pdf.paragraphs import blocks_of
 from agent.reading.pdf.shapes import Page, usual_style
 from agent.reading.pdf.wrapping import mended
 
@@ -47,17 +47,18 @@ def read_pdf(data: bytes) -> Document:
     body = usual_style(lines)
     figures = [[] if is_scan(page) else take_figures(page, body) for page in pages]
     blocks = [[block for sheet in page.sheets for block in blocks_of(columns_of(sheet))] for page in pages]
-    first, last = (_paragraphs(next(filter(None, each), [])) for each in (blocks, reversed(blocks)))
-    front = front_of(first, stated, body)
+    front = front_of(pages, blocks, stated, body)
     if front.heading:
-        front.heading.level = 1
+        title, *rest = front.heading
+        title.level, title.text = 1, " ".join(each.text for each in front.heading)
+        blocks = [[block for block in page if block not in rest] for page in blocks]
     mark_headings([block for page in blocks for block in page if block not in front.credits], body, bookmarks)
-    first_page, last_page = (mended("\n".join(each.text for each in page)) for page in (first, last))
+    last_page = mended("\n".join(each.text for each in paragraphs_of(next(filter(None, blocks[::-1]), []))))
     record = Record(
         title=front.title,
         authors=tuple(map(Name.parse, front.authors)),
-        year=own_year(margins, first_page),
-        doi=own_doi(data, stated["Subject"], margins, first_page, last_page),
+        year=own_year(margins, front.text),
+        doi=own_doi(data, stated["Subject"], margins, front.text, last_page),
     )
     text = markdown(pages, list(map(with_floats, blocks, figures)), notes, is_typewritten=body.is_fixed)
     return Document(front.title, text, record=record, pages=len(pages), scanned_pages=scans)
@@ -83,7 +84,3 @@ def _attachments(pdf: pdfium.PdfDocument) -> list[str]:
     names = (pdf.get_attachment(index).get_name() for index in range(min(pdf.count_attachments(), 10)))
     listed = ", ".join(repr(name[:60]) for name in names if not name.endswith(".joboptions"))
     return [f"Files within this PDF were not read: {listed}."] if listed else []
-
-
-def _paragraphs(blocks: list[Block]) -> list[Paragraph]:
-    return [block for block in blocks if isinstance(block, Paragraph)]
