@@ -19,7 +19,7 @@ from agent.paths import config_folder
 from agent.providers.keys import model_with_key
 from agent.providers.services import COMPAT, HOSTED, service_of
 from agent.retrieval.retriever import Retriever
-from agent.sending.provider_search import ProviderSearch
+from agent.sending.provider_search import ProviderSearch, searching_model
 from agent.settings import Access, Choices, Settings
 from agent.tools.base import Tool
 from agent.tools.fetch.addresses import AddressGuard
@@ -81,6 +81,8 @@ class Workspace:
     async def first_conversation(self) -> Conversation:
         """The one that the command line asks for. Its model is empty if none is configured."""
         choices = replace(self.launch.choices, model=await self.default_model())
+        if self.launch.settings.search == "provider" and choices.model and not searching_model(choices.model):
+            self.models.on_warning(f"{choices.model} has no search of its own, so --search provider fails.")
         if self.launch.resume is None:
             return self.start(choices)
         listing = await self.conversations.find(self.launch.resume)

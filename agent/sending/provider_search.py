@@ -29,15 +29,18 @@ _ATTEMPTS, _MAX_WAIT = 2, 10.0
 _FOR_THE_ANSWER = 1_500  # tokens of input that the hits add, and of output
 
 
+def searching_model(model: str) -> str:
+    """Empty where that model's provider has no search."""
+    return cheapest_model(model) if model and service_of(model) in (ANTHROPIC, OPENAI) else ""
+
+
 class ProviderSearch:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
 
     @property
     def model(self) -> str:
-        """Empty where the provider has no search."""
-        own = self._conversation.choices.model
-        return cheapest_model(own) if own and service_of(own) in (ANTHROPIC, OPENAI) else ""
+        return searching_model(self._conversation.choices.model)
 
     def price(self) -> float:
         """Of a usual search. It may load the price table, so call it off the UI loop."""

@@ -99,7 +99,8 @@ class FakeWeb:
 class FakeInternet:
     """Names resolve to `addresses[name]`, or else to a public address. Every request ends up at `web`."""
 
-    def __init__(self, web, monkeypatch):
+    def __init__(self, web, monkeypatch, own_ports=()):
+        """`own_ports` are those of the test's other servers, which are reached as they are."""
         self.addresses = {}
         self.dead_addresses = set()
         self.dialled = []  # (the address that a request was meant for, the name that TLS would verify)
@@ -118,6 +119,8 @@ class FakeInternet:
             self.dialled.append((request.url.host, request.extensions.get("sni_hostname")))
             if request.url.host in self.dead_addresses:
                 raise httpx.ConnectError("Connection refused")
+            if request.url.port in own_ports:
+                return await send(transport, request)
             request.url = request.url.copy_with(scheme="http", host="127.0.0.1", port=web.port)
             return await send(transport, request)
 

@@ -50,12 +50,16 @@ async def examine(read_launch: Callable[[], Launch], is_live: bool, as_json: boo
         "keys": _keys,
         "model": lambda: _model(launch),
         "network": check_network,
-        "search": lambda: web.search(launch.settings),
+        "search": lambda: web.search(launch),
         "mcp": lambda: check_servers(launch.settings),
         "terminal": _terminal,
     }
     if is_live:
-        checks |= {"fetch": lambda: web.fetch(launch.settings), "live": lambda: converse(launch)}
+        checks |= {
+            "papers": lambda: web.papers(launch.settings),
+            "fetch": lambda: web.fetch(launch.settings),
+            "live": lambda: converse(launch),
+        }
     for topic, check in checks.items():
         findings.append(await Finding.of(topic, check))
         if not as_json:

@@ -109,7 +109,7 @@ class OpenCopy:
         if isinstance(outcome, Page):
             self._parts.append(outcome)
         else:
-            self._failures.append(f"{urlsplit(url).hostname} failed: {outcome}")
+            self._failures.append(f"The copy at {urlsplit(url).hostname} failed: {outcome}")
 
     def _part(self, paper: Paper) -> Page | None:
         """The short page of what has no abstract, such as a letter or a data set, may be all there is."""
@@ -151,7 +151,7 @@ def _direct(copy: Copy) -> Copy:
 def _about(paper: Paper) -> list[str]:
     title, warning = paper.record.title, notices(paper.record)
     return (
-        [f"No text or abstract of “{title}” is open.", *([f"{warning}."] if warning else [])] if title else []
+        [f"No text or abstract of “{title}” could be read.", *([f"{warning}."] if warning else [])] if title else []
     )
 
 

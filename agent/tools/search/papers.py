@@ -76,7 +76,7 @@ def hit(paper: Paper) -> Hit:
         "Preprint" if record.type == "article" else "",
         f"doi:{record.doi}" if record.doi and names[0].scheme != "doi" else "",
         "" if paper.cited_by is None else f"Cited by {paper.cited_by:,}",
-        "Open full text" if paper.copies else "No open copy known",
+        "Open full text" if paper.copies or record.pmcid or record.arxiv else "No open copy known",
     )
     return Hit(record.title, url, paper.abstract, ". ".join(filter(None, facts)) + ".", record)
 

@@ -34,7 +34,7 @@ class WebSearch:
         catalogues: Catalogues | None = None,
     ) -> None:
         """Each of the `sources` is asked only by name, and falls back on the `services`."""
-        self.service_names = tuple(service.name for service in services)
+        self.services, self.sources = services, sources
         self._chains = {_WEB: services} | {source.name: (source, *services) for source in sources}
         self._catalogues = catalogues or Catalogues()
         self.schema = ToolSchema(

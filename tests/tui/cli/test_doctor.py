@@ -1,9 +1,11 @@
 import json
+from urllib.parse import urlsplit
 
 import pytest
 
+from tests.fakes.catalogues import FakeCatalogues
 from tests.fakes.server import HttpError
-from tests.fakes.web import Reply, json_reply
+from tests.fakes.web import FakeInternet, Reply, json_reply
 from tui.cli.redaction import redacted
 
 
@@ -12,8 +14,10 @@ def findings(ran):
 
 
 @pytest.fixture
-def live(satchel, server, web):
+def live(satchel, server, web, monkeypatch):
     """`doctor --live`, with a SearXNG of the test's own whose one result is a page beside it."""
+    FakeInternet(web, monkeypatch, own_ports=[urlsplit(server.base_url).port])
+    FakeCatalogues(web, monkeypatch)
     web.routes["/search"] = json_reply(
         {"results": [{"title": "Docs", "url": web.url("/docs"), "content": "Hi"}]}
     )
@@ -21,12 +25,23 @@ def live(satchel, server, web):
     return lambda *more: satchel("doctor", "--live", *options, *more)
 
 
-def test_live_tries_a_search_and_fetches_its_first_result(live, web):
+def test_live_tries_each_service_and_fetches_the_first_result(live, web):
     web.routes["/docs"] = Reply(b"All about SQLite.", "text/plain")
     found = findings(live("--json"))
-    assert [visit.path for visit in web.visits] == ["/search", "/docs"]
+    assert [web.visits[0].path, web.visits[-1].path] == ["/search", "/docs"]
+    tried = [line.split()[0] for line in found["papers"]["detail"].splitlines()]
+    assert tried == ["arxiv", "pubmed", "openalex", "wikipedia", "crossref", "europepmc's"]
+    assert found["papers"]["status"] == "warning" and "arxiv gave 1 result" in found["papers"]["detail"]
     assert (found["search"]["status"], found["fetch"]["status"]) == ("ok", "ok")
     assert "1 result" in found["search"]["detail"]
+
+
+def test_the_providers_search_is_tried_only_if_it_was_chosen(live, server):
+    found = findings(live("--json", "--search", "provider"))
+    assert "provider failed: It made no search" in found["search"]["detail"]
+    assert [each.messages for each in server.received if "max_uses" in str(each.body)] == [
+        [("user", "SQLite documentation")]
+    ]
 
 
 def test_the_report_names_each_problem_and_no_secret(live, server, monkeypatch):

@@ -24,7 +24,7 @@ URL = "http://localhost:8888"
 def test_the_order_follows_the_setting_and_the_keys(monkeypatch, setting, url, keys, order):
     for name in keys.split():
         monkeypatch.setenv(f"{name}_API_KEY", "key\r\n")
-    assert build_search(setting, url).service_names == tuple(order.split())
+    assert [service.name for service in build_search(setting, url).services] == order.split()
 
 
 @pytest.mark.parametrize(
