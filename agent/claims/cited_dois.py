@@ -4,20 +4,22 @@ from typing import Literal, NamedTuple
 
 from agent.catalogues.identifiers import Identifier, identifier_named
 from agent.catalogues.titles import names_another
+from agent.claims.annotation import description
 from agent.history.checks import Reference
 from agent.history.log import Log
 from agent.history.records import UpdateKind, distinct
+from agent.history.sources import Version
 from agent.sources.cautions import PARTS, notice
 from agent.text.addresses import citables
 
 
 class Caution(NamedTuple):
-    kind: UpdateKind | Literal["unregistered_doi", "another_title", "abstract_only", "preprint"]
+    kind: UpdateKind | Version | Literal["unregistered_doi", "another_title"]
     text: str
 
     @property
     def is_grave(self) -> bool:
-        return self.kind not in ("correction", "abstract_only", "preprint")
+        return self.kind != "correction" and self.kind not in PARTS
 
 
 def cited_dois(reference: Reference) -> list[Identifier]:
@@ -36,12 +38,11 @@ def cautions(log: Log, reference: Reference) -> tuple[Caution, ...]:
         if lookup.record is None:
             faults.append(Caution("unregistered_doi", f"No such DOI is registered: {doi.value}"))
         elif names_another(reference.text, lookup.record):
-            faults.append(Caution("another_title", f"This DOI belongs to “{lookup.record.title}”"))
+            text = f"Cited as “{description(reference)}”, but this DOI belongs to “{lookup.record.title}”"
+            faults.append(Caution("another_title", text))
         else:
             updates += lookup.record.updates
     found = [*faults, *(Caution(update.kind, notice(update)) for update in distinct(updates))]
     if source and source.version in PARTS:
-        found.append(
-            Caution("abstract_only" if source.version == "abstract" else "preprint", PARTS[source.version])
-        )
+        found.append(Caution(source.version, PARTS[source.version]))
     return tuple(found)

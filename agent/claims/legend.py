@@ -65,4 +65,5 @@ def retrieval(log: Log, turn: Turn, reference: Reference) -> str:
     if not known:
         return _RETRIEVALS[reference.status]
     reader, seen = max(known, key=lambda each: each[1].share or 0)
-    return f"{reader} saw {'all of it' if seen.share == 1 else seen}"
+    everything = "the abstract" if source and source.version == "abstract" else "all of it"
+    return f"{reader} saw {everything if seen.share == 1 else seen}"

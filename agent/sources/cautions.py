@@ -8,7 +8,11 @@ UPDATE_LABELS: dict[UpdateKind, str] = {
     "concern": "EXPRESSION OF CONCERN",
     "correction": "Corrected",
 }
-PARTS: dict[Version, str] = {"abstract": "Abstract only", "preprint": "Read as a preprint"}
+PARTS: dict[Version, str] = {
+    "abstract": "Abstract only",
+    "preprint": "Read as a preprint",
+    "accepted": "Read as the accepted manuscript",
+}
 
 
 def gravest(record: Record) -> str:
@@ -19,7 +23,8 @@ def gravest(record: Record) -> str:
 
 def flags(source: Source) -> str:
     """In the fewest words, to go before its title. Such as "[RETRACTED; Abstract only] "."""
-    said = "; ".join(filter(None, (gravest(source.record), PARTS.get(source.version))))
+    part = PARTS["abstract"] if source.version == "abstract" else ""
+    said = "; ".join(filter(None, (gravest(source.record), part)))
     return said and f"[{said}] "
 
 

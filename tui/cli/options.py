@@ -12,7 +12,7 @@ from agent.settings import Choices, Effort, Settings
 from tui.figures import amount_of_dollars
 from tui.parsing import SMALLEST_BUDGET, model_name, path_from, whole_number
 
-SEARCH_CHOICES = ("auto", "ddgs", "searxng", "brave", "tavily", "firecrawl", "off")
+SEARCH_CHOICES = ("auto", "ddgs", "searxng", "brave", "tavily", "firecrawl", "provider", "off")
 
 
 class _Parsed(click.ParamType[object]):

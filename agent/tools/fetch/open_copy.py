@@ -151,7 +151,9 @@ def _direct(copy: Copy) -> Copy:
 def _about(paper: Paper) -> list[str]:
     title, warning = paper.record.title, notices(paper.record)
     return (
-        [f"No text or abstract of “{title}” could be read.", *([f"{warning}."] if warning else [])] if title else []
+        [f"No text or abstract of “{title}” could be read.", *([f"{warning}."] if warning else [])]
+        if title
+        else []
     )
 
 
