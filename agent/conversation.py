@@ -12,6 +12,7 @@ from agent.accounting.cache import PromptCache
 from agent.accounting.calibration import Calibration
 from agent.accounting.limits import Limits
 from agent.accounting.ruler import Ruler
+from agent.background import Background
 from agent.embedding.embedder import Embedder
 from agent.errors import SatchelError
 from agent.events import Changed, Event, Logged, Sending
@@ -73,6 +74,7 @@ class Conversation:
         self.models = models
         self._prompt_cache = PromptCache()
         self.embedder = embedder
+        self.background = Background()
         self.reserving = asyncio.Lock()  # so that two requests never count on the same money
         self.reservations: set[asyncio.Future[None]] = set()  # each ends when its request does
         self.access = log.access  # what its tools were made from; logged with the next turn
@@ -249,6 +251,10 @@ class Conversation:
         elif entries:
             await _unstoppable(self._record(entries))
 
+    async def record_if(self, holds: Callable[[], bool], *entries: Entry) -> None:
+        """`holds` is asked once every earlier write has landed."""
+        await _unstoppable(self._record(entries, holds))
+
     async def record_request(self, trace: Trace, *then: Entry) -> None:
         """Logs a request that was paid for, together with what came of it."""
         record, manifest = trace.record, tuple(trace.sent)
@@ -264,9 +270,10 @@ class Conversation:
         """Ends the open turn, if there is one: finished, stopped, failed, or left by a killed process."""
         await _unstoppable(self._close_turn(then))
 
-    async def _record(self, entries: Sequence[Entry]) -> None:
+    async def _record(self, entries: Sequence[Entry], holds: Callable[[], bool] = lambda: True) -> None:
         async with self._writing:
-            await self._store(entries)
+            if holds():
+                await self._store(entries)
 
     async def _close_turn(self, then: Sequence[Entry]) -> None:
         async with self._writing:  # held throughout, so that a turn is never closed twice
@@ -274,7 +281,7 @@ class Conversation:
                 await self._store(())
             if self.log.open_turn:
                 *entries, end = await asyncio.to_thread(
-                    lambda: closing_entries(self.log, self.limits, self.partial)
+                    lambda: closing_entries(self.log, self.limits, self.partial, embedder=self.embedder)
                 )
                 await self._store([*entries, *then, end])
 

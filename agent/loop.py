@@ -10,7 +10,7 @@ from agent.events import Event
 from agent.evidence.attachments import attached_name, attaching
 from agent.evidence.step_excerpts import matched_excerpts
 from agent.evidence.turn_end import unanswered_calls
-from agent.history.entries import Entry, Interjection, Notice, Reply, Result, Withdrawal
+from agent.history.entries import Entry, Interjection, Notice, Reply, Result, Resumption, Withdrawal
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.planning.planner import QuestionTooLarge
 from agent.sending.role import Role
@@ -19,7 +19,6 @@ from agent.steering.opening import opening_entries, resuming_entries
 from agent.steering.undoing import undo
 from agent.step import Stepper
 from agent.tools.fitting import fitted
-from agent.verifying.judging import verify_latest
 
 
 class EmptyAnswer(SatchelError):
@@ -78,9 +77,18 @@ async def _as_sent(role: Role, attached: Sequence[Result]) -> list[Result]:
 
 async def resume_turn(role: Role, *then: Entry) -> None:
     """Goes on with the latest turn, which was stopped or cut short. What it had done is kept."""
+    await role.conversation.close_turn()
+    await _reopen(role, await asyncio.to_thread(resuming_entries, role), then)
+
+
+async def send_back(role: Role, objection: str) -> None:
+    """Opens the latest turn again, for the model to correct its answer."""
+    said = await asyncio.to_thread(Interjection, objection, "satchel", is_objection=True)
+    await _reopen(role, [Resumption(), said])
+
+
+async def _reopen(role: Role, entries: Sequence[Entry], then: Sequence[Entry] = ()) -> None:
     conversation = role.conversation
-    await conversation.close_turn()
-    entries = await asyncio.to_thread(resuming_entries, role)
     notices = await conversation.toolbox.prepare()
     access = [conversation.access] if conversation.access != conversation.log.access else []
     await _answer_and_close(role, [*access, *entries, *notices, *then])
@@ -100,8 +108,11 @@ async def _answer_and_close(role: Role, opening: Sequence[Entry]) -> None:
         await conversation.close_turn()
         raise
     await conversation.close_turn()
-    if conversation.settings.verify and role.answers_the_user:
-        await verify_latest(conversation)
+    turn = conversation.log.turns[-1]
+    if conversation.settings.verify is not False and role.answers_the_user and turn.end and turn.end.claims:
+        from agent.verifying.judging import verify_unasked  # its patterns would slow a plain chat
+
+        conversation.background.start(verify_unasked(conversation, turn))
 
 
 async def _answer(role: Role, opening: Sequence[Entry]) -> None:

@@ -53,7 +53,7 @@ class Settings:
     max_retry_wait: float = 3_600  # seconds; a server that asks for more is given up on
     stall_timeout: float | None = None  # seconds of silence from a model; None suits it to the server
     images: Literal["auto", "on", "off"] = "auto"
-    verify: bool = False
+    verify: bool | None = None  # None: where it costs little
     worker_model: str | None = None
     token_cap: int = 500_000  # of a research run whose price is unknown
     match: Literal["meaning", "words"] = "meaning"

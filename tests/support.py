@@ -42,6 +42,7 @@ def launch(server, model=COMPAT, resume=None, **options):
     """`options` are fields of Settings or of Choices. For a hosted model, set `server.env()` first."""
     choices = {name: options.pop(name) for name in list(options) if name in Choices.__slots__}
     defaults = {"base_url": server.base_url, "search": "off", "match": "words", "allow_host": ("127.0.0.1",)}
+    defaults["verify"] = False
     return Launch(
         Settings(**defaults | options), Choices(model, **choices), choices, resume, given=frozenset(options)
     )

@@ -153,6 +153,11 @@ class Workspace:
                 del self._live[key]
                 self._gates.pop(key, None)
 
+    async def stop_background(self) -> None:
+        with self.database.impatiently():
+            for conversation, _ in list(self._live.values()):
+                await conversation.background.stop()
+
     def close_all(self) -> None:
         while self._live:
             conversation, journal = self._live.popitem()[1]
@@ -275,6 +280,7 @@ async def open_workspace(
         stack.push_async_callback(embedder.aclose)
         stack.callback(workspace.drafts.close)
         stack.callback(workspace.close_all)
+        stack.push_async_callback(workspace.stop_background)
         if is_chat:
             workspace.draft = await workspace.drafts.adopt(remembered)
         yield workspace

@@ -11,8 +11,10 @@ from agent.claims.answer.reference_list import reference_lists
 from agent.claims.answer.statements import statements
 from agent.claims.citations import literal_citations, source_citations
 from agent.claims.claims import Checked, ClaimChecker
+from agent.claims.matching.meaning import Nearness
 from agent.claims.references import References
 from agent.claims.uncited import Dialogue, Haystack
+from agent.embedding.embedder import Embedder
 from agent.history.checks import Reference, TurnEnd
 from agent.history.entries import Result
 from agent.history.log import Log
@@ -35,12 +37,12 @@ def check(answer: str, results: Iterable[Result], questions: Sequence[str] = ())
     return _examine(answer, Haystack(Works(results)), Dialogue(questions), ()).end
 
 
-def check_latest(log: Log, answer: str | None = None) -> TurnEnd:
+def check_latest(log: Log, answer: str | None = None, embedder: Embedder | None = None) -> TurnEnd:
     """Of the latest turn's answer, or of `answer` in its place. The turn may be open; nothing is logged."""
-    return examine_latest(log, log.turns[-1].answer if answer is None else answer).end
+    return examine_latest(log, log.turns[-1].answer if answer is None else answer, embedder).end
 
 
-def examine_latest(log: Log, answer: str) -> Findings:
+def examine_latest(log: Log, answer: str, embedder: Embedder | None = None) -> Findings:
     if not answer.strip():
         return Findings(TurnEnd())
     questions = [
@@ -52,7 +54,7 @@ def examine_latest(log: Log, answer: str) -> Findings:
     earlier = log.turns[:-1]
     references = (each for turn in earlier if turn.end for each in turn.end.references)
     dialogue = Dialogue(questions, [turn.answer for turn in earlier])
-    findings = _examine(answer, _gathered(log), dialogue, references)
+    findings = _examine(answer, _gathered(log), dialogue, references, embedder)
     own = {outcome.result.id for outcome in log.turns[-1].outcomes}
     recalled = (
         each for each in findings.end.claims if any(one.result_id not in own for one in each.passages)
@@ -69,7 +71,13 @@ def _gathered(log: Log) -> Haystack:
     return haystack
 
 
-def _examine(answer: str, haystack: Haystack, dialogue: Dialogue, earlier: Iterable[Reference]) -> Findings:
+def _examine(
+    answer: str,
+    haystack: Haystack,
+    dialogue: Dialogue,
+    earlier: Iterable[Reference],
+    embedder: Embedder | None = None,
+) -> Findings:
     prose = without_code_blocks(answer)
     lists = reference_lists(prose)
     references = References(
@@ -80,7 +88,7 @@ def _examine(answer: str, haystack: Haystack, dialogue: Dialogue, earlier: Itera
     cited = cites(prose, named, references.labels)
     mark = decimal_mark(prose)
     stated = with_borrowed_cites(prose, statements(prose, cited))
-    claims = list(ClaimChecker(references, mark).check(stated))
+    claims = list(ClaimChecker(references, mark, Nearness(embedder) if embedder else None).check(stated))
     references.complete()
 
     uncited = blank(

@@ -7,6 +7,7 @@ from typing import NamedTuple, get_args
 from agent.claims.answer.statements import Clause, Statement
 from agent.claims.matching.cited_text import CitedText, Sentence
 from agent.claims.matching.comparison import Comparison, compare, says_something
+from agent.claims.matching.meaning import Nearness
 from agent.claims.matching.search import Search
 from agent.claims.references import References
 from agent.history.checks import Claim, Match, Passage, Reason
@@ -23,9 +24,9 @@ class Checked(NamedTuple):
 
 
 class ClaimChecker:
-    def __init__(self, references: References, mark: str) -> None:
+    def __init__(self, references: References, mark: str, nearness: Nearness | None) -> None:
         """`mark` is the answer's decimal mark."""
-        self._references, self._mark = references, mark
+        self._references, self._mark, self._nearness = references, mark, nearness
         self._texts: dict[str, CitedText] = {}  # by the work's address
         self._places: dict[str, Places] = {}  # by the result's id
         self._figures: list[Amount] = []  # those found so far, the latest first
@@ -74,6 +75,9 @@ class ClaimChecker:
             found = self._against(clause, texts.values())
             return found._replace(status="unmatched", missing=[], reasons=[Reason("unread")])
         found = self._against(clause, read.values())
+        conflicts = [each.kind for each in found.reasons if each.is_conflict]
+        if conflicts == ["absent"] and self._is_near_in_meaning(clause, read.values()):
+            found = found._replace(status="partial", reasons=[])
         if pages := self._pages([clause]):
             found = self._on_pages(clause, read, pages, found)
         if _rests_on_image(found, read, pages):
@@ -81,6 +85,9 @@ class ClaimChecker:
             found = found._replace(status="partial", missing=[], places=places, reasons=[Reason("image")])
         self._figures[:0] = found.figures
         return found
+
+    def _is_near_in_meaning(self, clause: Clause, texts: Iterable[CitedText]) -> bool:
+        return any(self._nearness and self._nearness.passages(clause.text, text) for text in texts)
 
     def _against(self, clause: Clause, texts: Iterable[CitedText]) -> Comparison:
         search = Search(clause.text, list(dict.fromkeys(texts)), self._mark, clause.row, clause.column)

@@ -1,22 +1,34 @@
 """Finds the addresses, DOIs, files and authors that an answer names."""
 
 import re
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from urllib.parse import quote, unquote
 
 from agent.claims.answer.masks import blank, without_code
 from agent.sources.works import Works
 from agent.text.addresses import citables, is_web
 from agent.text.file_names import any_spelling, comparable
 from agent.text.passages import Span
-from agent.text.terms import UNSPACED
+from agent.text.terms import UNSPACED, split_words
 
-_FILE = r"\.(?i:md|markdown|txt|html?|pdf|docx|epub)\b"
+_FILE = r"\.(?i:md|markdown|txt|html?|pdf|docx|epub|pptx|odt|rtf)\b"
 _LINKED_FILE = re.compile(rf"\]\(<?([^()<>\n:]{{1,300}}{_FILE})")
 _NAMED_FILE = re.compile(rf"(?<![\w./-])([\w./-]{{1,300}}{_FILE})")
+_AUTHORS = r"(?P<family>{})(?: et al\.?| (?:&|and) [^\W\d][\w'’ -]{{1,40}}?)?"
 _AUTHOR_AND_YEAR = re.compile(
-    r"(?:(?<=\()|(?<=\d; ))(?P<family>[^\W\d][\w'’ -]{1,40}?)(?: et al\.?| (?:&|and) [^\W\d][\w'’ -]{1,40}?)?"
-    r",? (?P<year>\d{4})(?=[,;)])"
+    r"(?:(?<=[(\[])|(?<=\d; ))"
+    + _AUTHORS.format(r"[^\W\d][\w'’ -]{1,40}?")
+    + r",? (?P<year>\d{4})[a-z]?(?=[,;)\]])"
 )
+_IN_THE_SENTENCE = re.compile(
+    _AUTHORS.format(r"\b[A-Z][\w'’-]{1,40}") + r" \((?P<year>\d{4})(?:, [^()]{1,12})?\)"
+)
+_IN_BRACKETS = (
+    r"(?:(?<=[(\[【†@])|(?<=[(\[]`)|(?<=; )|(?<=ource: )|(?<=cite: )){}(?=`?(?:[)\];】]|,? pp?\b|, page))"
+)
+_FOLDERS = r"(?:(?:file://)?[~.]{0,2}/?(?:[\w.%-]+[/\\])*)"
 _RUN_ON = re.compile(f"[{UNSPACED}]")
 
 
@@ -32,13 +44,10 @@ def named_sources(answer: str, works: Works) -> dict[Span, str]:
         if is_web(code[1]) and works.at(code[1]):
             named[Span(*code.span(1))] = code[1]
     rest = blank(answer, named)
-    typed = comparable(rest).lower()
-    for spelling, path in _spellings(works.paths):
-        pattern = rf"(?<![A-Za-z0-9_/-])(?:\./)?{any_spelling(spelling)}(?![A-Za-z0-9])"
-        if comparable(spelling).lower() in typed:
-            spans = [Span(*each.span()) for each in re.finditer(pattern, rest, re.IGNORECASE)]
-            named |= dict.fromkeys(spans, path)
-            rest = blank(rest, spans)
+    for pattern, address in _spellings(works, set(split_words(unquote(rest))[0])):
+        spans = [Span(*each.span()) for each in re.finditer(pattern, rest, re.IGNORECASE)]
+        named |= dict.fromkeys(spans, address)
+        rest = blank(rest, spans)
     # A bare file name is a citation only where there are documents to cite.
     for found in (_NAMED_FILE if works.paths else _LINKED_FILE).finditer(without_code(rest)):
         named[Span(*found.span(1))] = found[1]
@@ -47,15 +56,27 @@ def named_sources(answer: str, works: Works) -> dict[Span, str]:
 
 def _by_author(prose: str, works: Works) -> dict[Span, str]:
     """Such as "(Webb et al., 2017)". One that fits no work may be no citation: "(Paris, 2017)"."""
-    found = _AUTHOR_AND_YEAR.finditer(prose)
+    found = (*_AUTHOR_AND_YEAR.finditer(prose), *_IN_THE_SENTENCE.finditer(prose))
     addresses = {Span(*each.span()): works.by_author(each["family"], int(each["year"])) for each in found}
     return {span: address for span, address in addresses.items() if address}
 
 
-def _spellings(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Longest first, so that `old notes.md` is not taken for `notes.md`."""
-    files = [path for path in sorted(paths) if "://" not in path]
-    names = {path.rpartition("/")[2]: path for path in files} | {path: path for path in files}
-    for name in sorted(filter(None, names), key=len, reverse=True):
-        for spelling in dict.fromkeys((name, name.replace(" ", "%20"))):
-            yield spelling, names[name]
+def _spellings(works: Works, said: set[str]) -> Iterator[tuple[str, str]]:
+    """Patterns, the longest first, so that `old notes.md` is not taken for `notes.md`.
+
+    Without its ending, a file's name cites only in brackets. So does a tool's, and a citation key.
+    """
+    files = [path for path in sorted(works.paths) if "://" not in path]
+    names = {PurePosixPath(path).name: path for path in files} | {path: path for path in files}
+    stems = {PurePosixPath(path).stem: path for path in files} | {tool: tool for tool in works.tools}
+    stems |= works.keys
+    for form, some in ((rf"(?<![A-Za-z0-9_/-]){_FOLDERS}{{}}(?![A-Za-z0-9])", names), (_IN_BRACKETS, stems)):
+        for name in sorted(filter(None, some), key=len, reverse=True):
+            if said.issuperset(split_words(name)[0]):
+                yield form.replace("{}", _as_typed(name)), some[name]
+
+
+def _as_typed(name: str) -> str:
+    """With whatever stands for a space, or as a link has it."""
+    spaced = r"(?:[ \u00a0\u202f]|\\?_|%20)".join(map(any_spelling, re.split("[ _]", comparable(name))))
+    return f"(?:{spaced}|{re.escape(quote(unicodedata.normalize('NFC', name)))})"

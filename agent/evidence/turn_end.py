@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from agent.accounting.limits import Limits
+from agent.embedding.embedder import Embedder
 from agent.evidence.step_excerpts import excerpts
 from agent.history.entries import Entry, Rendition, Reply, Result
 from agent.history.log import Log
@@ -25,7 +26,11 @@ def unanswered_calls(log: Log) -> dict[str, ToolCall]:
 
 
 def closing_entries(
-    log: Log, limits: Limits, partial: str = "", on_result: Callable[[], None] = lambda: None
+    log: Log,
+    limits: Limits,
+    partial: str = "",
+    on_result: Callable[[], None] = lambda: None,
+    embedder: Embedder | None = None,
 ) -> list[Entry]:
     """Ends the open turn, however far it got. `partial` is the answer that was streaming, if one was."""
     from agent.claims.checking import examine_latest  # its patterns would slow every launch
@@ -35,7 +40,7 @@ def closing_entries(
     entries: list[Entry] = [*_interrupted(log)]
     if partial.strip():
         entries.append(Reply(AssistantMessage(partial), "partial"))
-    findings = examine_latest(log, partial if partial.strip() else turn.answer)
+    findings = examine_latest(log, partial if partial.strip() else turn.answer, embedder)
     for step in turn.steps:
         entries += excerpts(turn, step, limits)
         for outcome in step.outcomes:

@@ -17,8 +17,10 @@ def forked(log: Log, turn: int) -> tuple[list[Entry], dict[str, list[Entry]]]:
 
 
 def _later_changes(log: Log, start: Log) -> Iterator[Entry]:
-    """What the user did to those turns after them: pins, drops, and edits of their summary."""
+    """What the user did to those turns after them: pins, drops, verdicts, and edits of their summary."""
     for then, now in zip(start.turns, log.turns, strict=False):
+        if now.verification and now.verification != then.verification:
+            yield now.verification
         if then.steering != now.steering:
             yield Steer(now.number, None, now.steering)
         for before, after in zip(then.outcomes, now.outcomes, strict=True):

@@ -87,6 +87,10 @@ class Log:
         """All that a citation can refer to. A worker's outcome has its position in that worker's log."""
         return sorted([*self.delegated, *self.outcomes.values()], key=lambda outcome: outcome.turn)
 
+    @property
+    def last_answer_request(self) -> RequestRecord | None:
+        return next((record for _, record in reversed(self.requests) if record.purpose == "answer"), None)
+
     def requests_of(self, turn: Turn) -> list[RequestRecord]:
         """Those that were made while it was the latest turn, and its workers'."""
         end = self.turns[turn.number].position if turn.number < len(self.turns) else len(self.entries)

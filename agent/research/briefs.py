@@ -42,7 +42,8 @@ MAKE_ROOM = (
     "their findings with citations, and make your next calls in that same reply. If not, write your notes."
 )
 YOUR_TASK = "\n\nYour task: "
-OBJECTION = "These sentences were not found in the sources that they cite:"
+OBJECTION = "These sentences conflict with the sources that they cite:"
+_MOST_OBJECTIONS = 20
 
 
 def assignment(question: str, task: str) -> str:
@@ -51,9 +52,9 @@ def assignment(question: str, task: str) -> str:
 
 def objection(claims: Sequence[Marked]) -> str:
     return (
-        f"{OBJECTION}\n{listed(claims)}\n"
+        f"{OBJECTION}\n{listed(claims[:_MOST_OBJECTIONS])}\n"
         "Correct each from its source, cite the source that does say it, or leave it out. "
-        "Then give the whole report again, with no remark on this check."
+        "Then give your whole text again, with no remark on this check."
     )
 
 

@@ -13,7 +13,7 @@ from agent.events import Changed, Event
 from agent.history.entries import Entry, Result, Setup
 from agent.history.messages import ToolCall
 from agent.history.runs import DELEGATE, Cap, Research
-from agent.loop import resume_turn, take_turn
+from agent.loop import resume_turn, send_back, take_turn
 from agent.planning.planner import plan_request
 from agent.research import briefs
 from agent.research.crew import Crew, OpenWorker
@@ -24,8 +24,6 @@ from agent.research.worker import worker_setup
 from agent.sending.role import Role
 from agent.spending.account import Account, spent_in_turn
 from agent.spending.run_funds import REPORT, RunFunds, default_cap, pays_for_correction
-
-_MOST_OBJECTIONS = 20
 
 
 class Lead(Role):
@@ -69,6 +67,11 @@ class Lead(Role):
             cap = Cap(max(overall.left, 0) + spent_in_turn(log, log.turns[-1], cap.unit))
         await self._leading(resume_turn(self, cap))
 
+    async def mend(self, objection: str) -> None:
+        """Within what is left of the run's cap, and with no more workers."""
+        self._rounds.are_over = True
+        await self._leading(send_back(self, objection))
+
     def write_up(self) -> None:
         self.is_hurried = self._rounds.are_over = True
         self.crew.hurry()
@@ -99,14 +102,20 @@ class Lead(Role):
 
     def _objection(self) -> str:
         conversation, log = self.conversation, self.conversation.log
-        wrong = [each for each in marked(check_latest(log)) if each.mark == "wrong"]
-        if not wrong or (account := Account.of(conversation)) is None:
+        wrong = [
+            each for each in marked(check_latest(log, embedder=conversation.embedder)) if each.mark == "wrong"
+        ]
+        if (
+            not wrong
+            or not (last := log.last_answer_request)
+            or (account := Account.of(conversation)) is None
+        ):
             return ""
-        report, last = log.turns[-1].steps[-1].reply.message.tokens, log.requests[-1][1]
+        report = log.turns[-1].steps[-1].reply.message.tokens
         if not pays_for_correction(account, last, report):
             return ""
         self._rounds.are_over = True
-        return briefs.objection(wrong[:_MOST_OBJECTIONS])
+        return briefs.objection(wrong)
 
     def _cap_for(self, question: str, replace_last: bool) -> Cap:
         conversation = self.conversation

@@ -151,13 +151,13 @@ class Retriever:
         """What the ceiling will let through of one read, beside the others of this step."""
         conversation = self.conversation
         log, ceiling = conversation.log, conversation.limits.ceiling
-        if not (turn := log.open_turn) or not turn.steps or not log.requests:
+        if not (turn := log.open_turn) or not turn.steps or not (request := log.last_answer_request):
             return ceiling * 2 // 3
         weight = framing_for(conversation.choices.model).message(ToolOutput("", "", False, 10_000)) / 10_000
         this_turn = weight * sum(
             sent.tokens for sent in conversation.last_sent if sent.position >= turn.position
         )
-        last = log.requests[-1][1].estimate
+        last = request.estimate
         # New results may push out a part of the history.
         room = max(ceiling - last.total, (ceiling - last.instructions - last.schemas) * 2 / 3 - this_turn)
         calls = (call.parsed() or {} for call in self._calls())

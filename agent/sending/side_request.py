@@ -30,11 +30,13 @@ class SideRequest:
     step: int = 1
     kept_back: float = 0
     ended_turn: Turn | None = None  # whose cap it is still under
+    turn: int = 0  # that it is about, if not the latest
 
 
 async def send_side_request(conversation: Conversation, side: SideRequest) -> Completion:
     """Logs the request's record. Raises a SatchelError if it fails, or if the cap does not allow it."""
-    model, turn, policy = conversation.summary_model, len(conversation.log.turns), conversation.choices.policy
+    model, policy = conversation.summary_model, conversation.choices.policy
+    turn = side.turn or len(conversation.log.turns)
     await conversation.models.provider(model)  # which knows its window
     message = await asyncio.to_thread(UserMessage, side.text)
     # These are plain jobs, and thinking is most of what they would cost.

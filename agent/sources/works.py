@@ -34,6 +34,7 @@ class Works:
         self.results: dict[str, Result] = {}  # those that are evidence, by id, oldest first
         self.paths: set[str] = set()  # the addresses that are not on the web
         self.tools: dict[str, list[Result]] = {}  # the results that hold no page, such as a query's rows
+        self.keys: dict[str, str] = {}  # an address, by the user's citation key
         self._groups: dict[str, list[_Sighting]] = {}  # one list is shared by all the keys of its work
         self._credits: dict[tuple[str, int], str] = {}  # an address, by first author's last name and year
         self.add(results)
@@ -53,6 +54,8 @@ class Works:
                 self._join(_Sighting(len(self.results), source, result), source.url, *names)
                 if record.authors and record.year:
                     self._credits[_last_name(record.authors[0].cited_as), record.year] = source.url
+                if record.key:
+                    self.keys[record.key] = source.url
                 if not is_web(source.url):
                     self.paths.add(source.url)
 

@@ -1,1 +1,1 @@
-"""Has the summary model judge an answer's claims against their passages: /verify and --verify."""
+"""Has the summary model judge an answer's claims against their passages."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agent.accounting.framing import framing_for
 from agent.accounting.ledger import total
 from agent.accounting.prices import price
+from agent.claims.matching.meaning import Nearness
 from agent.conversation import Conversation
 from agent.errors import SatchelError
 from agent.history.checks import TurnEnd
@@ -15,8 +16,13 @@ from agent.history.turns import Turn
 from agent.spending.account import shown
 from agent.text.tokens import count
 from agent.verifying import prompt
+from agent.verifying.evidence import ENOUGH, Evidence
 
 VERDICT_TOKENS = 90  # about what one takes, without thinking
+
+
+class NothingToJudge(SatchelError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,24 +50,28 @@ class Job:
 async def prepare(conversation: Conversation, turn: Turn) -> Job:
     """Sends nothing. Raises a SatchelError if there is nothing to judge."""
     if turn.end is None or not turn.end.claims:
-        raise SatchelError(
+        raise NothingToJudge(
             f"Turn {turn.number} has no checked claims, so there is nothing to verify.",
             "A claim is a sentence that cites a source.",
         )
     await conversation.models.provider(conversation.summary_model)  # which knows its window
-    job = await asyncio.to_thread(_priced, conversation, turn, turn.end)
+    log = conversation.log.snapshot()
+    if any((each.source and each.source.characters > ENOUGH) for each in turn.end.references):
+        await conversation.embedder.ready()
+    evidence = Evidence(log, turn.end, Nearness(conversation.embedder))
+    job = await asyncio.to_thread(_priced, conversation, turn, turn.end, evidence)
     if not job.batches:
-        raise SatchelError(
-            f"No source that turn {turn.number} cites was read, so there is nothing to verify."
+        raise NothingToJudge(
+            f"No source that turn {turn.number} cites was read as text, so there is nothing to verify."
         )
     return job
 
 
-def _priced(conversation: Conversation, turn: Turn, end: TurnEnd) -> Job:
+def _priced(conversation: Conversation, turn: Turn, end: TurnEnd, evidence: Evidence) -> Job:
     model, models = conversation.summary_model, conversation.models
     # Half of the request leaves room for a thirstier tokeniser.
     room = (models.limits(model).ceiling - count(prompt.INSTRUCTIONS)) // 2
-    batches = prompt.batches(prompt.cases(conversation.log, end, room), room)
+    batches = prompt.batches(prompt.cases(evidence, end, room), room)
     usages = []
     for batch in batches:
         output = VERDICT_TOKENS * len(batch)

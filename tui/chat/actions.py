@@ -40,6 +40,9 @@ async def _help(chat: Controller, _: str) -> None:
 async def _stop(chat: Controller, worker: str) -> None:
     if worker:
         await research_actions.stop_worker(chat, worker)
+    elif chat.conversation is chat.lead and chat.lead.background.is_busy and not chat.runner.is_busy:
+        await chat.lead.background.stop()
+        chat.view.say("Stopped the judge.")
     elif chat.conversation is chat.lead:
         await chat.stop()
     else:
@@ -74,6 +77,7 @@ ACTIONS: dict[str, Action] = {
     "docs": docs_action.add_folder,
     "export": export_action.export,
     "verify": verify_action.verify,
+    "mend": verify_action.mend,
     "research": research_actions.start,
     "worker": research_actions.watch,
     "write-up": research_actions.write_up,

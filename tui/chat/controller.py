@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -29,11 +30,20 @@ class Controller:
         workspace.servers.consent.ask = partial(ask_consent, view)
 
     def open(self, conversation: Conversation) -> None:
-        self.workspace.close(self.lead)
-        self.lead = conversation
+        left, self.lead = self.lead, conversation
+        if left.background.is_busy:
+            self.view.app.run_worker(self._close_once_judged(left))
+        else:
+            self.workspace.close(left)
         self.look_at(conversation)
         self.startup.connect()
         self.startup.index(anew=True)
+
+    async def _close_once_judged(self, left: Conversation) -> None:
+        await left.background.finished()
+        if left is not self.lead:
+            with suppress(KeyError):  # it was opened and left again meanwhile
+                self.workspace.close(left)
 
     def look_at(self, conversation: Conversation) -> None:
         if conversation is not self.conversation:

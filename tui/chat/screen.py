@@ -63,7 +63,7 @@ class Chat(Screen[None]):
         super().__init__()
         self.workspace = workspace
         policy_keys = {name: commands.key_for(f"policy {name}", workspace.launch.keys) for name in POLICIES}
-        self.transcript = Transcript(commands.key_for("continue", workspace.launch.keys))
+        self.transcript = Transcript(workspace.launch.keys)
         self.sidebar = Sidebar(policy_keys)
         self.composer, self.status = Composer(""), Status("status")
         self.controller = Controller(workspace, conversation, self)
@@ -172,7 +172,7 @@ class Chat(Screen[None]):
                 self._catch_up()
                 self.drafts.save_soon(0)
             case Logged() | Changed():
-                if isinstance(event, Logged) and isinstance(event.entry, RequestRecord | TurnEnd):
+                if _ends_request(event):
                     figures.sending = None
                 self.forecaster.refresh()
                 self._catch_up()
@@ -359,6 +359,12 @@ class Chat(Screen[None]):
 
     def on_transcript_fork_chosen(self, event: Transcript.ForkChosen) -> None:
         self.action_run(f"/fork {event.turn}")
+
+
+def _ends_request(event: Event) -> bool:
+    """The judge's may end while the next answer is on its way."""
+    entry = event.entry if isinstance(event, Logged) else None
+    return isinstance(entry, TurnEnd) or (isinstance(entry, RequestRecord) and entry.purpose != "verify")
 
 
 def _is_switch_of_policy(before: Choices, after: Choices) -> bool:

@@ -21,7 +21,7 @@ from agent.research.status import is_written, left_open
 from agent.sending.role import Role
 from agent.text.money import places_for
 from agent.tools.attachment import read_attachment
-from tui.cli.progress_lines import progress_lines
+from tui.cli.progress_lines import progress_lines, verdict_lines
 from tui.cli.turn_json import cautions_json, report_json
 from tui.launch import Launch
 from tui.mentions import MOST_FILES, mentioned
@@ -83,6 +83,7 @@ async def _reported(
             yield workspace, conversation, attached
         except SatchelError as error:
             failure = error
+        await _await_judge(conversation, first_turn)
         await conversation.lookups.settle(_LOOKUP_SECONDS)
         for caution in (each for turn in log.turns[first_turn:] for each in cautions_json(log, turn)):
             tell(f"{one_line(caution['source'])}: {one_line(caution['text'], 300)}")
@@ -96,6 +97,17 @@ async def _reported(
         if failure:
             raise failure
         tell(f"Conversation {conversation.journal.id} · {Ledger.of(record for _, record in records).shown()}")
+
+
+async def _await_judge(conversation: Conversation, first_turn: int) -> None:
+    """The answers are printed already. The JSON and the cost must include the verdicts."""
+    async with aclosing(conversation.narrate(conversation.background.finished())) as events:
+        async for event in events:
+            for line in progress_lines(event, conversation.ruler):
+                tell(line)
+    for turn in conversation.log.turns[first_turn:]:
+        for line in verdict_lines(turn):
+            tell(line)
 
 
 def _warn_of_mentions(question: str, launch: Launch) -> None:

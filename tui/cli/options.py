@@ -82,7 +82,9 @@ TURN_OPTIONS = [
         "The most that a conversation or a research run may cost.",
     ),
     _option("--stall-timeout", _number("SECONDS", 1), "Give up on a model that is silent for this long."),
-    _option("--verify/--no-verify", None, "Have the summary model judge each answer's claims."),
+    _option(
+        "--verify/--no-verify", None, "Always, or never, have claims judged. Default: where it is cheap."
+    ),
     _option("--worker-model", _MODEL, "Does the reading in a research run. Default: --model."),
     _option("--token-cap", _number("TOKENS", 1_000), "Caps a research run whose price is unknown."),
     _option("--match", _choice("meaning", "words"), "How passages are ranked; meaning uses words too."),

@@ -1,11 +1,14 @@
 """What a headless command says on stderr about each event."""
 
+from collections.abc import Iterable
+
 from agent.accounting.ruler import Ruler
-from agent.claims.marking import marked
+from agent.claims.marking import Marked, marked, marked_in, tally
 from agent.events import Event, Folding, FromWorker, Logged, Retrying, Sending, Stalled
 from agent.history.checks import TurnEnd
 from agent.history.entries import Notice, Reply, Result
 from agent.history.runs import Cap, Delegation
+from agent.history.turns import Turn
 from agent.spending.account import shown
 from tui.figures import about
 from tui.safe_text import one_line
@@ -49,8 +52,19 @@ def progress_lines(event: Event, ruler: Ruler) -> list[str]:
 def _doubts(end: TurnEnd) -> list[str]:
     sources = [each for each in end.citations if each.kind == "source" and each.status in DOUBTS]
     lines = [f"{one_line(each.text)}: {DOUBTS[each.status]}" for each in (*sources, *end.stray_citations)]
-    wrong = (each for each in marked(end) if each.mark == "wrong")
-    return [
-        *lines,
-        *(f"Wrong: {one_line(each.claim.text, 120)} {one_line(each.reason, 200)}" for each in wrong),
-    ]
+    return [*lines, *_wrong(marked(end))]
+
+
+def verdict_lines(turn: Turn) -> list[str]:
+    """What the judge changed. The words' findings were told when the turn ended."""
+    if not turn.verification:
+        return []
+    claims = marked_in(turn)
+    judge, tallied = one_line(turn.verification.model), ", ".join(tally(claims).values())
+    counts = f"Turn {turn.number}, judged by {judge}: {tallied}"
+    return [*_wrong(each for each in claims if each.judge), counts]
+
+
+def _wrong(claims: Iterable[Marked]) -> list[str]:
+    wrong = (each for each in claims if each.mark == "wrong")
+    return [f"Wrong: {one_line(each.claim.text, 120)} {one_line(each.reason, 200)}" for each in wrong]

@@ -1,13 +1,15 @@
 """Which blocks a conversation is drawn with. Section n is turn n; section 0 is what came before the first."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 
 from textual.cache import LRUCache
 
 from agent.accounting.ruler import Ruler
 from agent.claims.annotation import annotated
+from agent.claims.marking import marked_in
 from agent.history.checks import TurnEnd
 from agent.history.entries import (
     Entry,
@@ -24,6 +26,7 @@ from agent.history.log import Log
 from agent.history.turns import Step, Turn
 from agent.steering.opening import is_unfinished
 from agent.text.markdown import has_pins
+from tui.commands import key_for
 from tui.transcript.blocks import Gap, InterjectionBlock, QuestionBlock, Remark, Target
 from tui.transcript.calls import CallBlock, call_title, task_block
 from tui.transcript.checks import check_blocks, marks
@@ -47,12 +50,12 @@ _ENDINGS = {
 class Layout:
     """Reads the log as it stood at the last `catch_up`, however late a section comes into view."""
 
-    def __init__(self, log: Log, continue_key: str) -> None:
+    def __init__(self, log: Log, keys: Mapping[str, str]) -> None:
         self.forms: Forms = lambda position: None
         self.ruler = Ruler(log.choices.model)
         self.expanded: set[Target] = set()
         self.turns: list[Turn] = []
-        self._log, self._continue_key = log, continue_key
+        self._log, self._keys = log, keys
         self._seen = 0
         self._checked: LRUCache[int, tuple[Turn, list[Block]]] = LRUCache(128)
 
@@ -80,7 +83,7 @@ class Layout:
         for position, entry in self._entries(section):
             match entry:
                 case RequestRecord():
-                    records.append(entry)
+                    records += [] if entry.purpose == "verify" else [entry]
                     continue
                 case Notice():
                     blocks += [] if isinstance(previous, Notice) else [Gap()]
@@ -126,11 +129,25 @@ class Layout:
         workers = (self._log.workers.get(task.worker) for task in turn.tasks)
         delegated = [record for worker in workers if worker for _, record in worker.requests]
         closing = [*self._checks(turn, position)]
-        if cost := cost_of([*records, *delegated]):
+        later = takewhile(lambda each: each[0] > turn.position, reversed(self._log.requests))
+        judged = [each for _, each in later if (each.purpose, each.turn) == ("verify", turn.number)]
+        if cost := cost_of([*records, *delegated, *judged]):
             closing.append(Remark(f"{cost}, workers included" if delegated else cost))
         if turn is self.turns[-1] and is_unfinished(turn):
-            closing.append(Remark(f"Unfinished. {self._continue_key} or /continue goes on.", "code", "→ "))
+            closing.append(Remark(f"Unfinished. {self._key('continue')} goes on.", "code", "→ "))
+        elif turn is self.turns[-1] and (offer := self._offer(turn)):
+            closing.append(Remark(offer, "muted", "→ "))
         return [Gap(), *closing] if closing else []
+
+    def _offer(self, turn: Turn) -> str:
+        found = {each.mark for each in marked_in(turn)}
+        offers = [f"{self._key('mend')} sends the ✗ claims back."] if "wrong" in found else []
+        if "unconfirmed" in found and not turn.verification:
+            offers.append(f"{self._key('verify')} prices a judge for the ○ claims.")
+        return " ".join(offers)
+
+    def _key(self, command: str) -> str:
+        return f"{key_for(command, self._keys)} or /{command}"
 
     def _checks(self, turn: Turn, position: int) -> list[Block]:
         """Kept, because sections are built again at every change, and these take reading the results."""

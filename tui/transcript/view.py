@@ -1,7 +1,7 @@
 """The transcript: draws a log and the reply on its way, and reports what the reader chose."""
 
 import asyncio
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -96,11 +96,11 @@ class Transcript(CursorView):
         turn: int
 
     def __init__(
-        self, continue_key: str = "Ctrl+B", *, id: str | None = None, classes: str | None = None
+        self, keys: Mapping[str, str] | None = None, *, id: str | None = None, classes: str | None = None
     ) -> None:
         super().__init__(id=id, classes=classes)
-        self._continue_key = continue_key
-        self._conversation = Layout(Log(), continue_key)
+        self._keys = keys or {}  # those that the user has rebound
+        self._conversation = Layout(Log(), self._keys)
         self._document.heights = [0]
         self._arrived: list[str] = []
         self._streamed = Splitter()
@@ -110,7 +110,7 @@ class Transcript(CursorView):
 
     def show(self, log: Log) -> None:
         """Starts on another conversation, at its end."""
-        self._conversation, self._cursor, self._at_end = Layout(log, self._continue_key), None, True
+        self._conversation, self._cursor, self._at_end = Layout(log, self._keys), None, True
         self._document.heights = [0]
         self._document.lay_out_again(self._document.width)  # lets go of the old conversation's results
         self._forget_stream()

@@ -49,9 +49,10 @@ class Cite(NamedTuple):
 def cites(answer: str, named: list[Span], labels: Collection[str]) -> list[Cite]:
     """In order. `named` are its addresses and files, and `labels` the numbers that a list explains."""
     prose = without_code(answer)
+    numbers = _numbers(prose, labels)
     found = [
         *_links(prose, named),
-        *_numbers(prose, labels),
+        *(each for each in numbers if not _names_file(each, prose, named)),
         *_raised(prose, labels),
         *(_bare(answer, span) for span in named),
     ]
@@ -87,6 +88,11 @@ def _numbers(prose: str, known: Collection[str]) -> Iterator[Cite]:
             yield Cite(Span(*found.span()), tuple(dict.fromkeys(labels)), pages=tuple(pages))
 
 
+def _names_file(cite: Cite, prose: str, named: list[Span]) -> bool:
+    """As 【4:0†notes.md】 and [2019-report.pdf] do, whose numbers are in no list."""
+    return any(span.start in range(*cite.span) for span in named) and "," not in cite.span.of(prose)[:5]
+
+
 def _raised(prose: str, known: Collection[str]) -> Iterator[Cite]:
     """Or in round brackets. Only if a list explains it, since it may be a power or a count."""
     for found in _RAISED.finditer(prose):
@@ -111,8 +117,8 @@ def _is_likely(label: str, known: Collection[str]) -> bool:
 
 
 def _bare(answer: str, named: Span) -> Cite:
-    before = answer[max(named.start - 5, 0) : named.start]
-    opening = re.search(r"(?i:doi[:：] ?)?[<`]?$", before)
+    before = answer[max(named.start - 8, 0) : named.start]
+    opening = re.search(r"(?:(?i:doi[:：] ?)|[\d:]+†)?[<`]?$", before)
     closing = re.compile(rf"[>`]?{_PLACE}").match(answer, named.end)
     span = Span(named.start - len(opening[0] if opening else ""), closing.end() if closing else named.end)
     return Cite(span, named=named, pages=_pages(span.of(answer)))

@@ -27,7 +27,9 @@ _GERMAN_DATE = re.compile(r"\b(?:[aiv]m|de[mnr]|vom|zum) \d\d?\.$", re.IGNORECAS
 _ASIDE = r"(?: ?[(（]?\0[\0,; ]*(?<=\0)[)）]?)"
 _END = re.compile(rf"[.!?][\"'”’»)*_]*+{_ASIDE}*+\.?(?=\s++[^a-z]|\s*$)|[。！？؟।][”」』]?{_ASIDE}*+")
 _MARKUP = re.compile(r"\*+|(?<!\w)_+|_+(?!\w)|</?(?:sup|br)/?>|\[cite_start\]")
-_EMPTIED = re.compile(r"\s*[(（\[](?i:(?:see|sources?|from|via|cf\.):?)?[\s\0,;]*[)）\]]|\s*\0(?:[\s,;]*\0)*")
+_EMPTIED = re.compile(
+    r"\s*[(（\[【](?i:(?:see|sources?|cite|from|via|cf\.):?|@)?[\s\0,;]*[)）\]】]|\s*\0(?:[\s,;]*\0)*"
+)
 _TABLE = re.compile(r"^(?P<heading>.*\|.*\n(?=.*-)[ \t|:-]+)\r?\n(?P<body>(?:.*\|.*(?:\n|$))+)", re.MULTILINE)
 _CELL = re.compile(r"(?=.) *((?:\\.|[^|\n])*?) *(?:\||$)", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"(?i)\W*(?:n/?[ar]|unknown|unclear|no data|(?:not|none) \w+)?\W*")

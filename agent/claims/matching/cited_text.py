@@ -90,7 +90,10 @@ class CitedText:
         self.parts = list(distinct.values())[::-1]  # a page may have been fetched twice
         self.source = source
         self.viewed = {image.page for part in parts for image in part.result.images}  # 0 for a picture
-        self.byline = frozenset(keys(" ".join((source.title, *map(str, source.record.authors)))))
+        queries = (
+            part.result.call.arguments[:_SAMPLE] for part in parts if part.result.call.name == "sql_query"
+        )
+        self.byline = frozenset(keys(" ".join((source.title, *map(str, source.record.authors), *queries))))
         self.year = str(source.record.year or "")
 
     @classmethod

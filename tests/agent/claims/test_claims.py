@@ -357,3 +357,36 @@ def test_what_was_read_from_an_image_gets_neither_tick_nor_cross(said, mark, is_
     verdicts = (Verdict(0, "unsupported"),) if is_from_image else ()
     (found,) = marked(end, Verification(1, "judge", verdicts))
     assert (found.mark, found.claim.is_from_image, end.stray_citations) == (mark, is_from_image, ())
+
+
+@pytest.mark.parametrize(
+    "cite",
+    [
+        "(Reed's Müller notes.md)",
+        "[Source: reed’s_müller_notes.md, p. 3]",
+        "(/home/ann/docs/old/Reed’s Müller notes.md)",
+        "([notes](old/Reed%E2%80%99s%20M%C3%BCller%20notes.md))",
+        "[Reed’s Müller notes]",
+        "【4:0†Reed’s Müller notes.md】",
+        "[Webb et al., 2019]",
+        "[@webb2019]",
+        "according to Webb (2019)",
+    ],
+)
+def test_a_file_is_named_as_models_name_it(cite):
+    record = Record(authors=(Name("Webb", "Ann"),), year=2019, key="webb2019")
+    notes = result(WEIR, [Source("old/Reed’s Mu\u0308ller notes.md", record=record)], tool="attach")
+    end = ended(f"The weir is 14 metres wide {cite}.", notes)
+    assert [each.status for each in (*end.claims, *end.references)] == ["matched", "read"]
+
+
+@pytest.mark.parametrize(
+    "cite", ["[r2].", "(sql_query).", "(sales.csv).", "[1].\n\n[1] Query of the sales table"]
+)
+def test_a_figure_from_a_query_is_checked_against_its_rows(cite):
+    file = result("region,crates\nNorth,10\nNorth,25\nNorth,4085", [Source("sales.csv")], tool="attach")
+    sql = "SELECT region, SUM(crates) AS total FROM sales GROUP BY 1"
+    rows = result("region | total\nNorth | 4120", id="r2", tool="sql_query", sql=sql)
+    for total, status in (("4,120", "matched"), ("4,210", "unmatched")):
+        (found,) = ended(f"The North has a total of {total} crates {cite}", file, rows).claims
+        assert found.status == status

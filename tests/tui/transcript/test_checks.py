@@ -58,7 +58,10 @@ async def test_a_mark_tells_what_was_sent_from_what_will_be(view):
 
 
 async def test_an_unfinished_last_turn_says_how_to_go_on_and_closes_once_when_resumed():
-    view, log = Transcript("F7"), Log([*reading(), saying("The weir", ending="partial"), TurnEnd()])
+    view, log = (
+        Transcript({"continue": "f7"}),
+        Log([*reading(), saying("The weir", ending="partial"), TurnEnd()]),
+    )
     view.show(log)
     async with Stage(view).run_test(size=SIZE):
         assert "F7 or /continue goes on" in screen(view)
