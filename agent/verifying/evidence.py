@@ -78,8 +78,7 @@ class Evidence:
     def _further(self, claim: Claim, reference: int) -> Iterator[Exhibit]:
         """If nothing is close, as when the answer translates its source, the source's opening."""
         text = self._text(reference)
-        search = Search(claim.text, [text])
-        ranked = sorted(search.shared, key=search.share, reverse=True)[:_SENTENCES]
+        ranked = Search(claim.text, [text]).nearest(_SENTENCES)
         by_words = [each.part._replace(span=each.span) for each in ranked]
         for part in [*by_words, *self._nearness.passages(claim.text, text)[:_PASSAGES]] or _openings(text):
             yield from _in_context(reference, part, text)

@@ -1,48 +1,35 @@
-"""How often a cited claim is marked `matched`, beside what people made of it in WiCE; and how long it takes.
+"""How the marks of words alone compare with people's judgements, what the judge is sent, and the time taken.
 
     python -m tests.benchmarks.claims
 
-Each claim is an answer that cites its page, with one other page read as well. The checker's rules and
-thresholds were chosen on these claims, so expect other claims to do a little worse.
+The rules were chosen on half of the sources. The other half is the one to quote.
 """
 
-import gzip
 import json
 import random
-import re
 import time
 from collections import defaultdict
 
 from agent.claims.checking import check, check_latest
+from agent.claims.matching.meaning import Nearness
+from agent.embedding.embedder import Embedder
 from agent.history.entries import Question, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
 from agent.history.sources import Source
+from agent.text.tokens import count
+from agent.verifying.evidence import Evidence
+from agent.verifying.prompt import cases as judge_cases
+from tests.benchmarks.claims_data import attributions, changes, is_held_out, records, sentences_with_sources
 from tests.shared_data import DATA
 
-ROWS = {
-    "supported": "Matched, of claims that people judged supported",
-    "partially_supported": "Matched, of those partly supported",
-    "not_supported": "Matched, of those not supported",
-    "wrong page": "Matched, when cited to another page that was also read",
-    "passage": "The passage includes a sentence that people marked",
-    "changed": "A supported claim is not matched once a number is changed",
-    "newly caught": "The same, of those that were matched before",
-    "swapped": "The same, when the new number is another of that page's",
-}
 TARGETS = {
-    "supported": "at least 80%",
-    "partially_supported": "at most 35%",
-    "not_supported": "at most 10%",
-    "wrong page": "at most 1%",
-    "passage": "at least 90%",
+    "✓, of supported claims": "at least 50%",
+    "✓, of unsupported claims": "at most 10%",
+    "✗, of supported claims": "at most 5%",
+    "✓, of sentences with one thing changed": "at most 3%",
+    "WiCE: the judge is sent a marked sentence": "at least 97%",
 }
-NUMBER = re.compile(r"(?<![\w.,-])\d+(?![\w]|[.,]\d)")
-
-
-def wice():
-    with gzip.open(DATA / "qa" / "wice-dev.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def page(text, number):
@@ -63,57 +50,65 @@ def listed(numbers):
     return "\n\nSources:\n" + "\n".join(f"[{number}] https://example.org/{number}" for number in numbers)
 
 
-def checked(claim, number, pages):
+def status(claim, source):
     """The last sentence is the one that cites, should the claim be cut into several."""
-    return check(cited(claim, number) + listed([number]), pages).claims[-1]
+    claims = check(cited(claim, 1) + listed([1]), [page(source, 1)]).claims
+    return claims[-1].status if claims else "partial"
 
 
-def shows_marked(case, claim, text):
-    shown = [text[each.start : each.end] for each in claim.passages]
-    marked = [case["evidence"][index].strip() for each in case["supporting_sentences"] for index in each]
-    return any(one in other or other in one for one in shown for other in marked if other)
+def judged_by_people(held_out):
+    for case in attributions(held_out):
+        found, label = (
+            status(case["claim"], case["source"]),
+            "supported" if case["supported"] else "unsupported",
+        )
+        prefix = "ExpertQA: " if case["set"] == "ExpertQA" else ""
+        yield f"{prefix}✓, of {label} claims", found == "matched"
+        yield f"{prefix}✗, of {label} claims", found == "unmatched"
 
 
-def changes(claim, text, pick):
-    """The claim with one number changed: to one nearby, and to one of the same length from the page."""
-    if not (numbers := list(NUMBER.finditer(claim))):
-        return
-    number = pick.choice(numbers)
-    others = sorted(
-        {each for each in NUMBER.findall(text) if len(each) == len(number[0]) and each not in claim}
-    )
-    for name, new in (("changed", [str(int(number[0]) + pick.randint(1, 9))]), ("swapped", others)):
-        if new:
-            yield name, claim[: number.start()] + pick.choice(new) + claim[number.end() :]
+def changed(held_out):
+    for sentence, source in sentences_with_sources(held_out):
+        yield "✓, of sentences as they stand", status(sentence, source) == "matched"
+        for kind, claim in changes(sentence, source, random.Random(sentence)):
+            found = status(claim, source)
+            yield "✓, of sentences with one thing changed", found == "matched"
+            yield f"✓, of sentences with one thing changed: a {kind}", found == "matched"
+            yield "✗, of sentences with one thing changed", found == "unmatched"
 
 
-def outcomes(case, other, pick):
-    pages = [page_of(case, 1), page_of(other, 2)]
-    claim = checked(case["claim"], 1, pages)
-    is_matched = claim.status == "matched"
-    yield case["label"], is_matched
-    yield "wrong page", checked(case["claim"], 2, pages).status == "matched"
-    if case["label"] != "not_supported" and any(case["supporting_sentences"]):
-        yield "passage", shows_marked(case, claim, pages[0].text)
-    for name, changed in changes(case["claim"], pages[0].text, pick) if case["label"] == "supported" else ():
-        is_caught = checked(changed, 1, pages).status != "matched"
-        if name == "changed":
-            yield name, is_caught
-        if is_matched:
-            yield "newly caught" if name == "changed" else name, is_caught
+def sent_to_judge(held_out, sizes):
+    """By words alone: the embedding model can only add passages."""
+    for case in records("wice"):
+        marked = [case["evidence"][index].strip() for each in case["supporting_sentences"] for index in each]
+        source = page_of(case, 1)
+        if is_held_out(source.text) != held_out or case["label"] == "not_supported" or not any(marked):
+            continue
+        ask(log := Log(), [source], cited(case["claim"], 1) + listed([1]))
+        end = log.turns[-1].end
+        sent = judge_cases(Evidence(log, end, Nearness(Embedder())), end, 100_000)[-1]
+        sizes.append(count(sent.text))
+        shown = [each.part.span.of(source.text) for each in sent.exhibits]
+        yield (
+            "WiCE: the judge is sent a marked sentence",
+            any(one in each for one in marked if one for each in shown),
+        )
 
 
-def accuracy(cases):
-    found = defaultdict(list)
-    for index, case in enumerate(cases):
-        others = [each for each in cases if each["evidence"] != case["evidence"]]
-        pick = random.Random(index)
-        for name, outcome in outcomes(case, pick.choice(others), pick):
-            found[name].append(outcome)
-    print("| WiCE | Share | Of | Target |\n|---|--:|--:|--:|")
-    for name, label in ROWS.items():
-        share = sum(found[name]) / len(found[name])
-        print(f"| {label} | {share:.1%} | {len(found[name])} | {TARGETS.get(name, '')} |")
+def accuracy():
+    found, sizes = defaultdict(lambda: ([], [])), []
+    for held_out in (False, True):
+        for name, outcome in (
+            *judged_by_people(held_out),
+            *changed(held_out),
+            *sent_to_judge(held_out, sizes),
+        ):
+            found[name][held_out].append(outcome)
+    print("| By words alone | Held out | Of | Fitted on | Target |\n|---|--:|--:|--:|--:|")
+    for name, (fitted, held) in sorted(found.items()):
+        shares = (f"{sum(each) / len(each):.1%}" for each in (held, fitted))
+        print(f"| {name} | {next(shares)} | {len(held)} | {next(shares)} | {TARGETS.get(name, '')} |")
+    print(f"\nThe judge is sent {sum(sizes) // len(sizes)} tokens a claim.")
 
 
 def ask(log, results, answer):
@@ -147,7 +142,7 @@ def speed(cases):
 
 if __name__ == "__main__":
     if DATA.is_dir():
-        accuracy(wice())
-        speed(wice())
+        accuracy()
+        speed(records("wice"))
     else:
         print("Skipped: third-party data (../shared/data) is absent.")

@@ -18,10 +18,30 @@ def is_rounding(wanted: Amount, found: Amount) -> bool:
     return _gives(exact, wanted, is_round=True) and abs(exact - Decimal(wanted.value)) <= exact / 10
 
 
+def is_within(bound: Amount, found: Amount, is_above: bool) -> bool:
+    """As 412 is, for "more than 400"."""
+    exact, limit = _number(found), _number(bound)
+    if not (exact and limit) or found.is_year != bound.is_year or units_differ(bound.unit, found.unit):
+        return False
+    return limit < exact < 2 * limit if is_above else limit / 2 < exact < limit
+
+
+def is_share(one: Amount, other: Amount) -> bool:
+    """87% and 0.87."""
+    percentage, share = (one, other) if one.unit == "%" else (other, one)
+    exact = _number(share)
+    return percentage.unit == "%" and not share.unit and exact is not None and _gives(100 * exact, percentage)
+
+
 def derivation(wanted: Amount, inputs: Sequence[Amount]) -> str:
     """Such as "82.3 − 80.0"; empty if there is none. The likeliest inputs come first."""
     numbers = {number: each for each in inputs if (number := _number(each)) and each.value != wanted.value}
     few = list(numbers.items())[:_MOST_INPUTS]
+    for number, each in few:
+        if is_share(wanted, each):
+            return each.number + each.unit
+        if wanted.unit == each.unit == "%" and _gives(100 - number, wanted):
+            return f"100 − {each.number}"
     for (a, first), (b, second) in permutations(few, 2):
         if first.is_year == second.is_year and not wanted.is_year:
             for result, formula in _results(a, b, wanted, units_differ(first.unit, second.unit)):

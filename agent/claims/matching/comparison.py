@@ -29,7 +29,7 @@ _ADDITION = 3  # words in a row
 _CLOSE = 0.25  # of their weight
 _STEP = 0.4
 _FOREIGN = 0.9  # of its telling words, nowhere in the source
-_REWORDED = 4  # telling words; fewer may all have been put otherwise
+_REWORDED = 5  # telling words; fewer may all have been put otherwise
 _SUREST_QUOTATION = 6  # words; fewer may be a term, or a title
 
 
@@ -198,7 +198,7 @@ def _is_foreign(search: Search) -> bool:
     """The source has next to none of its words: too few for a rewording, and it is no translation."""
     distinct = {word.key: word for word in search.words}
     strangers = [word for key, word in distinct.items() if key not in search.known]
-    enough = _REWORDED - 1 if any(word.is_name for word in strangers) else _REWORDED
+    enough = _REWORDED - 2 if any(word.is_name for word in strangers) else _REWORDED
     return (
         len(strangers) >= enough
         and len(strangers) > _FOREIGN * len(distinct)

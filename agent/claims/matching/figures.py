@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent.claims.answer.literals import LiteralSpan
 from agent.claims.matching.alignment import Alignment
-from agent.claims.matching.arithmetic import derivation, is_rounding
+from agent.claims.matching.arithmetic import derivation, is_rounding, is_share, is_within
 from agent.claims.matching.cited_text import Sentence
 from agent.claims.matching.labels import counts_otherwise, kind, meant_instead
 from agent.claims.matching.reversals import has_other_sign
@@ -22,6 +22,11 @@ _CLOSER = 1.5  # times the fit of a figure's own sentence, for another to be the
 _CLOSE = 0.6  # of a perfect fit, which that other must also have
 _DATELINE = 60  # characters: a year in so short a line dates the page
 _RIVALS = 4  # sentences
+_ROUNDED_FROM = 20  # sentences
+_BOUND = re.compile(
+    r"(?i)\b(?:(?P<above>more than|over|above|at least)|(?:less|fewer) than|under|below|up to) $"
+)
+_IN_WORDS = re.compile(r"(?i)\b(?:hal(?:f|ved)|thirds?|quarters?|fifths?|tenths?|doubled?|tripled?|twice)\b")
 _OF_A_WORK = re.compile(r"[a-z]?[);]| (?:\w+ )?(?:study|paper|article|report|review|survey|analysis|post)")
 
 
@@ -85,6 +90,8 @@ def _difference(own: Amount, other: Amount, is_copied: bool) -> Conflict | Doubt
         return None
     if own.plain == other.plain:
         return "unit"
+    if is_share(own, other):
+        return "computed"
     is_short_year = other.is_year and len(own.number) == 2 and other.number.endswith(own.number)
     return "rounded" if is_short_year or is_rounding(own, other) else "figure"
 
@@ -99,17 +106,25 @@ def lacking(wanted: LiteralSpan, search: Search, chosen: list[Sentence], earlier
             each.scale != amount.scale or units_differ(each.unit, amount.unit)
         ):
             return Reason("unit", said, each.whole.of(text))
-    for each, text in found:
-        if is_rounding(amount, each):
+    bound = _BOUND.search(search.clause, 0, amount.span.start)
+    wider = [
+        (each, sentence.text) for sentence in search.nearest(_ROUNDED_FROM) for each in amounts(sentence.text)
+    ]
+    for each, text in (*found, *wider):
+        if is_rounding(amount, each) or (bound and is_within(amount, each, is_above=bool(bound["above"]))):
             return Reason("rounded", said, each.whole.of(text))
     given = [each.amount for each in search.literals if each.amount]
     inputs = sorted((each for each, _ in found), key=lambda each: not any(map(each.has_value_of, given)))
     if formula := derivation(amount, [*inputs, *earlier]):
         return Reason("computed", said, formula)
     is_converted = any(units_differ(each.unit, amount.unit) for each, _ in found if each.unit.isalpha())
-    if wanted.is_slight or (is_converted and not any(each.unit == amount.unit for each, _ in found)):
-        return Reason("wording", said)
-    return Reason("no_figure", said)
+    is_unsure = (
+        wanted.is_slight
+        or (is_converted and not any(each.unit == amount.unit for each, _ in found))
+        or (amount.is_year and not any(each.is_year for each, _ in found))  # it may be the source's date
+        or (amount.unit == "%" and any(_IN_WORDS.search(each.text) for each in chosen))
+    )
+    return Reason("wording" if is_unsure else "no_figure", said)
 
 
 class _Fit:

@@ -83,8 +83,7 @@ def _index(run: list[str], keys: list[str]) -> int | None:
 def _may_be_one(said: list[Token], found: list[Token]) -> bool:
     """An abbreviation, or an adjective such as Austrian."""
     short, long = sorted(("".join(each.text for each in side) for side in (said, found)), key=len)
-    letters = iter(long.lower())
-    is_abbreviation = short.isupper() and not long.isupper() and all(c in letters for c in short.lower()[:2])
+    is_abbreviation = short.isupper() != long.isupper()
     is_adjective = long.startswith(short[:-2] or short) and long.endswith(("an", "ese", "ish", "i", "ic"))
     return is_abbreviation or is_adjective
 

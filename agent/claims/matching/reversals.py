@@ -88,6 +88,9 @@ _NEARLY_ALL = 0.6  # of a clause's tokens, in the sentence's order
 def reversals(aligned: Alignment) -> Iterator[Reason]:
     """A denial or an opposite, in wording that is otherwise the same."""
     is_denied = [bool(_NEGATION.search(text)) for text in (aligned.clause, _around(aligned))]
+    # "Men were less likely than women" says what "women were more likely than men" does.
+    moved = (each for gap in aligned.gaps for each in gap.said if each.key not in aligned.surplus)
+    is_turned = any(each.is_telling and not each.amount for each in moved)
     for gap in aligned.gaps:
         if not gap.is_anchored:
             continue
@@ -95,7 +98,7 @@ def reversals(aligned: Alignment) -> Iterator[Reason]:
         for said, found in product(gap.said, gap.found):
             if said.key in aligned.surplus and found.key in aligned.unused and _are_opposite(said, found):
                 yield Reason(
-                    "direction" if is_sure and is_denied[0] == is_denied[1] else "wording",
+                    "direction" if is_sure and not is_turned and is_denied[0] == is_denied[1] else "wording",
                     said.text,
                     found.text,
                 )

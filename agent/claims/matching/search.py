@@ -49,6 +49,13 @@ class Search:
     def closest(self) -> Sentence | None:
         return self._best({sentence: self._weight(sentence) for sentence in self.shared})
 
+    def nearest(self, most: int) -> list[Sentence]:
+        """By their words; and then any others, if the works have no more than that."""
+        ranked = sorted(self.shared, key=self._weight, reverse=True)[:most]
+        is_short = sum(text.count for text in self.texts) <= most
+        others = (each for text in self.texts if is_short for some in text.holders.values() for each in some)
+        return list(dict.fromkeys((*ranked, *others)))
+
     def passage(self, required: Iterable[Sentence]) -> list[Sentence]:
         """Those, and the few sentences that add most of the other words, the closest first."""
         chosen = list(dict.fromkeys(required))
