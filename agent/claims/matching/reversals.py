@@ -71,9 +71,9 @@ _LIMITS = _HEDGES | {"unlikely", "most", "not", "above", "below"}
 # Before a statement, these show that the source does not make it itself.
 _DISTANCING = re.compile(
     r"\b(?:false(?:ly)?|wrong(?:ly)?|mistaken(?:ly)?|incorrect(?:ly)?|myths?|misconceptions?|untrue|claim(?:s|ed)?"
-    r"|alleg\w+|rumou?r\w*|den(?:y|ie[sd])|refut\w+|debunk\w+|disprov\w+|doubts?|hypothes\w+)\b"
+    r"|alleg\w+|rumou?r\w*|den(?:y|ie[sd])|refut\w+|debunk\w+|disprov\w+|doubts?|hypothes\w+|whether)\b"
 )
-_CONDITION = re.compile(r"\b(?:whether|if|unless)\b|\?")
+_CONDITION = re.compile(r"\b(?:if|unless)\b|\?")
 _CLAUSE_END = re.compile(r"[,;:()，；—]|\b(?:but|and|while|whereas|which|although)\b|$")
 _MINUS = re.compile(r"(?<![\w%).-])[-−]$")
 _DOWNWARD = re.compile(
@@ -81,6 +81,8 @@ _DOWNWARD = re.compile(
     r"|\(\W?\d[\d,.]*\)",
     re.IGNORECASE,
 )
+_ONE_CHANGE = 2  # words
+_REACH = 3  # words, from a hedge to what it qualifies
 _ALIKE = 5  # letters
 _NEARLY_ALL = 0.6  # of a clause's tokens, in the sentence's order
 
@@ -112,27 +114,31 @@ def qualifications(aligned: Alignment, passages: Sequence[str]) -> Iterator[Reas
     A rewording may be more careful than its source, and may hedge in other words.
     """
     said, around = aligned.clause, _around(aligned)
-    ours, theirs = _qualifiers(said), _qualifiers(around if aligned.is_copied else _beside_shared(aligned))
+    ours, theirs = _qualifiers(said), _qualifiers(around) if aligned.is_copied else _governing(aligned)
     anywhere = _qualifiers(" ".join([around, *passages]))
     added = [kind for kind in ours if kind not in anywhere]
     dropped = [kind for kind in theirs if kind not in ours]
-    if not aligned.is_copied:
+    is_only_change = aligned.is_copied and aligned.surplus.total() <= _ONE_CHANGE
+    if not is_only_change:
+        is_hedged = not _HEDGES.isdisjoint(ours)
         added = [kind for kind in added if kind not in _HEDGES]
-        dropped = [
-            kind for kind in dropped if kind in _LIMITS and not (kind in _HEDGES and _HEDGES & {*ours})
-        ]
-    distancing = [] if _DISTANCING.search(said.lower()) else _DISTANCING.findall(aligned.sentence.lower())
-    if not _CONDITION.search(said.lower()):
-        distancing += _CONDITION.findall((aligned.sentence if aligned.is_copied else around).lower())
-    ours_instead = [ours[kind] for kind in added]
-    theirs_instead = [*(theirs[kind] for kind in dropped), *distancing]
-    for gap in aligned.gaps if aligned.is_copied else ():  # one of several may have changed
-        here, there = _qualifiers(phrase(gap.said, said)), _qualifiers(phrase(gap.found, aligned.sentence))
-        if gap.is_anchored and here.keys() != there.keys() and gap.said and gap.found:
-            ours_instead += here.values()
-            theirs_instead += there.values()
-    if ours_instead or theirs_instead:
-        yield Reason("qualifier", "".join(ours_instead[:1]), "".join(theirs_instead[:1]))
+        dropped = [kind for kind in dropped if kind in _LIMITS and not (kind in _HEDGES and is_hedged)]
+    here, there = [ours[kind] for kind in added], [theirs[kind] for kind in dropped]
+    there += _frames(aligned)
+    for gap in aligned.gaps if is_only_change else ():  # one of several may have changed
+        own, other = _qualifiers(phrase(gap.said, said)), _qualifiers(phrase(gap.found, aligned.sentence))
+        if gap.is_anchored and own.keys() != other.keys() and gap.said and gap.found:
+            here += own.values()
+            there += other.values()
+    if here or there:
+        yield Reason("qualifier", "".join(here[:1]), "".join(there[:1]))
+
+
+def _frames(aligned: Alignment) -> Iterator[str]:
+    """The words by which the sentence only reports, asks or supposes what the clause states."""
+    said, sentence = aligned.clause.lower(), aligned.sentence.lower()
+    for pattern in (_DISTANCING, _CONDITION) if aligned.is_copied else (_DISTANCING,):
+        yield from () if pattern.search(said) else pattern.findall(sentence)
 
 
 def opposites(aligned: Alignment, held: Collection[str]) -> Iterator[Reason]:
@@ -173,12 +179,16 @@ def _around(aligned: Alignment) -> str:
     return sentence[max(at for at in breaks if at <= start) : min(at for at in breaks if at >= end)]
 
 
-def _beside_shared(aligned: Alignment) -> str:
-    """The clauses of the sentence that have several of the telling words, or else all that have one."""
+def _governing(aligned: Alignment) -> dict[str, str]:
+    """The sentence's qualifiers that stand just before a shared word. A denial reaches over its clause."""
     said = {each.key for each in aligned.said if each.is_telling}
-    shared = [(len(said.intersection(keys(part))), part) for part in _CLAUSE_END.split(aligned.sentence)]
-    least = min(max(count for count, _ in shared), 2)
-    return ", ".join(part for count, part in shared if count >= least)
+    shared = [at for at, each in enumerate(aligned.found) if each.key in said]
+    reaches = (phrase(aligned.found[max(at - _REACH, 0) : at + 1], aligned.sentence) for at in shared)
+    parts = [(len(said.intersection(keys(part))), part) for part in _CLAUSE_END.split(aligned.sentence)]
+    least = min(max(count for count, _ in parts), 2)
+    in_clauses = _qualifiers(", ".join(part for count, part in parts if count >= least))
+    near = _qualifiers(", ".join(reaches))
+    return {kind: words for kind, words in in_clauses.items() if kind in near or kind == "not"}
 
 
 def _qualifiers(text: str) -> dict[str, str]:

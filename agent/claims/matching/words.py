@@ -25,7 +25,7 @@ roughly s said same say says see several she should show showed shown shows sinc
 specifically state stated states still study such than that the their them themselves then there therefore
 these they this those though through thus to too under until up upon us use used uses using very via was we
 were what when where whereas whether which while who whom whose why will with within would writes wrote yet
-you your means example instance fact contrast well due studies research results actually notably
+you your means example instance fact contrast well due studies research results actually notably addition able
 no not never nor neither none without cannot t don doesn didn isn wasn aren weren hasn haven
 der die das den dem des ein eine einer einem einen eines und oder ist sind war waren wird werden wurde wurden
 hat haben hatte von vom zu zum zur mit im bei auf aus für sich dass als auch nach laut es sie er

@@ -343,7 +343,7 @@ def test_a_paper_is_cited_by_author_and_year_and_its_year_vouches_for_nothing_el
 
 
 def image(page):
-    return Image(Blob("0"), "image/png", 9, 9, page)
+    return Image(Blob("0"), "image/png", 9, 9, 9, page)
 
 
 @pytest.mark.parametrize(
