@@ -12,6 +12,8 @@ from agent.text.passages import page_starts
 
 # Raise it when the same bytes would give another text or record, so that they are read again.
 READER_VERSION = 2
+# They are drawn as nothing, but they split a word for a search, and tags can spell a message to a model.
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
 _HEADING = re.compile(r"\s*(?:---\n.*?\n---\s*)?# +([^\n]+)", re.S)
 _OPENING = 4096  # characters
 
@@ -44,6 +46,10 @@ class Document:
             identity=self.identity,
             scanned_pages=self.scanned_pages,
         )
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
 
 
 def first_heading(markdown: str) -> str:

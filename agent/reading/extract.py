@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from agent.errors import ToolError
 from agent.history.sources import Identity, content_hash
-from agent.reading.document import READER_VERSION, Document, first_heading
+from agent.reading.document import READER_VERSION, Document, first_heading, visible
 from agent.reading.kinds import PICTURES, READABLE, Kind, announced, suffix
 from agent.reading.table import Sheets
 
@@ -27,8 +27,6 @@ _JATS_OPENING = re.compile(
 _TAG = re.compile(r"<[a-z][a-z0-9]*[\s/>]", re.I)
 _NEVER_IN_TEXT = re.compile("[\x00-\x06\x0e-\x19]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufffe\uffff]")
-# They are drawn as nothing, but they split a word for a search, and tags can spell a message to a model.
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
 _MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 _PACKED = (Kind.WORD, Kind.EXCEL, Kind.EPUB)
 _WRITTEN = (Kind.TEXT, Kind.CSV, Kind.LATEX, Kind.NOTEBOOK)
@@ -78,7 +76,7 @@ def _read(data: bytes, content_type: str, name: str, url: str) -> Document | She
 
 
 def tidied(document: Document, name: str = "") -> Document:
-    text = _UNSTORABLE.sub("", re.sub(r"\r\n?", "\n", _INVISIBLE.sub("", document.text))).strip("\n").rstrip()
+    text = _UNSTORABLE.sub("", re.sub(r"\r\n?", "\n", visible(document.text))).strip("\n").rstrip()
     if not text:
         raise ToolError("It is empty.")
     title = document.title or first_heading(text) or PurePath(name).name

@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from itertools import takewhile
 
+from agent.reading.document import visible
+from agent.reading.formats.text import without_codes
 from agent.reading.table import Cell, Sheet, Sheets
 
 _SEPARATORS = "\t;|,"  # a tie goes to the one that is least likely to be part of a value
@@ -17,6 +19,7 @@ _SAMPLE = 50_000  # characters
 
 def read_delimited(text: str) -> Sheets:
     csv.field_size_limit(2**31 - 1)
+    text = without_codes(visible(text)).replace("\0", "")
     if stated := _STATED.match(text):
         separator, text = stated[1], text[stated.end() :]
     else:

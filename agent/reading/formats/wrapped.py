@@ -5,36 +5,25 @@ import email.policy
 import re
 
 from lxml import etree
-from striprtf.striprtf import rtf_to_text
 
 from agent.reading.document import Document, with_notes
+from agent.reading.formats.rtf import read_rtf
 from agent.reading.html.fragment import read_fragment
 
 _SAMPLE = 20_000  # characters
 _HEADERS = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)*?mime-version: *1\.0", re.I)
 _ROOT = re.compile(r"\s*(?:<[?!][^>]*>\s*)*+<(rss|feed|rdf:RDF|svg)[\s>]")
-_HIDDEN_RTF = re.compile(r"\\v(?![a-z0])1? ?(?:[^{}\\]|\\(?!v0|plain).)*+")
-_RAISED_RTF = re.compile(r"\\super(?![a-z]) ?")
 
 
 def read_wrapped(text: str) -> Document | None:
     """None if it is none of them."""
     if text.startswith("{\\rtf"):
-        return _rtf(text)
+        return read_rtf(text)
     if _HEADERS.match(text[:_SAMPLE]):
         return _message(text)
     if root := _ROOT.match(text[:_SAMPLE]):
         return _drawing(text) if root[1] == "svg" else _feed(text)
     return None
-
-
-def _rtf(text: str) -> Document:
-    seen, hidden = _HIDDEN_RTF.subn("", text)
-    words = rtf_to_text(_RAISED_RTF.sub("^", seen), errors="replace")  # type: ignore[no-untyped-call]
-    notes = ["Its hidden text is left out."] if hidden else []
-    if "\\pict" in text or "\\object" in text:
-        notes.append("Its pictures and embedded objects are not read.")
-    return Document("", with_notes(words, notes))
 
 
 def _message(text: str) -> Document:

@@ -24,6 +24,7 @@ _DIGITS = {  # by the decimal mark; India groups by twos
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,'’\s]\d{2,3})*[,'’\s]\d{3})(\.\d*)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d+)?"),
 }
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _CODE = re.compile(r"0\d+|\d{16,}")  # which a number would change
 _TIME = r"(?:[T, ]+(?P<time>\d\d?:\d\d.{0,20}))?"
 _DAY = re.compile(rf"(?P<a>\d{{1,4}})(?P<mark>[-/.年]) ?(?P<b>\d\d?)[-/.月] ?(?P<c>\d{{1,4}})日?{_TIME}")
@@ -60,10 +61,12 @@ class Habits(NamedTuple):
 
 
 def typed(cells: Sequence[Cell], habits: Habits) -> Column:
-    present = [cell for cell in cells if not _is_missing(cell)]
-    if not any(_CODE.fullmatch(cell.text) for cell in present):
+    plain = [cell if cell.text.isascii() else _narrowed(cell) for cell in cells]
+    missing = set(filter(is_missing, set(plain)))
+    present = [cell for cell in plain if cell not in missing]
+    if not any(_CODE.fullmatch(cell.text) for cell in set(present)):
         for read in (_dates, _numbers):
-            if column := read(cells, present, habits):
+            if column := read(plain, present, habits):
                 return column
     return _as_text(cells)
 
@@ -72,7 +75,12 @@ def is_figure(cell: Cell) -> bool:
     return isinstance(cell.value, float) or bool(_NUMBER.fullmatch(cell.text) or _DAY.fullmatch(cell.text))
 
 
-def _is_missing(cell: Cell) -> bool:
+def _narrowed(cell: Cell) -> Cell:
+    """Japanese and Chinese keyboards type digits at full width."""
+    return Cell(text := cell.text.translate(_FULL_WIDTH), text) if cell.value == cell.text else cell
+
+
+def is_missing(cell: Cell) -> bool:
     return cell.value is None or (isinstance(cell.value, str) and bool(_MISSING.fullmatch(cell.value)))
 
 

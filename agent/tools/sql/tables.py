@@ -6,13 +6,15 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from agent.reading.table import EMPTY, Cell, Sheet, count_titles
-from agent.tools.sql.columns import Column, Habits, is_figure, typed
+from agent.tools.sql.columns import Column, Habits, is_figure, is_missing, typed
 
 _SAMPLE = 50  # rows
 _WIDEST = 1000  # columns; SQLite takes twice as many, and each may get a second
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|totale?|totaal|итого|合计|合計|总计):?", re.I)
 _STATISTIC = re.compile(r"(mean|average|median|std\.? ?dev\.?):?", re.I)
 _NOTE = re.compile(r"(sources?|notes?|exported|generated)\b.|[*†©#]|(\S+ ){4}", re.I)
+_UNIT = re.compile(r"[^\d<>≤≥].{0,14}")
+_DATED = re.compile(r"\b(date|day|datum)\b", re.I)
 _YEAR = re.compile(r"(1[89]|20)\d\d")
 
 Row = list[Cell]
@@ -33,6 +35,7 @@ def table_in(sheet: Sheet) -> Table:
     while _is_preamble(rows[start], width):
         start += 1
     names, rows, above = *_header(rows[start:]), rows[:start]
+    units = rows.pop(0) if _are_units(rows) else []
     below = _pop_closing(rows, width)
     rows = [row for row in rows if [cell.text for cell in row] != names]  # a header repeated on each page
     used = sorted({at for row in rows for at, cell in enumerate(row) if cell.text} | {*_named(names)})
@@ -47,7 +50,14 @@ def table_in(sheet: Sheet) -> Table:
     for number, at in enumerate(used[:_WIDEST], 1):
         cells = [row[at] if at < len(row) else EMPTY for row in rows]
         name = _unique(" ".join("".join(names[at : at + 1]).split()) or f"column{number}", taken)
-        columns[name] = column = typed(cells, habits)
+        column = typed(cells, habits)
+        if at < len(units) and units[at].text:
+            column = column._replace(unit=units[at].text)
+        if _DATED.search(name) and column.type == "INTEGER" and _are_day_counts(column):
+            column = column._replace(
+                doubt="may be dates as Excel counts them: date('1899-12-30', n || ' days')"
+            )
+        columns[name] = column
         if column.has_strays:
             written = Column("TEXT", [cell.text or None for cell in cells])
             columns[_unique(f"{name} as written", taken)] = written
@@ -71,6 +81,26 @@ def _header(rows: list[Row]) -> tuple[list[str], list[Row]]:
         if len(set(filter(None, names))) < _filled(first) or len(set(filter(None, below))) < _filled(rest[0]):
             return _joined(names, below), rest[1:]
     return names, rest
+
+
+def _are_units(rows: list[Row]) -> bool:
+    """A first row of short words, each over a column of figures. NA over them is a row with no values."""
+    if len(rows) < 3:
+        return False
+    figures = [at for at, cell in enumerate(rows[1]) if is_figure(cell)]
+    over = [cell for at, cell in enumerate(rows[0]) if at in figures and not is_missing(cell)]
+    labels = [cell.text for at, cell in enumerate(rows[0]) if at not in figures and not is_missing(cell)]
+    is_unlabelled = all(label[0] in "([" for label in labels) and len(rows[0]) > 1
+    return (
+        bool(over)
+        and not any(map(is_figure, over))
+        and all(_UNIT.fullmatch(cell.text) for cell in over)
+        and (is_unlabelled or len(over) > 1)
+    )
+
+
+def _are_day_counts(column: Column) -> bool:
+    return all(30_000 < float(value) < 60_000 for value in column.values if value is not None)
 
 
 def _joined(groups: list[str], names: list[str]) -> list[str]:

@@ -1,9 +1,11 @@
 """One cell of a sheet: its value, and the text that its format and its fonts make of that."""
 
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from agent.reading.formats.excel.values import Value, is_date, moment, serial, shown
+from agent.reading.document import visible
+from agent.reading.formats.excel.values import is_date, moment, serial, shown
 from agent.reading.formats.office import attribute, drawn, is_on
 from agent.reading.raised import shifted
 from agent.reading.table import Cell
@@ -19,6 +21,7 @@ _BUILT_IN = {
     **dict(enumerate(("h:mm", "h:mm:ss"), 32)),
     **dict(enumerate(("mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0", "@"), 45)),
 }
+_MOST_REMEMBERED = 10_000
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
@@ -40,6 +43,7 @@ class _Style(NamedTuple):
     is_white_on_white: bool = False
 
 
+_PLAIN = _Style()
 _Runs = list[tuple[str, _Font | None]]  # one with no font has its cell's
 
 
@@ -49,37 +53,37 @@ class Cells:
         # Some programs write a zero for each formula, and ask Excel to calculate them all on opening.
         self._doubts_zeros = attribute(book.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
         self._styles = {str(index): style for index, style in enumerate(_styles(styles))}
+        self._read = lru_cache(_MOST_REMEMBERED)(self._read_stored)  # a column repeats its values
         self._strings = [_runs(each) for each in strings.iterfind("{*}si")]
 
     def read(self, cell: Any) -> Cell | None:
         """None if it is empty. A cell whose format hides it has a value, and no text."""
-        style = self._styles.get(cell.get("s", "0"), _Style())
         parts = {each.tag.rpartition("}")[2]: each for each in cell}
         kind, stored = cell.get("t", "n"), parts["v"].text or "" if "v" in parts else ""
         if "f" in parts and kind == "n" and (not stored or (self._doubts_zeros and stored == "0")):
             return Cell(text := f"={parts['f'].text or ''} (not calculated)", text)
-        if not stored and "is" not in parts:
-            return None
-        value: Value
-        match kind:
-            case "n":
-                value = float(stored)
-            case "d":
-                value = serial(stored, self._is_1904)
-            case "b":
-                value = stored in ("1", "true")
-            case _:
-                written: _Runs = _runs(parts["is"]) if "is" in parts else [(stored, None)]
-                if not (value := _drawn(self._strings[int(stored)] if kind == "s" else written, style.font)):
-                    return None
-        text = shown(value, style.number_format, self._is_1904)
-        if isinstance(value, str | bool):
-            return Cell(text, text or str(value))
-        day = moment(value, self._is_1904) if is_date(style.number_format) else ""
-        return Cell(style.font.draw(text), day or value)
+        if "is" in parts:
+            return _text_cell(_runs(parts["is"]), self._styles.get(cell.get("s", "0"), _PLAIN))
+        return self._read(kind, stored, cell.get("s", "0")) if stored else None
 
     def is_white_on_white(self, cell: Any) -> bool:
-        return self._styles.get(cell.get("s", "0"), _Style()).is_white_on_white
+        return self._styles.get(cell.get("s", "0"), _PLAIN).is_white_on_white
+
+    def _read_stored(self, kind: str, stored: str, style_number: str) -> Cell | None:
+        style = self._styles.get(style_number, _PLAIN)
+        if kind == "b":
+            return Cell(text := "TRUE" if stored in ("1", "true") else "FALSE", text)
+        if kind not in ("n", "d"):
+            return _text_cell(self._strings[int(stored)] if kind == "s" else [(stored, None)], style)
+        number = float(stored) if kind == "n" else serial(stored, self._is_1904)
+        day = moment(number, self._is_1904) if is_date(style.number_format) else ""
+        return Cell(style.font.draw(shown(number, style.number_format, self._is_1904)), day or number)
+
+
+def _text_cell(runs: _Runs, style: _Style) -> Cell | None:
+    if not (written := _drawn(runs, style.font)):
+        return None
+    return Cell(text := shown(written, style.number_format), text or written)
 
 
 def _styles(styles: Any) -> list[_Style]:
@@ -122,4 +126,4 @@ def _drawn(runs: _Runs, cells_font: _Font) -> str:
     text = ""
     for words, font in runs:
         text += (font or cells_font).draw(_ESCAPED.sub(lambda code: chr(int(code[1], 16)), words), text)
-    return text.strip()
+    return visible(text).strip()

@@ -8,8 +8,6 @@ from functools import cache
 
 from xlfmt import format_value
 
-Value = float | bool | str
-
 _LOCALE = re.compile(r"\[\$-[^\]]*\]")  # xlfmt takes it for a dollar sign
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|am/pm|a/p|e[-+]', re.I)
 _SECONDS_A_DAY = 86_400
@@ -18,10 +16,8 @@ _DAYS_TO_1904 = 1462
 _FIRST_TRUE_DAY = 61  # Excel has a 29 February 1900, so its earlier days are off by one
 
 
-def shown(value: Value, number_format: str, is_1904: bool = False) -> str:
+def shown(value: float | str, number_format: str, is_1904: bool = False) -> str:
     """A whole date is in ISO form, which cannot be misread. What Excel shows as #### is given bare."""
-    if isinstance(value, bool):
-        return str(value).upper()
     if number_format.lower() not in ("general", "@", ""):
         codes = _date_codes(number_format)
         if not isinstance(value, str) and {"y", "d"} <= codes and (day := moment(value, is_1904)):

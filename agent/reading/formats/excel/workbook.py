@@ -6,6 +6,8 @@ The XML is read here, because openpyxl streams a sheet without its hidden rows o
 import io
 import re
 from collections.abc import Iterator
+from functools import cache
+from string import digits
 from typing import Any
 
 from lxml import etree
@@ -107,7 +109,7 @@ class _Grid:
             self._hidden_rows.add(top)
         left = 0
         for each in element.iterchildren("{*}c"):
-            left = _place(each.get("r"))[1] if each.get("r") else left + 1
+            left = _column(place.rstrip(digits)) if (place := each.get("r")) else left + 1
             if len(each) and (cell := cells.read(each)):
                 is_unseen = not is_painted and cells.is_white_on_white(each)
                 self._cells.setdefault(top, {})[left] = cell._replace(text="") if is_unseen else cell
@@ -138,11 +140,12 @@ def _is_hidden(element: Any, size: str) -> bool:
 
 
 def _place(reference: str) -> tuple[int, int]:
-    letters, row = found.groups() if (found := _PLACE.match(reference)) else ("", 0)
-    column = 0
-    for letter in str(letters):
-        column = column * 26 + ord(letter) - ord("A") + 1
-    return int(row), column
+    return (int(found[2]), _column(found[1])) if (found := _PLACE.match(reference)) else (0, 0)
+
+
+@cache
+def _column(letters: str) -> int:
+    return _column(letters[:-1]) * 26 + ord(letters[-1]) - ord("A") + 1 if letters else 0
 
 
 def _remarks(parts: Parts, sheet: str, grid: _Grid) -> Iterator[str]:

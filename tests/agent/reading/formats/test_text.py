@@ -36,8 +36,8 @@ FEED = "<rss><item><title>Weirs</title><description>10&lt;sup&gt;5&lt;/sup&gt;</
         ("a.txt", "\x1b[31mfai\u200bled\x1b[0m\U000e0041 <!-- a -->", "failed <!-- a -->"),
         (
             "a.txt",
-            r"{\rtf1\ansi 50 \'b5g, 10{\super 5}{\v no}}",
-            "[Note: Its hidden text is left out.]\n\n50 µg, 10^5",
+            r"{\rtf1\ansi{\fonttbl{\f1\froman Symbol;}}\'bd {\f1 m}g, 10{\super 5}{\v no}}",
+            "[Note: Its hidden text is left out.]\n\n½ μg, 10^5",
         ),
         ("a.eml", MAIL, "Subject: Café\n\n50 µg a day"),
         ("a.xml", FEED, "## Weirs\n\ndescription: 10^5"),

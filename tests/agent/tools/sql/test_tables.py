@@ -78,6 +78,8 @@ def test_titles_totals_and_notes_are_no_rows():
 def test_a_header_may_be_absent_or_years_or_two_rows():
     assert values(table("1,2\n3,4")) == {"column1": [1, 3], "column2": [2, 4]}
     assert values(table("2019,2020\n3,4")) == {"2019": [3], "2020": [4]}
+    with_units = table("Site,Depth\n,m\nMill,１.５\nLock,2").columns["Depth"]
+    assert (with_units.values, with_units.unit) == ([1.5, 2], "m")
     found = table("Site,Before,,After,\n,Mean,SD,Mean,SD\nMill,1,2,3,4")
     assert list(found.columns) == ["Site", "Before Mean", "Before SD", "After Mean", "After SD"]
 
