@@ -121,12 +121,12 @@ async def _answer(role: Role, opening: Sequence[Entry]) -> None:
     stepper = Stepper(conversation, role)
     for number in count(1):
         await _run_tools(role)
-        await conversation.record(*await conversation.lookups.news())
         if queued := conversation.take_queued():
             await conversation.record(await asyncio.to_thread(Interjection, queued))
         is_last = number >= conversation.settings.max_steps or role.is_hurried
         if not is_last and (reminder := await role.reminder()):
             await conversation.record(reminder)
+        await conversation.record(*await conversation.lookups.news())
         try:
             reply = await stepper.take(is_last)
             if reply.message.calls:

@@ -215,6 +215,7 @@ class Workspace:
         conversation.toolbox = Toolbox(tools, conversation.toolbox.mcp)
         is_online = self.tools is None and conversation.access.search != "off"
         conversation.lookups.catalogues = self.catalogues if is_online else None
+        conversation.lookups.checks_answers = conversation is lead
 
     def _outside_tools(self, conversation: Conversation, lead: Conversation) -> Iterator[Tool]:
         """Without those that cannot be restored, of which the user has been told."""

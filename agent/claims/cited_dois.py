@@ -1,5 +1,6 @@
 """What the catalogues have against a reference: a notice, or a DOI that is nobody's or another work's."""
 
+import re
 from typing import Literal, NamedTuple
 
 from agent.catalogues.identifiers import Identifier, identifier_named
@@ -11,6 +12,9 @@ from agent.history.records import UpdateKind, distinct
 from agent.history.sources import Version
 from agent.sources.cautions import PARTS, notice
 from agent.text.addresses import citables
+
+# An old DOI in SICI form goes on with a bracket, where an address is taken to end.
+_CUT_SHORT = re.compile(r"\d{4}-\d{3}[\dx]\(\d{4,8}(/\d+)?\)[\d:/+-]+$")
 
 
 class Caution(NamedTuple):
@@ -25,7 +29,8 @@ class Caution(NamedTuple):
 def cited_dois(reference: Reference) -> list[Identifier]:
     written = (reference.address, *(span.of(reference.text) for span in citables(reference.text)))
     named = (identifier_named(each.replace("\\_", "_")) for each in written)
-    return list(dict.fromkeys(each for each in named if each and each.scheme == "doi"))
+    dois = (each for each in named if each and each.scheme == "doi" and not _CUT_SHORT.search(each.value))
+    return list(dict.fromkeys(dois))
 
 
 def cautions(log: Log, reference: Reference) -> tuple[Caution, ...]:

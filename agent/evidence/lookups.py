@@ -30,6 +30,7 @@ class Lookups:
         self, log: Log, record: Callable[[Entry], Awaitable[None]], is_from_web: Callable[[Result], bool]
     ) -> None:
         self.catalogues: Catalogues | None = None  # none with --search off
+        self.checks_answers = True  # not a worker's, whose task may quote the user's documents
         self._log, self._record, self._is_from_web = log, record, is_from_web
         self._running: set[asyncio.Task[None]] = set()
         self._grace_ends = 0.0
@@ -38,7 +39,7 @@ class Lookups:
         """Of each entry, once it is logged."""
         if self.catalogues is None:
             return
-        if isinstance(entry, TurnEnd) and entry.references:
+        if isinstance(entry, TurnEnd) and entry.references and self.checks_answers:
             self._start(self._cited(self.catalogues, entry.references))
         elif isinstance(entry, Result):
             is_workers = entry.call.name == DELEGATE

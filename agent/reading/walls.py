@@ -37,6 +37,10 @@ def is_wall(title: str, text: str, markup: str = "") -> bool:
     return bool(_WORDING.search(f"{title}\n{telling}") or _CHALLENGE.search(markup) or is_guarded)
 
 
+def is_bare_wall(plain_text: bytes) -> bool:
+    return len(plain_text) <= _BARE and is_wall("", plain_text.decode(errors="replace"))
+
+
 def may_be_wall(text: str) -> bool:
     return len(text) <= _LONGEST and bool(_WORDING.search(text))
 

@@ -18,6 +18,7 @@ import pypdfium2 as pdfium
 from agent.processes.pool import POOL_SIZE, run_in_child
 from agent.reading.extract import extract
 from agent.reading.pdf.labels import letters_of
+from agent.tools.fetch import download
 from agent.tools.fetch.fetch_page import FetchPage
 from tests.fakes.web import FakeWeb, Reply
 from tests.shared_data import DATA
@@ -98,6 +99,7 @@ async def main():
         pages, seconds, megabytes = await run_in_child(partial(pdfs.cost, data), seconds=900, reuse=False)
         print(f"| {name} | {pages:,} | {seconds:.2f} | {1000 * seconds / pages:.0f} | {megabytes:.0f} |")
 
+    download.SECONDS_APART = 0  # one server stands in for many sites
     with FakeWeb() as web:
         web.routes = {f"/{n}": Reply(data) for n, data in zip(range(AT_ONCE), cycle(files.values()))}
         tool = FetchPage(["127.0.0.1"])

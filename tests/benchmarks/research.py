@@ -13,6 +13,7 @@ from agent.accounting.ledger import total
 from agent.model_pool import ModelPool
 from agent.research.briefs import MAKE_ROOM
 from agent.research.lead import Lead
+from agent.tools.fetch import download
 from tests.benchmarks.embedder import scratch_home
 from tests.benchmarks.papers import PAPERS, long_papers
 from tests.fakes import web as fake_web
@@ -129,6 +130,7 @@ if __name__ == "__main__":
     if not PAPERS.is_file():
         print("Skipped: QASPER (../shared/data/qa/qasper-dev.jsonl.gz) is absent.")
     else:
+        download.SECONDS_APART = 0  # one server stands in for many sites
         with scratch_home(), fake_web.FakeWeb() as web:
             served = {f"/paper{at}.md": paper for at, paper in enumerate(long_papers()[:PAGES])}
             web.routes = {

@@ -22,6 +22,9 @@ _TIMEOUT = httpx.Timeout(20, connect=6)
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.8"
 _TURNS_PROGRAMS_AWAY = (403, 503)
 _LONGEST_REFUSAL = 100_000  # characters that are searched for the signs of a wall
+_CHALLENGE = re.compile(
+    r"openreview\.net/challenge\b|/(challenge|captcha)/?\?(.*&)?(redirect|return|continue)"
+)
 SECONDS_APART = 0.5
 _PATIENCE_SECONDS = 10  # of a site's Retry-After
 _TOUCHY = re.compile(
@@ -113,7 +116,7 @@ def _pace(url: httpx.URL) -> Pace:
 
 async def _download(response: httpx.Response) -> Download:
     status, headers, url = response.status_code, response.headers, response.request.url
-    if headers.get("cf-mitigated") or headers.get("x-amzn-waf-action"):
+    if headers.get("cf-mitigated") or headers.get("x-amzn-waf-action") or _CHALLENGE.search(str(url)):
         raise Wall
     if response.is_success:
         return Download(str(url), headers.get("content-type", ""), await read_body(response))

@@ -31,7 +31,7 @@ _VERSIONS: dict[Version, str] = {
 class FetchPage:
     schema = ToolSchema(
         "fetch_page",
-        "Read a page or file by URL, or a paper by DOI or PMID",
+        "Read a URL, or a paper by DOI or PMID",
         {
             "type": "object",
             "properties": {

@@ -10,6 +10,7 @@ from agent.history.blobs import Blob
 from agent.history.sources import Version
 from agent.reading.document import Document, Elsewhere, NeedsBrowser
 from agent.reading.reader import read_document
+from agent.reading.walls import Wall, is_bare_wall
 from agent.tools.fetch.addresses import AddressGuard
 
 if TYPE_CHECKING:
@@ -79,6 +80,8 @@ async def _in_time(work: Awaitable[_Result]) -> _Result:
 
 async def _read(download: "Download") -> Document:
     """Reading has its own deadline, since fifty documents may be waiting for a reader."""
+    if download.content_type.startswith("text/plain") and is_bare_wall(download.data):
+        raise Wall
     may_be_a_book = download.data.startswith(b"%PDF-")
     seconds = _DEADLINE_SECONDS * (4 if may_be_a_book else 1)
     return await read_document(

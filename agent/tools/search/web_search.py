@@ -39,14 +39,14 @@ class WebSearch:
         self._catalogues = catalogues or Catalogues()
         self.schema = ToolSchema(
             "web_search",
-            "Search the web or for papers",
+            "Search the web or papers",
             {
                 "type": "object",
                 "properties": {
                     "query": {"type": "string"},
                     "source": {"type": "string", "enum": list(self._chains)},
-                    "cites": {"type": "string", "description": "DOI: works citing it"},
-                    "cited_by": {"type": "string", "description": "DOI: its references"},
+                    "cites": {"type": "string", "description": "DOI"},
+                    "cited_by": {"type": "string"},
                 },
             },
         )

@@ -4,13 +4,16 @@ import pytest
 
 from agent.claims.cited_dois import cautions
 from agent.evidence import lookups
+from agent.research.lead import Lead
 from agent.tools.attachment import read_attachment
 from store.report import contents, markdown, page, records
 from tests.fakes.catalogues import CROSSREF, EUROPEPMC, OPENALEX, Work
 from tests.fakes.server import Call, Reply
 from tests.fakes.web import Reply as Served
 from tests.fakes.web import article
-from tests.support import CLAUDE, ask, conversing
+from tests.scripted_run import is_worker
+from tests.support import CLAUDE, ask, conversing, launch
+from tui.workspace import open_workspace
 
 DOI, URL = "10.1234/weirs", "https://press.example/w"
 TITLE = "Weirs delay migrating salmon"
@@ -73,6 +76,21 @@ async def test_a_slow_catalogue_holds_nothing_up_and_the_model_hears_later_and_o
     assert [str(each.messages).count("RETRACTED") for each in server.received] == [0, 0, 1, 1]
 
 
+async def test_a_lead_hears_what_its_worker_left_out(server, catalogues, monkeypatch):
+    def crew(received):
+        if any(role == "tool" for role, _ in received.messages):
+            return ANSWER
+        return READ if is_worker(received) else Reply(calls=[Call("delegate", {"task": "Weirs"})])
+
+    monkeypatch.setattr(lookups, "_GRACE_SECONDS", 10)
+    server.script = crew
+    async with open_workspace(launch(server, CLAUDE, search="auto"), print) as workspace:
+        lead = await workspace.first_conversation()
+        await Lead(lead, workspace.worker).research(f"What of {URL}?")
+    assert not is_worker(last := server.received[-1]) and "RETRACTED" in last.messages[-1][1]
+    assert kinds(lead.log) == [["retraction"]] and len(catalogues.visits) == 3
+
+
 async def test_a_doi_that_is_nobodys_or_anothers_is_flagged(server, catalogues):
     catalogues.works = [Work(DOI, TITLE)]
     entries = [
@@ -80,9 +98,10 @@ async def test_a_doi_that_is_nobodys_or_anothers_is_flagged(server, catalogues):
         f"Lee et al. (2020), https://doi.org/{DOI}",
         f"Ng C. Turbine mortality among juvenile eels. 2019. doi:{DOI}",
         "Ng C. Eels. doi:10.1234/none",
+        "Old O. Eels. doi:10.1890/0012-9658(2001)082[0290:FMMTCD]2.0.CO;2",
     ]
-    answer = "So it is [1-4].\n\n" + "\n".join(f"[{n}] {entry}" for n, entry in enumerate(entries, 1))
-    assert kinds(await turn(server, answer)) == [[], [], ["another_title"], ["unregistered_doi"]]
+    answer = "So it is [1-5].\n\n" + "\n".join(f"[{n}] {entry}" for n, entry in enumerate(entries, 1))
+    assert kinds(await turn(server, answer)) == [[], [], ["another_title"], ["unregistered_doi"], []]
 
 
 async def test_a_page_that_states_another_works_doi_keeps_its_own_title(server, catalogues):

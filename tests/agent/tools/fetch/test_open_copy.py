@@ -9,7 +9,7 @@ from agent.tools.fetch.fetch_page import FetchPage
 from agent.tools.search.setup import build_scraper
 from tests.fakes.catalogues import CROSSREF, EUROPEPMC, OPENALEX, WALL, Work, jats
 from tests.fakes.search import KEY
-from tests.fakes.web import Reply, article, pdf
+from tests.fakes.web import Reply, article, pdf, redirect
 
 DOI, TITLE = "10.1234/weirs", "Weirs and salmon"
 COPIES = {"https://own.example/w.pdf": "acceptedVersion", "https://press.example/w.pdf": "publishedVersion"}
@@ -89,6 +89,7 @@ async def test_a_preprint_is_read_although_no_catalogue_answers(web):
         WALL,
         Reply(b"<html><h1>Cookies must be enabled</h1></html>", status=203),
         Reply(b"<html><title>Just a moment...</title></html>", status=403),
+        Reply(b"Cookies must be enabled.", "text/plain", 203),
         Reply(status=202, headers={"x-amzn-waf-action": "challenge"}),
         Reply(status=429, headers={"Retry-After": "600"}),
     ],
@@ -99,6 +100,12 @@ async def test_no_way_round_a_wall_is_tried(web, monkeypatch, reply):
     with pytest.raises(ToolError, match=r"check for robots|rate-limited"):
         await fetch("https://press.example/a", scraper=build_scraper())
     assert len(web.visits) == 1
+
+
+async def test_a_redirect_to_a_challenge_is_a_wall_whatever_it_shows(web):
+    web.routes |= {"/pdf": redirect("/challenge?redirect=%2Fpdf"), "/challenge": Reply(b"One moment")}
+    with pytest.raises(ToolError, match="check for robots"):
+        await fetch("https://reviews.example/pdf")
 
 
 async def test_a_site_is_paced_and_its_retry_after_holds_for_every_reader(web, monkeypatch):
