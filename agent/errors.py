@@ -14,6 +14,10 @@ class ToolError(Exception):
     """A failure that the model is told about, so that it can try something else."""
 
 
+class Crashed(ToolError):
+    """A child process died at its work, which says little about the work."""
+
+
 class NotRun(ToolError):
     """The call was refused before it could do anything."""
 

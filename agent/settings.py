@@ -63,6 +63,8 @@ class Settings:
     allow_host: tuple[str, ...] = ()
     sql: Path | None = None
     docs: Path | None = None
+    library: bool = True
+    collection: str = ""
     mcp: tuple[Path, ...] = ()
     mcp_tables: Mapping[str, Any] = field(default_factory=dict)  # `[mcp.NAME]` in config.toml, unchecked
     allow_tool: tuple[str, ...] = ()

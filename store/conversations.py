@@ -47,6 +47,9 @@ class Conversations:
         keys = dict.fromkeys(leads.get(key, key) for key in by_title + by_text)
         return [listings[key] for key in keys if key in listings]
 
+    async def matched_text(self, listing: Listing, text: str) -> str:
+        return await passages.matched_text(self._database, listing.key, text)
+
     async def find(self, conversation_id: str | None = None) -> Listing:
         """By its id or the start of it; the latest if none is given."""
         listings, wanted = await self.search(), (conversation_id or "").strip().lower()

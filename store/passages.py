@@ -8,12 +8,14 @@ import aiosqlite
 
 from agent.history.entries import Entry, Interjection, Question, Reply, Result
 from agent.sources.origin import RECALL
+from agent.text.passages import passage_at
 from agent.text.terms import pairs, query_terms, split_words
 from agent.tools.recall import Address
 from store import fulltext
 from store.database import Database
 
 _MOST_WORDS = 12
+_BEFORE_MATCH = 25  # characters
 
 
 class Prepared(NamedTuple):
@@ -86,3 +88,21 @@ async def matching_conversations(database: Database, text: str) -> list[int]:
         so_far = {key: 0.0 for key, _ in rows} if scores is None else scores
         scores = {key: so_far[key] + math.log1p(times) for key, times in rows if key in so_far}
     return [key for _, key in sorted(((score, key) for key, score in (scores or {}).items()), reverse=True)]
+
+
+async def matched_text(database: Database, conversation: int, text: str) -> str:
+    """Where the conversation has those words, with a few on each side."""
+    words, runs = split_words(text[:500])
+    query = (
+        " OR ".join(f'"{each}"*' for each in (*words, *(pair for run in runs for pair in pairs(run)))) or '""'
+    )
+    own = f"owner IN (SELECT key FROM conversation WHERE {conversation:d} IN (key, lead))"
+    rows = await database.rows(
+        f"SELECT coalesce(json_extract(data, '$.text'), json_extract(data, '$.message.text')), start"
+        f" FROM ({fulltext.ranked(own)}) JOIN entry ON conversation = owner AND position = part",
+        (query, 1),
+    )
+    passage = " ".join(passage_at(*rows[0]).of(rows[0][0]).split()) if rows else ""
+    first = min((at for each in (*words, *runs) if (at := passage.lower().find(each)) >= 0), default=0)
+    start = passage.rfind(" ", 0, max(first - _BEFORE_MATCH, 0)) + 1
+    return ("…" if start else "") + passage[start : start + 300]

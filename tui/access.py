@@ -12,14 +12,23 @@ from agent.tools.search.setup import build_search
 from tui.launch import Launch
 
 
-def new_access(settings: Settings) -> Access:
+def new_access(settings: Settings, has_documents: bool) -> Access:
+    """`has_documents` is said of the library."""
+    has_library = settings.library and has_documents
     folders = (resolved(settings.docs),) if settings.docs else ()
-    return Access(folders, resolved(settings.sql) if settings.sql else "", settings.search, settings.fetch)
+    return Access(
+        folders,
+        resolved(settings.sql) if settings.sql else "",
+        settings.search,
+        settings.fetch,
+        has_library,
+        settings.collection if has_library else "",
+    )
 
 
-def restored_access(log: Log, launch: Launch) -> tuple[Access, list[str]]:
+def restored_access(log: Log, launch: Launch, has_documents: bool) -> tuple[Access, list[str]]:
     """With a warning for each thing that cannot be restored. Nothing turns on what the settings turn off."""
-    new, had, given = new_access(launch.settings), log.access, launch.given
+    new, had, given = new_access(launch.settings, has_documents), log.access, launch.given
     tools = {tool.name for tool in log.setup.tools}
     searched = had.search or ("off" if "recall" in tools and "web_search" not in tools else new.search)
     is_known = bool(had.search and had.fetch)  # not so for another agent's log, or an earlier release's
@@ -32,6 +41,8 @@ def restored_access(log: Log, launch: Launch) -> tuple[Access, list[str]]:
         search=new.search if "search" in given or new.search == "off" else searched,
         fetch=new.fetch if "fetch" in given or new.fetch == "off" or not had.fetch else had.fetch,
     )
+    if given & {"library", "collection"}:
+        access = replace(access, has_library=new.has_library, collection=new.collection)
     gone = [each for each in access.folders if not Path(each).is_dir()]
     warnings = [f"The folder {each} is not there, so the model cannot search it." for each in gone]
     if SEARCH_DOCS in tools and not (access.folders or access.has_library):

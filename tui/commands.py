@@ -65,6 +65,8 @@ COMMANDS = (
     Command("export", "Save a report, its sources, the whole log, or the requests", "[FORM|FILE] [TURNS]"),
     Command("model", "Choose a model", "[MODEL]"),
     Command("effort", "Set how hard the model thinks: default, low, medium, high or max", "[LEVEL]"),
+    Command("library", "Look through your library, or add to it", "[PATH]"),
+    Command("keep", "Put a source, or an answer with its sources, in the library", "[r3|TURN]"),
     Command("docs", "Let the model search a folder of documents", "[DIR]"),
     Command("mcp", "Show the MCP servers, or switch one on or off", "[NAME on|off]"),
     Command("theme", "Choose a theme", "[NAME]"),

@@ -16,7 +16,8 @@ from agent.text.money import dollars
 from tui.figures import about, compact, counted, joined
 
 if TYPE_CHECKING:
-    from store.documents.folder_index import Refreshed
+    from store.documents.catalogue import Catalogued
+    from store.documents.corpus import Refreshed
 
 ENDINGS = {
     "partial": "Partial: this answer was interrupted.",
@@ -67,6 +68,24 @@ def indexed(refreshed: "Refreshed") -> str:
     skipped = [f"\nSkipped {name}: {reason}" for name, reason in refreshed.skipped]
     ready = counted(refreshed.indexed + refreshed.unchanged, "document")
     return f"{ready} to search ({refreshed.indexed:,} newly indexed).{''.join(skipped)}"
+
+
+def document_state(entry: "Catalogued") -> str:
+    """Why a document of the library is less than its whole text, if it is."""
+    source = entry.source
+    if entry.problem:
+        return f"not indexed: {entry.problem}"
+    if entry.content is None:
+        return "not indexed yet"
+    if source.behind is not None:
+        return "a model's earlier answer"
+    if source.version == "abstract":
+        return "no file: title and abstract only"
+    return (
+        f"{source.scanned_pages} of {source.pages} pages are scans, with no text"
+        if source.scanned_pages
+        else ""
+    )
 
 
 def summary_facts(summary: Summary, ruler: Ruler) -> str:

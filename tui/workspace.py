@@ -39,7 +39,9 @@ from agent.tools.toolbox import Toolbox
 from agent.tools.view_page import ViewPage
 from store.conversations import Conversations, Listing
 from store.database import Database, open_database
-from store.documents.folder import printable
+from store.documents.collections import require_collection
+from store.documents.corpus import Corpus
+from store.documents.items import printable
 from store.documents.library import Library
 from store.drafts import DraftStore
 from store.journal import StoredJournal
@@ -69,11 +71,13 @@ class Workspace:
     embedder: Embedder
     servers: Servers
     drafts: DraftStore
+    library: Library
     search_offer: SearchOffer
     catalogues: Catalogues = field(default_factory=Catalogues)
     draft: tuple[str, Sequence[str]] = ("", ())  # that a closed window left, and the names pasted in it
     tools: list[Tool] | None = None  # in place of those that a conversation's access gives, as in the tour
-    _libraries: dict[tuple[str, ...], Library] = field(default_factory=dict)  # by their folders
+    has_documents: bool = False  # in the library
+    _corpora: dict[tuple[tuple[str, ...], str | None], Corpus] = field(default_factory=dict)
     _gates: dict[str, Gate] = field(default_factory=dict)  # by the lead's id
     _live: dict[str, tuple[Conversation, StoredJournal]] = field(default_factory=dict)  # by id
     _opening_worker: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -89,7 +93,9 @@ class Workspace:
         return await self.resume(listing, choices, **self.launch.insisted)
 
     def start(self, choices: Choices) -> Conversation:
-        return self._open(StoredJournal(self.database), Log(), choices, new_access(self.launch.settings))
+        return self._open(
+            StoredJournal(self.database), Log(), choices, new_access(self.launch.settings, self.has_documents)
+        )
 
     async def resume(self, listing: Listing, otherwise: Choices, **insisted: Any) -> Conversation:
         """With its own choices, unless it has none, or its model is out of reach."""
@@ -99,7 +105,7 @@ class Workspace:
         choices = replace(log.choices if log.choices.model else otherwise, **insisted)
         if not await self.models.can_reach(choices.model):
             choices = replace(choices, model=insisted.get("model", otherwise.model))
-        access, warnings = await asyncio.to_thread(restored_access, log, self.launch)
+        access, warnings = await asyncio.to_thread(restored_access, log, self.launch, self.has_documents)
         conversation = self._open(journal, log, choices, access)
         try:
             await conversation.recover(streamed)
@@ -110,11 +116,20 @@ class Workspace:
             raise
         return conversation
 
-    def documents(self, conversation: Conversation) -> Library:
-        folders = tuple(each for each in conversation.access.folders if Path(each).is_dir())
-        if folders not in self._libraries:
-            self._libraries[folders] = Library(self.embedder, self.embedder.on_warning, map(Path, folders))
-        return self._libraries[folders]
+    def documents(self, conversation: Conversation) -> Corpus:
+        access = conversation.access
+        folders = tuple(each for each in access.folders if Path(each).is_dir())
+        return self.corpus(folders, access.collection if access.has_library else None)
+
+    def corpus(self, folders: tuple[str, ...] = (), collection: str | None = "") -> Corpus:
+        """By default, the whole library. With None for its collection, only the folders."""
+        if (folders, collection) not in self._corpora:
+            library = None if collection is None else self.library
+            self._corpora[folders, collection] = Corpus(self.embedder, folders, library, collection or "")
+        return self._corpora[folders, collection]
+
+    async def recount_library(self) -> None:
+        self.has_documents = bool(await self.library.roots())
 
     def change_access(self, lead: Conversation, access: Access) -> None:
         """For it and its workers. A new folder's files are read by the next `refresh` of its documents."""
@@ -185,8 +200,8 @@ class Workspace:
         return model_with_key()
 
     async def close_documents(self) -> None:
-        for library in self._libraries.values():
-            await library.close()
+        for corpus in self._corpora.values():
+            await corpus.close()
 
     def _open(
         self,
@@ -206,7 +221,7 @@ class Workspace:
     def _equip(self, conversation: Conversation, journal: StoredJournal, lead: Conversation) -> None:
         retriever, documents = Retriever(conversation), self.documents(conversation)
         search_docs = SearchDocs(retriever, documents)
-        tools: list[Tool] = [search_docs] if documents.folders else []
+        tools: list[Tool] = [search_docs] if documents.folders or documents.library else []
         tools += self._outside_tools(conversation, lead) if self.tools is None else self.tools
         tools.append(Recall(retriever, Passages(self.database, lambda: journal.key)))
         if self.tools is None:
@@ -274,6 +289,7 @@ async def open_workspace(
             embedder,
             servers,
             DraftStore(database),
+            Library(database),
             SearchOffer(servers.consent),
         )
         stack.push_async_callback(workspace.catalogues.aclose)
@@ -282,6 +298,9 @@ async def open_workspace(
         stack.callback(workspace.drafts.close)
         stack.callback(workspace.close_all)
         stack.push_async_callback(workspace.stop_background)
+        await workspace.recount_library()
+        if settings.collection and settings.library:
+            await require_collection(workspace.library, settings.collection)
         if is_chat:
             workspace.draft = await workspace.drafts.adopt(remembered)
         yield workspace

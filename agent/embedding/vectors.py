@@ -4,7 +4,7 @@ import hashlib
 import re
 import shutil
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from agent.text.outline import Outline
 from agent.text.passages import Span, passages
 
 DIMENSIONS = 384
+DOCUMENTS = "documents"  # the collection of the user's own, beside that of tools' results
 EFFORT = 44_000  # characters that may be embedded while the user waits: two seconds of one core
 _DONE = ".done"  # ends the name of an empty file that says that every passage has its vector
 _RECORD = struct.Struct(f"<I{DIMENSIONS}s")  # a passage's start, and its vector
@@ -31,7 +32,7 @@ def digest(text: str) -> str:
 
 def forget_results() -> None:
     """Vectors give away something of their text, and do not say which conversation they came from."""
-    shutil.rmtree(_folder("results"), ignore_errors=True)
+    shutil.rmtree(folder_of("results"), ignore_errors=True)
 
 
 class Vectors:
@@ -39,7 +40,7 @@ class Vectors:
 
     def __init__(self, embedder: Embedder, collection: str = "results") -> None:
         self._embedder = embedder
-        self._folder = _folder(collection)
+        self._folder = folder_of(collection)
 
     def learn(self, text: str, effort: int, first: Sequence[Span] = ()) -> int:
         """Embeds up to `effort` characters now, starting with those passages. Returns the effort left."""
@@ -61,10 +62,22 @@ class Vectors:
         for key in digests:
             yield _cosines(asked[0], records) if asked and (records := self._read(key)) else {}
 
-    def keep_only(self, digests: set[str]) -> None:
-        for path in self._folder.glob("*"):
-            if path.stem not in digests:
-                path.unlink(missing_ok=True)
+    def forget(self, digests: Iterable[str]) -> None:
+        for key in digests:
+            for name in (key, f"{key}{_DONE}"):
+                (self._folder / name).unlink(missing_ok=True)
+
+    def gist(self, opening: str) -> bytes:
+        """One vector for a whole text, or none. Gives way to every search."""
+        return b"".join(self._embedder.embed([("", opening)], can_wait=True)) if is_english(opening) else b""
+
+    def nearest(self, query: str, gists: Mapping[int, bytes]) -> dict[int, float]:
+        """The cosine between the query and each gist, by its key."""
+        records = b"".join(_RECORD.pack(key, gist) for key, gist in gists.items() if gist)
+        asked = (
+            self._embedder.embed([("", query[:_LONGEST_QUERY])]) if records and may_be_english(query) else []
+        )
+        return _cosines(asked[0], records) if asked else {}
 
     def _embed(self, text: str, effort: int, first: Sequence[Span] = (), *, can_wait: bool = True) -> int:
         """Returns the characters that it embedded."""
@@ -106,7 +119,7 @@ class Vectors:
             self._embedder.give_up(f"Cannot save vectors in {self._folder}: {error.strerror}.")
 
 
-def _folder(collection: str) -> Path:
+def folder_of(collection: str) -> Path:
     return cache_folder() / "vectors" / NAME / collection
 
 

@@ -1,7 +1,7 @@
 """A conversation's append-only log, and the current state that follows from it."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -44,6 +44,7 @@ class Log:
         self.choices = Choices("")
         self.access = Access()
         self.steered: set[int] = set()  # the turns that may hold a pin, so that planning need not visit all
+        self.corrected: Callable[[Source], Source] = lambda source: source
         self.has_images = False
         self.native_from = 0  # replies before this position are sent without their native blocks
         self.result_ids: set[str] = set()  # withdrawn ones too, so that an id is never reused
@@ -105,23 +106,24 @@ class Log:
         return outcome.result.named(result_id) if outcome else None
 
     def completed(self, source: Source) -> Source:
-        """With what the catalogues have said of it since it was retrieved."""
+        """With what the catalogues, and the user, have said of it since it was retrieved."""
         lookup = self.lookups.get(source.url)
         if lookup is None or lookup.record is None:
-            return source
-        return replace(source, record=lookup.record).described(source.record)
+            return self.corrected(source)
+        return self.corrected(replace(source, record=lookup.record).described(source.record))
 
     def turn_at(self, position: int) -> Turn | None:
         """The turn that holds the message logged there, unless it was withdrawn."""
         before = bisect_right(self.turns, position, key=lambda turn: turn.position)
         return next((turn for turn in self.turns[before - 1 : before] if position in turn.positions), None)
 
-    def snapshot(self) -> "Log":
+    def snapshot(self, corrected: Callable[[Source], Source] | None = None) -> "Log":
         """A copy that a thread can read while this one grows. Entries and turns are immutable, so shared."""
         frozen = copy(self)
         for name, value in vars(self).items():
             if isinstance(value, list | dict | set):
                 setattr(frozen, name, value.copy())
+        frozen.corrected = corrected or self.corrected
         frozen.workers = {name: log.snapshot() for name, log in self.workers.items()}
         return frozen
 

@@ -33,6 +33,7 @@ class Source:
     identity: Identity | None = None  # unknown for a hit, and for what another program read
     scanned_pages: int = 0  # of its pages, those that can be looked at but have no text
     version: Version = ""
+    behind: tuple[str, ...] | None = None  # for a kept answer, which is no source itself: those that it cited
 
     def described(self, *records: Record) -> Self:
         """With what those records add to its own, or know better."""

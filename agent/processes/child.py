@@ -14,7 +14,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import BinaryIO, TypeVar
 
-from agent.errors import ToolError
+from agent.errors import Crashed, ToolError
 
 _Result = TypeVar("_Result")
 _Request = tuple[Callable[[], object], float]
@@ -52,7 +52,7 @@ class Child:
             status = self._process.wait()
             if time.monotonic() >= deadline:
                 raise TimeoutError from None
-            raise ToolError(
+            raise Crashed(
                 f"The reader crashed on it (exit status {status}). It may be damaged or too large."
             ) from None
         finally:
@@ -85,6 +85,8 @@ class Child:
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl+C stops is for the parent to decide
     _limit_memory()
+    if sys.platform != "win32":
+        os.nice(5)  # typing comes first
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that what a library prints is not taken for a reply
     # On Windows, loading a native library hangs while another thread is reading a piped stdin.

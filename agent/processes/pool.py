@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from agent.processes.child import Child
 
-POOL_SIZE = min(max(os.cpu_count() or 0, 2), 4)
+POOL_SIZE = min(max(os.cpu_count() or 0, 2), 16)
 
 _Result = TypeVar("_Result")
 _threads = ThreadPoolExecutor(POOL_SIZE, "reader")  # each waits on one child, and their queue is the pool's

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Sequence
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, pairwise, takewhile, zip_longest
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -25,6 +25,7 @@ _SCRAP = 80  # characters: less, such as "(continued on next page)", is close to
 _WEAK = 0.2  # of the best score: below it, a passage is no longer a match
 _NEIGHBOUR = 0.15  # a passage often continues the subject of the one beside it without naming it
 _RERANKED = 30
+_PER_RANK = 0.02  # the cosine that one place in the order by words is worth
 _PADDING = 0.4  # what is left of the score for words of a reference list and the like
 
 # The log-odds that a passage holds the answer. Fitted on half of QASPER's long papers, and rounded.
@@ -73,6 +74,19 @@ class Matcher:
         wording = max(chain.from_iterable(scores.values() for scores in self._words), default=0)
         scope: Scope = "particular" if closest >= CLOSE or wording >= _PLAIN else "faint"
         return Matches(self._by_odds(closeness, by_words.passages, known), scope)
+
+    def ranked(self, vectors: Vectors | None, effort: int) -> list[Span]:
+        """For one text among many. Until every passage has a vector, meaning only reorders the leaders."""
+        if vectors and vectors.is_learned(digest(self._text)):
+            return self.best(vectors, 0).passages
+        by_words = self._by_words().passages
+        if not (vectors and effort):
+            return by_words
+        vectors.learn(self._text, effort, by_words)
+        cosines = next(vectors.closeness(self._queries[0], [digest(self._text)]))
+        compared = list(takewhile(lambda span: span.start in cosines, by_words))
+        order = {span: cosines[span.start] - _PER_RANK * rank for rank, span in enumerate(compared)}
+        return sorted(order, key=lambda span: -order[span]) + by_words[len(compared) :]
 
     def _unless_subject(self, name: re.Match[str]) -> str:
         """A name that is all over the text would draw the passages that say least besides."""

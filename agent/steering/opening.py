@@ -5,7 +5,7 @@ from datetime import date
 
 from agent.accounting.limits import MAX_QUESTION_CHARACTERS
 from agent.errors import SatchelError
-from agent.history.entries import Entry, Interjection, Question, Resumption
+from agent.history.entries import Entry, Interjection, Notice, Question, Resumption
 from agent.history.turns import Turn
 from agent.sending.role import Role
 from agent.text.unicode import mended
@@ -27,6 +27,10 @@ async def opening_entries(role: Role, text: str) -> list[Entry]:
     conversation, log = role.conversation, role.conversation.log
     now = (role.setup(), log.setup), (conversation.choices, log.choices), (conversation.access, log.access)
     changes = [new for new, old in now if new != old]
+    warnings = [
+        Notice(each.warning, "warning") for each in conversation.toolbox.traits.values() if each.warning
+    ]
+    notices += [each for each in warnings if role.answers_the_user and each not in log.entries]
     return [*changes, question, *notices]
 
 

@@ -59,6 +59,16 @@ def query_terms(query: str) -> list[str]:
     return distinct if len(distinct) <= _MOST_QUERY_TERMS else distinct[:half] + distinct[-half:]
 
 
+def share_of_words(query: str, text: str) -> float:
+    """How much of a query the text holds, in any inflection. Eight words count as all of a longer query."""
+    words, runs = split_words(query)
+    wanted = [_word_terms(word) for word in dict.fromkeys(words) if word not in _IGNORED]
+    wanted += [(pair,) for run in runs for pair in pairs(run)]
+    held = set(terms(text))
+    found = sum(each[0] in held or held.issuperset(each[1:] or each) for each in wanted)
+    return found / min(len(wanted), 8) if wanted else 1
+
+
 def split_words(text: str) -> tuple[list[str], list[str]]:
     """The words, and the runs of scripts without spaces, free of letter case and accents."""
     text = _THOUSANDS.sub("", text)

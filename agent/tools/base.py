@@ -47,6 +47,7 @@ class Traits:
 
     advice: str = ""  # its line of the instructions
     reach: str = ""  # what it lets Satchel read, for the first screen
+    warning: str = ""  # what the user should know of it, once in each conversation
     is_safe_to_repeat: bool = False  # it only reads, so an interrupted call can be made again unasked
     shows_images: bool = False  # so it is not offered to a model that takes none
     gives_links: bool = False  # the addresses in its results are not of the model's making

@@ -1,182 +1,117 @@
-"""The user's folders of documents, as one collection that `search_docs` can use while it is indexed."""
+"""The library's own data: what was added, removed, kept and corrected. It lives with the conversations."""
 
-import asyncio
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import replace
-from itertools import count
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
-from agent.embedding.embedder import Embedder
-from agent.embedding.vectors import Vectors
-from agent.errors import SatchelError
-from agent.history.sources import Source
-from agent.reading.kinds import is_sheet
-from agent.tools.search_docs import describe_document
-from store.documents.folder import printable
-from store.documents.folder_index import FolderIndex, Refreshed
+import msgspec
 
-_OVERVIEW = 1_200  # characters, which go with every request
+from agent.history.blobs import Blob
+from agent.history.records import Record, merged
+from agent.history.sources import Source, content_hash
+from agent.text.addresses import is_web
+from store import blobs
+from store.database import Database, StoreError
+from store.documents.items import Item
+
+KEPT = "kept"  # the root, and the collection, of what came from conversations
+
+
+@dataclass(frozen=True, slots=True)
+class Records:
+    """What is known of works beyond what their own pages say."""
+
+    by_work: dict[str, list[Record]] = field(default_factory=dict)
+
+    def describe(self, source: Source, item: str = "") -> Source:
+        """A correction stands whole, so that it can also take a wrong field away."""
+        names = item, source.url, source.identity.hash if source.identity else ""
+        known = [record for name in names for record in self.by_work.get(name, ())]
+        if correction := next((each for each in known if each.origin == "corrected"), None):
+            record = replace(correction, updates=merged(source.record, *known).updates)
+            return replace(source, record=record, title=record.title or source.title)
+        return source.described(*known) if known else source
 
 
 class Library:
-    """The first folder's documents go by their paths within it, and a later one's begin with its name."""
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
-    def __init__(
-        self,
-        embedder: Embedder,
-        on_warning: Callable[[str], None] = lambda message: None,
-        folders: Iterable[Path] = (),
-    ) -> None:
-        self._unopened = list(folders)
-        self.on_warning = on_warning
-        self._meaning = embedder
-        self._indexes: dict[str, FolderIndex] = {}  # by what their documents' names begin with
-        self._described: dict[str, Source] = {}
-        self._refreshing = asyncio.Lock()
-        self._learning: asyncio.Task[None] | None = None
-
-    @property
-    def folders(self) -> list[Path]:
-        return [*(index.folder for index in self._indexes.values()), *self._unopened]
-
-    @property
-    def sheets(self) -> dict[str, Path]:
-        """The CSV and Excel files that have been found, by their documents' names."""
-        found = ((prefix, each.listing.files) for prefix, each in list(self._indexes.items()) if each.listing)
-        return {
-            prefix + file.name: file.path for prefix, files in found for file in files if is_sheet(file.name)
-        }
-
-    async def add(self, folder: Path) -> None:
-        """Its files are read by the next `refresh`."""
-        index = await FolderIndex.open(folder)
-        if any(index.folder.is_relative_to(each.folder) for each in self._indexes.values()):
-            await index.close()
-        else:
-            self._indexes[self._prefix(index.folder) if self._indexes else ""] = index
-
-    async def close(self) -> None:
-        if self._learning:
-            self._learning.cancel()
-            await asyncio.wait([self._learning])
-        for index in self._indexes.values():
-            await index.close()
-
-    async def refresh(self, progress: Callable[[int, int], None]) -> Refreshed:
-        """`progress` gets how many of the changed files are done. Their vectors follow in the background."""
-        async with self._refreshing:
-            while self._unopened:
-                await self.add(self._unopened[0])
-                del self._unopened[0]
-            indexes = dict(self._indexes)
-            for index in indexes.values():
-                await index.survey()
-            self._described, due = await self.catalogue(), self._waiting
-            progress(0, due)
-            reports = {
-                prefix: await index.catch_up(lambda: progress(due - self._waiting, due))
-                for prefix, index in indexes.items()
-            }
-            self._described = await self.catalogue()
-        if self._learning:
-            self._learning.cancel()
-        self._learning = asyncio.create_task(self._learn())
-        return Refreshed(
-            sum(each.indexed for each in reports.values()),
-            sum(each.unchanged for each in reports.values()),
-            [(prefix + name, reason) for prefix, each in reports.items() for name, reason in each.skipped],
+    async def roots(self) -> list[str]:
+        """In the order in which they were added."""
+        rows = await self._database.rows(
+            "SELECT path FROM (SELECT path FROM library_root ORDER BY rowid)"
+            " UNION ALL SELECT ? WHERE EXISTS (SELECT 1 FROM library_kept)",
+            (KEPT,),
         )
+        return [path for (path,) in rows]
 
-    async def learned(self) -> None:
-        """Waits until the documents have their vectors."""
-        if self._learning:
-            await asyncio.wait([self._learning])
+    async def add(self, root: str) -> None:
+        """Whatever was removed of it comes back."""
+        async with self._database.transaction() as connection:
+            await connection.execute("INSERT OR IGNORE INTO library_root VALUES (?)", (root,))
+            await connection.execute(
+                "DELETE FROM library_excluded WHERE item = ?1 OR substr(item, 1, length(?1) + 1)"
+                " IN (?1 || '/', ?1 || '\\', ?1 || '#')",
+                (root,),
+            )
 
-    @property
-    def overview(self) -> str:
-        """For the instructions: the documents with their titles if they are few, or else some names."""
-        unread = (prefix + file.name for prefix, each in self._indexes.items() for file in each.waiting)
-        sources = {name: Source(name) for name in unread} | self._described
-        line = "; ".join(describe_document(sources[name]) for name in sorted(sources)[:_OVERVIEW])
-        if len(line) > _OVERVIEW:
-            line = "; ".join(sorted(sources))
-        if len(line) > _OVERVIEW:
-            line = f"{line[: _OVERVIEW // 2].rpartition('; ')[0]}; and more, {len(sources):,} in all"
-        return " ".join(line.split())
+    async def remove_root(self, root: str) -> None:
+        await self._database.rows("DELETE FROM library_root WHERE path = ?", (root,))
 
-    @property
-    def shortfall(self) -> str:
-        listings = [index.listing for index in self._indexes.values()]
-        if not all(listings):
-            return "The documents are still being indexed, so a search may miss some."
-        if not self._waiting:
-            return ""
-        files = sum(len(listing.files) for listing in listings if listing)
-        done = files - self._waiting
-        return f"Only {done:,} of {files:,} documents are indexed so far, so a search may miss some."
+    async def remove(self, item: Item) -> None:
+        async with self._database.transaction() as connection:
+            if item.kept:
+                await connection.execute("DELETE FROM library_kept WHERE item = ?", (item.id,))
+                await connection.execute("DELETE FROM blob_use WHERE item = ?", (item.id,))
+            elif not (
+                await connection.execute("DELETE FROM library_root WHERE path = ?", (item.id,))
+            ).rowcount:
+                await connection.execute("INSERT OR IGNORE INTO library_excluded VALUES (?)", (item.id,))
+            await connection.execute("DELETE FROM library_record WHERE work = ?", (item.id,))
+        await self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # or its text stays in the WAL file
 
-    async def catalogue(self) -> dict[str, Source]:
-        return {
-            prefix + source.url: replace(source, url=prefix + source.url)
-            for prefix, index in list(self._indexes.items())
-            for source in await index.catalogue()
-        }
+    async def excluded(self) -> set[str]:
+        return {item for (item,) in await self._database.rows("SELECT item FROM library_excluded")}
 
-    async def read(self, name: str) -> str:
-        prefix = self._prefix_of(name)
-        return await self._indexes[prefix].read(name.removeprefix(prefix))
+    async def keep(self, source: Source, text: str, file: Blob | None = None) -> None:
+        """It replaces an earlier copy from the same address, but not another file of the same name."""
+        stamp = content_hash(text.encode())
+        item = f"{KEPT}:{source.url}" if is_web(source.url) else f"{KEPT}:{source.url}#{stamp[:12]}"
+        async with self._database.transaction() as connection:
+            row = item, msgspec.json.encode(source).decode(), stamp, text
+            await connection.execute("INSERT OR REPLACE INTO library_kept VALUES (?, ?, ?, ?)", row)
+            earlier = await connection.execute_fetchall("SELECT rowid FROM blob_use WHERE item = ?", (item,))
+            if file:
+                await blobs.use(connection, file, conversation=None, item=item)
+            await connection.executemany("DELETE FROM blob_use WHERE rowid = ?", earlier)
 
-    async def original(self, name: str) -> bytes:
-        prefix = self._prefix_of(name)
-        return await asyncio.to_thread((self._indexes[prefix].folder / name.removeprefix(prefix)).read_bytes)
+    async def kept(self) -> list[Item]:
+        rows = await self._database.rows("SELECT item, source, stamp FROM library_kept ORDER BY rowid")
+        sources = ((item, msgspec.json.decode(source, type=Source), stamp) for item, source, stamp in rows)
+        return [Item(item, source.url, stamp, kept=source) for item, source, stamp in sources]
 
-    async def search(self, query: str, most: int) -> list[tuple[str, int]]:
-        if shortfall := self.shortfall:
-            self.on_warning(shortfall)
-        # The scores of different indexes cannot be compared, but their ranks can.
-        found = [
-            (rank, score, prefix + name, start)
-            for prefix, index in list(self._indexes.items())
-            for rank, (score, name, start) in enumerate(sorted(await index.search(query, most)))
+    async def kept_text(self, item: Item) -> str:
+        rows = await self._database.rows("SELECT text FROM library_kept WHERE item = ?", (item.id,))
+        return str(rows[0][0]) if rows else ""
+
+    async def kept_file(self, item: Item) -> bytes:
+        for (name,) in await self._database.rows("SELECT hash FROM blob_use WHERE item = ?", (item.id,)):
+            return await blobs.read(self._database, Blob(name))
+        raise StoreError(f"Only the text of {item.name} was kept.")
+
+    async def records(self) -> Records:
+        records = Records()
+        for work, record in await self._database.rows("SELECT work, record FROM library_record"):
+            records.by_work.setdefault(work, []).append(msgspec.json.decode(record, type=Record))
+        return records
+
+    async def set_record(self, item: Item, source: Source, record: Record) -> None:
+        """By its place and by its content, so that it survives either changing."""
+        names = [
+            item.id,
+            source.identity.hash if source.identity else "",
+            source.url if is_web(source.url) else "",
         ]
-        return [(name, start) for _, _, name, start in sorted(found)[:most]]
-
-    async def closeness(self, query: str) -> dict[str, dict[int, float]]:
-        found: dict[str, dict[int, float]] = {}
-        for prefix, index in list(self._indexes.items()) if self._meaning.is_usable else ():
-            digests = await index.digests()
-            cosines = await asyncio.to_thread(list, self._vectors(index).closeness(query, digests.values()))
-            found.update(zip((prefix + name for name in digests), cosines, strict=True))
-        return found
-
-    async def vectors(self, name: str) -> Vectors | None:
-        await self._meaning.ready()
-        return self._vectors(self._indexes[self._prefix_of(name)]) if self._meaning.is_usable else None
-
-    async def _learn(self) -> None:
-        await self._meaning.ready(however_long=True)
-        for index in list(self._indexes.values()) if self._meaning.is_usable else ():
-            vectors = self._vectors(index)
-            with suppress(SatchelError):  # a search will meet the same fault, and report it
-                digests = await index.digests()
-                await asyncio.to_thread(vectors.keep_only, set(digests.values()))
-                for name, key in digests.items():
-                    if self._meaning.is_usable and not await asyncio.to_thread(vectors.is_learned, key):
-                        await asyncio.to_thread(vectors.learn_whole, await index.read(name))
-
-    @property
-    def _waiting(self) -> int:
-        return sum(len(index.waiting) for index in self._indexes.values())
-
-    def _vectors(self, index: FolderIndex) -> Vectors:
-        return Vectors(self._meaning, index.id)
-
-    def _prefix_of(self, name: str) -> str:
-        return max(filter(name.startswith, self._indexes), key=len)
-
-    def _prefix(self, folder: Path) -> str:
-        names = (f"{printable(folder.name) or 'root'}{f'-{number}' * (number > 1)}/" for number in count(1))
-        return next(
-            each for each in names if each not in self._indexes and not (self.folders[0] / each).exists()
-        )
+        encoded = msgspec.json.encode(record.mended()).decode()
+        async with self._database.transaction() as connection:
+            rows = [(name, record.origin, encoded) for name in names if name]
+            await connection.executemany("INSERT OR REPLACE INTO library_record VALUES (?, ?, ?)", rows)

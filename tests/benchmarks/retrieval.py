@@ -29,7 +29,7 @@ from agent.tools.recall import Recall
 from agent.tools.search_docs import SearchDocs
 from store import passages
 from store.database import Database
-from store.documents.library import Library
+from store.documents.corpus import Corpus
 from tests.agent.retrieval.listening import reader
 from tests.benchmarks.embedder import Remembering, running, scratch_home
 from tests.shared_data import DATA
@@ -162,8 +162,7 @@ async def documents(articles, every, folder):
         (folder / f"{number}.md").write_bytes("\n\n".join(paragraphs[number * 7 :][:7]).encode())
         for number in range(1_000)
     )
-    index = Library(Embedder())
-    await index.add(folder)
+    index = Corpus(Embedder(), [str(folder)])
     seconds = []
     for _ in range(2):
         started = time.process_time()

@@ -41,8 +41,8 @@ ENTRIES = [
     e.Question("A withdrawn question"),
     runs.Research(MODEL),
     runs.Cap(0.5),
-    Access(search="off"),
     runs.Reservation(0.1),
+    Access(search="off"),
     e.Reply(AssistantMessage("", (ToolCall("b", "delegate", '{"task": "Snow"}'),))),
     runs.Delegation((runs.Task("w1", "b", "Snow and hail", 0.2, "edited"),)),
     e.Result(

@@ -9,6 +9,7 @@ from tui.chat import (
     conversation_actions,
     docs_action,
     export_action,
+    library_actions,
     mcp_actions,
     model_actions,
     research_actions,
@@ -83,5 +84,6 @@ ACTIONS: dict[str, Action] = {
     "write-up": research_actions.write_up,
     **context_actions.ACTIONS,
     **conversation_actions.ACTIONS,
+    **library_actions.ACTIONS,
     **mcp_actions.ACTIONS,
 }

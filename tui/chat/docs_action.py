@@ -14,7 +14,7 @@ from tui.parsing import path_from
 async def add_folder(chat: Controller, text: str) -> None:
     conversation, library = chat.lead, chat.workspace.documents(chat.lead)
     if not text:
-        known = ", ".join(map(str, library.folders)) or "no folder"
+        known = ", ".join([*library.folders, *(["your library"] if library.library else [])]) or "no folder"
         chat.view.say(f"The model can search {known}. /docs DIR adds one.")
         return
     if not (folder := path_from(text)).is_dir():

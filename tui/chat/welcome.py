@@ -14,6 +14,11 @@ _KEYS = (
     ("chats", "go back to a conversation"),
     ("help", "see every key and command"),
 )
+_COMMANDS = (
+    ("/library", "add your papers once, for every conversation"),
+    ("/table", "ask each paper the same questions"),
+    ("/research", "start a longer run that ends in a report"),
+)
 
 
 def welcome(conversation: Conversation, rebound: Mapping[str, str]) -> Content:
@@ -21,13 +26,13 @@ def welcome(conversation: Conversation, rebound: Mapping[str, str]) -> Content:
     *others, last = places or ["the files that you attach"]
     reach = f"{', '.join(others)} and {last}" if others else last
     keys = (
-        Content.assemble((f"{key_for(name, rebound):<8}", "$text-primary"), (meaning, MUTED))
+        Content.assemble((f"{key_for(name, rebound):<10}", "$text-primary"), (meaning, MUTED))
         for name, meaning in _KEYS
     )
     opening = Content.assemble(
         ("What shall we look into?\n", "bold"), (f"Satchel can read {reach}.\n", MUTED)
     )
-    research = Content.assemble(
-        ("\n/research", "$text-primary"), (" starts a longer run that ends in a report", MUTED)
+    commands = (
+        Content.assemble((f"{name:<10}", "$text-primary"), (meaning, MUTED)) for name, meaning in _COMMANDS
     )
-    return Content("\n").join([opening, *keys, research])
+    return Content("\n").join([opening, *keys, Content(), *commands])

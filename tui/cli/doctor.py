@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
 from importlib.metadata import version
+from pathlib import Path
 
 from agent.accounting.prices import price
 from agent.errors import SatchelError
@@ -24,6 +25,7 @@ from agent.providers.services import EMBEDDED, HOSTED, service_of
 from agent.tools.mcp.health import check_servers
 from store.conversations import Conversations
 from store.database import open_database
+from store.documents.library import KEPT, Library
 from tui.cli.config import config_path
 from tui.cli.finding import Caution, Check, Finding
 from tui.cli.live_check import converse, model_alone
@@ -47,6 +49,7 @@ async def examine(read_launch: Callable[[], Launch], is_live: bool, as_json: boo
         "version": _version,
         "settings": settings,
         "store": _store,
+        "library": _library,
         "keys": _keys,
         "model": lambda: _model(launch),
         "network": check_network,
@@ -99,6 +102,20 @@ async def _store() -> str:
         if os.name == "posix" and database.path.stat().st_mode & 0o077:
             raise Caution(f"Other users can read {database.path}.", "Run chmod 600 on it.")
         return f"{database.path}: {counted(len(await Conversations(database).search()), 'conversation')}"
+
+
+async def _library() -> str:
+    async with open_database(tell) as database:
+        roots = await Library(database).roots()
+    if gone := [root for root in roots if root != KEPT and not Path(root).exists()]:
+        raise Caution(
+            f"{counted(len(gone), 'path')} of it cannot be found.", "`satchel library list` names them."
+        )
+    return (
+        f"follows {counted(len(roots), 'collection')}"
+        if roots
+        else "empty; `satchel library add FOLDER` fills it"
+    )
 
 
 async def _model(launch: Launch) -> str:

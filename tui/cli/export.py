@@ -45,12 +45,14 @@ def export(
 async def _export(conversation_id: str | None, form: Form, path: Path | None, turns: str, title: str) -> None:
     from store import blobs, exporting
     from store.database import open_database
+    from store.documents.library import Library
     from tui.cli.stored import read_stored
     from tui.output import out, tell
     from tui.saving import save
 
     listing, log = await read_stored(conversation_id)
     async with open_database(tell) as database:
+        log = log.snapshot((await Library(database).records()).describe)
         kept = await blobs.all_of(database, log) if form == "json" else None
     text = exporting.export(
         log, listing.title, listing.created, form, turns=turns, own_title=title.strip(), blobs=kept

@@ -20,7 +20,16 @@ _FILLER = "The harbour office is open on weekdays, and the tide tables are poste
 
 def model_alone(launch: Launch) -> Launch:
     """Without the user's files, database and servers, which a check of the model must not touch."""
-    off = replace(launch.settings, search="off", docs=None, sql=None, mcp=(), mcp_tables={}, allow_tool=())
+    off = replace(
+        launch.settings,
+        search="off",
+        docs=None,
+        library=False,
+        sql=None,
+        mcp=(),
+        mcp_tables={},
+        allow_tool=(),
+    )
     return replace(launch, settings=off)
 
 

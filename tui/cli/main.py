@@ -14,6 +14,7 @@ from agent.errors import SatchelError
 from tui.cli.collector import uncollected
 from tui.cli.config import launch_from
 from tui.cli.export import export
+from tui.cli.library import library
 from tui.cli.options import ATTACH_OPTION, JSON_OPTION, MODEL_OPTIONS, RESUME_OPTIONS, TURN_OPTIONS
 from tui.cli.research import research
 from tui.cli.textfile import read_text
@@ -116,6 +117,7 @@ def summary(context: click.Context, /, conversation: str | None, as_json: bool, 
 
 
 satchel.add_command(research)
+satchel.add_command(library)
 satchel.add_command(export)
 
 

@@ -96,9 +96,17 @@ TURN_OPTIONS = [
     _option("--allow-host", _Parsed("HOST", str), "A private host that pages may come from.", multiple=True),
     _option("--sql", _Parsed("FILE", path_from), "A SQLite database that the model may read."),
     _option("--docs", _Parsed("DIR", path_from), "A folder of documents to search."),
+    _option("--library/--no-library", None, "Let the model search your library. On by default."),
+    _option("--collection", _Parsed("NAME", str), "Search only this folder or Zotero collection of it."),
     _option("--mcp", _Parsed("FILE", path_from), "A JSON file of MCP servers to start.", multiple=True),
     _option("--allow-tool", _Parsed("NAME", str), "An MCP tool that may run without asking.", multiple=True),
 ]
+
+
+def option_named(name: str) -> click.Option:
+    return next(option for option in TURN_OPTIONS if option.name == name)
+
+
 RESUME_OPTIONS = [
     click.Option(["-c", "--continue", "latest"], is_flag=True, help="Go on with the latest conversation."),
     click.Option(["--resume"], metavar="ID", help="Go on with this conversation."),

@@ -165,6 +165,8 @@ class CitedText:
 
 def _parts(work: Work) -> Iterator[Part]:
     """Newest first. A search of documents holds several, and a list of hits holds many."""
+    # A kept answer is a model's words, so it cannot bear a claim out. The sources behind it can.
+    addresses = work.addresses if work.source.behind is None else work.source.behind
     for result in work.results:
         text = result.text
         if not work.source.read:
@@ -172,7 +174,7 @@ def _parts(work: Work) -> Iterator[Part]:
             yield Part(result, text, _hit_around(text, next(listed, 0)))
         elif quotes_others(result):
             for piece in Places(result).pieces:
-                if not (piece.source and work.addresses) or piece.source.url in work.addresses:
+                if not (piece.source and work.addresses) or piece.source.url in addresses:
                     yield Part(result, text, piece.span)
         else:
             yield Part(result, text, Span(0, len(text)))

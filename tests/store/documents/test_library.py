@@ -1,192 +1,170 @@
-import asyncio
 import json
-import os
 import shutil
-from contextlib import asynccontextmanager
-from pathlib import Path
+import sqlite3
 
 import pytest
 
-from agent.embedding.embedder import Embedder
-from agent.errors import SatchelError, ToolError
-from agent.tools.search_docs import SearchDocs
-from store.documents.library import Library
-from tests.agent.embedding.thesaurus import Thesaurus, english
-from tests.agent.retrieval.listening import reader
+from agent.errors import SatchelError
+from agent.history.records import Name
+from store import exporting
+from store.documents.editing import add_paths, remove_named
+from store.documents.keeping import keep_answer
+from store.documents.roots import items_in
+from tests.fakes.server import Call, Reply
+from tests.fakes.web import Reply as Page
 from tests.shared_data import DATA, needs_shared_data
+from tests.support import ask, conversing, launch
+from tui.screens.record_form import as_form, corrected
+from tui.workspace import open_workspace
+
+WEIR = "The weir at Marlow is 14 metres wide."
+BIB = r"""
+@string{jw = "Journal of Weirs"}
+@ARTICLE{roux2017, Author = {Roux, {\'E}mile and Ada van der Berg and {Weirs and Co} and others},
+  TITLE = {On {Low} Weirs: 50\% of $\alpha$}, journal = jw, year = 2017, pages = {1--9},
+  file = {Full Text:files/a.md:text/plain}}
+@inproceedings{lee2020, author = "Lee, Megan", title = "Eels", booktitle = {Fish}, date = {2020-03}
+  abstract = {Eels climb ladders.}}
+@book{lee2020, author = {Lee, Megan}, title = {More eels}, year = {2020}}
+"""
 
 
-@asynccontextmanager
-async def library(folder, embedder=None):
-    opened = Library(embedder or Embedder())
-    await opened.add(folder)
-    try:
-        yield opened
-    finally:
-        await opened.close()
+def searching(query, answer="Done."):
+    return [Reply(calls=[Call("search_docs", {"query": query})]), answer]
+
+
+async def added(server, *paths):
+    async with open_workspace(launch(server), print) as workspace:
+        await add_paths(workspace.library, paths)
+        await workspace.corpus().refresh()
+        return workspace.corpus().entries
 
 
 @pytest.fixture
-async def index(tmp_path):
-    (tmp_path / "docs").mkdir()
-    async with library(tmp_path / "docs") as opened:
-        yield opened
+def bib(tmp_path):
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files/a.md").write_text(WEIR)
+    (path := tmp_path / "mine.bib").write_text(BIB, "utf-16")
+    return path
 
 
-async def refresh(index, files=None):
-    for name, content in (files or {}).items():
-        path = index.folders[0] / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return await index.refresh(lambda done, total: None)
-
-
-async def search(index, **arguments):
-    return await SearchDocs(reader(), index).run(arguments)
-
-
-async def test_files_as_people_save_them_are_found(index):
-    files = {
-        "My Notes/Café.MD": "\ufeff# Menu\r\n\r\nA zebra crossing.\r\n",
-        "page.HTML": "<html><body><p>A zebra in a paragraph of a page.</p></body></html>",
-        os.fsdecode(b"caf\xe9.txt"): "A zebra in Latin-1.",
-        ".git/hidden.md": "A hidden zebra.",
-    }
-    assert (await refresh(index, files)).indexed == 3
-    found = await search(index, query="zebras")
-    assert {each.url for each in found.sources if each.read} == {
-        "My Notes/Café.MD",
-        "page.HTML",
-        "caf\\xe9.txt",
-    }
-    assert "crossing" in (await search(index, file="cafe\u0301.md", offset=8)).text
-
-
-async def test_only_changes_are_indexed_again(index):
-    await refresh(index, {"a.md": "apple", "b.md": "banana", "c.md": "cherry"})
-    (index.folders[0] / "c.md").unlink()
-    (index.folders[0] / "b.md").write_text("blueberry")
-    reports = []
-    refreshed = await index.refresh(lambda *report: reports.append(report))
-    assert (refreshed.indexed, refreshed.unchanged, reports) == (1, 1, [(0, 1), (1, 1)])
-    assert (await search(index, query="banana cherry")).sources == ()
-    assert "blueberry" in (await search(index, query="blueberry")).text
-
-
-async def test_skipped_files_are_named_on_every_run(index):
-    os.mkfifo(index.folders[0] / "pipe.txt")
-    (index.folders[0] / "gone.md").symlink_to("nowhere")
-    first = await refresh(index, {"photo.png": b"\x89PNG", "broken.pdf": b"%PDF-1.4 no", "empty.md": ""})
-    assert [name for name, reason in first.skipped if reason] == sorted(
-        each.name for each in index.folders[0].iterdir()
+async def test_a_bibtex_file_gives_records_files_and_keys_to_every_later_conversation(server, bib):
+    entries = await added(server, bib)
+    record = entries["a.md"].source.record
+    assert (record.title, record.container, record.pages) == (
+        "On Low Weirs: 50% of α",
+        "Journal of Weirs",
+        "1-9",
     )
-    assert await refresh(index) == first
-
-
-async def test_nothing_outside_the_folder_can_be_read(index, tmp_path):
-    (secret := tmp_path / "secret.md").write_text("password")
-    (index.folders[0] / "link.md").symlink_to(secret)
-    (index.folders[0] / "up").symlink_to(tmp_path)
-    assert dict((await refresh(index)).skipped) == dict.fromkeys(
-        ["link.md", "up"], "It links outside the folder."
+    assert record.authors == (
+        Name("Roux", "Émile"),
+        Name("van der Berg", "Ada"),
+        Name(literal="Weirs and Co"),
     )
-    for name in ("link.md", "../secret.md", "up/secret.md", str(secret)):
-        with pytest.raises(ToolError, match="no document"):
-            await search(index, file=name)
+    server.script = [
+        *searching("weir width", f"{WEIR[:-1]} [1].\n\n[1] a.md"),
+        *searching("ladders"),
+        *searching("Lee 2020"),
+    ]
+    async with conversing(server, policy="all") as chat:
+        for question in ("How wide?", "Eels?", "By Lee?"):
+            await ask(chat, question)
+    assert chat.log.turns[0].end.claims[0].status == "matched"
+    assert "no file" in chat.log.result("r2").text and "Eels climb ladders." in chat.log.result("r2").text
+    assert chat.log.result("r3").text.startswith("2 documents have that author or year")
+    assert "@article{roux2017," in exporting.export(chat.log, "", 0, "bib")
 
 
-async def test_a_query_with_an_invented_file_name_searches_every_document(index):
-    await refresh(index, {"notes.md": "red zebra"})
-    found = await search(index, file="zebras.txt", query="zebra", offset=0)
-    assert found.text.startswith("There is no document 'zebras.txt', so all were searched.")
-    assert "red zebra" in found.text
+async def test_the_library_can_be_left_out_or_narrowed(server, bib, tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/b.md").write_text("A weir at Henley.")
+    await added(server, bib, tmp_path / "other")
+    async with conversing(server, library=False) as chat:
+        assert "search_docs" not in chat.toolbox.traits
+    server.script = searching("weir")
+    async with conversing(server, collection="Other") as chat:
+        await ask(chat, "Weirs?")
+    assert [each.url for each in chat.log.result("r1").sources] == ["b.md"]
+    with pytest.raises(SatchelError, match=r"It has: mine\.bib, other"):
+        async with conversing(server, collection="absent"):
+            pass
 
 
-async def test_a_search_says_which_name_it_did_not_find(index):
-    await refresh(index, {"notes.md": "Each gene of the RNA was aligned."})
-    found = await search(index, query="CRISPR OR RNAs gene")
-    assert found.text.startswith("No matching passage has the word CRISPR.\n")
-    assert found.sources[0].url == "notes.md"
+async def test_removing_takes_the_text_away_and_leaves_the_file(server, bib, own_home):
+    await added(server, bib)
+    async with open_workspace(launch(server), print) as workspace:
+        await (corpus := workspace.corpus()).refresh()
+        await remove_named(workspace.library, corpus, ["a.md"])
+        assert "a.md" not in corpus.entries and (bib.parent / "files/a.md").exists()
+        await remove_named(workspace.library, corpus, [str(bib)])
+    stored = b"".join(each.read_bytes() for each in own_home.rglob("*") if each.is_file())
+    assert b"marlow" not in stored and b"ladders" not in stored
 
 
-async def test_a_name_that_fits_two_files_is_not_guessed(index):
-    await refresh(index, {"a/notes.md": "red zebra", "b/notes.md": "blue zebra"})
-    assert "red" not in (await search(index, file="b/notes.md", query="zebra")).text
-    with pytest.raises(ToolError, match=r"a/notes\.md, b/notes\.md"):
-        await search(index, file="notes.md")
+async def test_a_kept_answer_is_labelled_and_checked_against_its_sources(server, web, own_home):
+    web.routes["/"] = Page(WEIR.encode(), "text/plain")
+    answer = f"{WEIR[:-1]} [1]. Otters hunt 300 eels there [1].\n\n[1] {web.url('/')}"
+    server.script = [Reply(calls=[Call("fetch_page", {"url": web.url("/")})]), answer]
+    async with open_workspace(launch(server), print) as workspace:
+        await ask(chat := await workspace.first_conversation(), "Who hunts?")
+        *_, kept = await keep_answer(
+            workspace.library, workspace.documents(chat), chat.log, chat.log.turns[0]
+        )
+        await workspace.conversations.rename(chat.journal.key, "Gone")
+    shutil.rmtree(own_home / "cache", ignore_errors=True)
+    server.script = searching("otters hunt", answer.replace(web.url("/"), kept.url))
+    async with conversing(server) as chat:
+        await ask(chat, "Who hunts?")
+    assert "a model's earlier answer, not a source" in chat.log.result("r1").text
+    assert [claim.status == "matched" for claim in chat.log.turns[0].end.claims] == [True, False]
+
+
+async def test_a_correction_reaches_the_export_of_an_earlier_conversation(server, bib):
+    entry = (await added(server, bib))["a.md"]
+    server.script = searching("weir", f"{WEIR[:-1]} [1].\n\n[1] a.md")
+    async with open_workspace(launch(server), print) as workspace:
+        await ask(chat := await workspace.first_conversation(), "How wide?")
+        form = as_form(entry.source).replace("2017\n", "2018\n", 1).replace("Journal of Weirs", "")
+        await workspace.library.set_record(entry.item, entry.source, corrected(entry.source.record, form))
+        records = await workspace.library.records()
+    [work] = json.loads(exporting.export(chat.log.snapshot(records.describe), "", 0, "csl"))
+    assert work["issued"] == {"date-parts": [[2018]]} and "container-title" not in work
+    assert len(work["author"]) == 3
 
 
 @needs_shared_data
-async def test_a_passage_of_a_pdf_has_its_page(index):
-    shutil.copy(DATA / "pages" / "pdf" / "jose-00021-cfd-python.pdf", index.folders[0] / "paper.pdf")
-    await refresh(index)
-    assert (await search(index, query="Navier-Stokes")).text.startswith("[paper.pdf, page ")
+def test_zotero_is_read_while_it_holds_its_database(tmp_path):
+    folder = shutil.copytree(
+        DATA / "reference-managers/zotero", tmp_path / "Zotero", copy_function=shutil.copyfile
+    )
+    folder.chmod(0o700)
+    running = sqlite3.connect(folder / "zotero.sqlite", isolation_level=None)
+    running.executescript("""
+        PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;
+        INSERT INTO collections (collectionID, collectionName, libraryID, key) VALUES (1, 'Maths', 1, 'A');
+        INSERT INTO collections (collectionID, collectionName, parentCollectionID, libraryID, key)
+            VALUES (2, 'Fluids', 1, 1, 'B');
+        INSERT INTO collectionItems SELECT 2, parentItemID, 0 FROM itemAttachments WHERE path LIKE '%Euler%';
+        INSERT INTO deletedItems (itemID) SELECT parentItemID FROM itemAttachments WHERE path LIKE '%Grubb%';
+    """)
+    items = {item.record.authors[0].family: item for item in items_in(str(folder))}
+    running.close()
+    assert len(items) == 4 and "Grubb" not in items
+    euler = items["De Lellis"]
+    assert (euler.record.year, euler.record.volume, euler.collections) == (
+        2009,
+        "170",
+        ("Maths", "Fluids", "Maths/Fluids"),
+    )
+    assert "PIMHYJGK" in euler.path
 
 
-async def test_a_missing_folder_is_explained(tmp_path):
-    with pytest.raises(SatchelError, match="not a folder"):
-        await Library(Embedder()).add(tmp_path / "missing")
-
-
-async def test_documents_gain_their_meaning_after_their_words(tmp_path):
-    (tmp_path / "docs").mkdir()
-    async with library(tmp_path / "docs", embedder := Thesaurus()) as index:
-        await refresh(index, {"a.md": english(6, "A zebra crossed the weir."), "b.md": english(4)})
-        await index.learned()
-        assert "zebra crossed" in (await search(index, query="equine")).text
-        embedder.embedded.clear()
-        await refresh(index)
-        await index.learned()
-        assert not embedder.embedded
-
-
-async def test_a_second_folders_documents_begin_with_its_name(index, tmp_path):
-    (tmp_path / "more").mkdir()
-    (tmp_path / "more" / "notes.md").write_text("blue zebra")
-    for _ in range(2):
-        await index.add(tmp_path / "more")
-    assert (await refresh(index, {"notes.md": "red zebra"})).indexed == 2
-    assert {each.url for each in (await search(index, query="zebra")).sources} == {
-        "notes.md",
-        "more/notes.md",
-    }
-    assert "blue" in (await search(index, file="more/notes.md")).text
-    assert index.overview == "more/notes.md; notes.md"
-
-
-async def test_an_interrupted_index_says_that_it_is_partial_and_then_resumes(index, monkeypatch):
-    monkeypatch.setattr("store.documents.folder_index._SPELL", 0)
-    for number in range(30):
-        (index.folders[0] / f"{number:02}.md").write_text(f"zebra{number}")
-    indexing = asyncio.create_task(index.refresh(lambda done, due: done and indexing.cancel()))
-    await asyncio.wait([indexing])
-    index.on_warning = (warnings := []).append
-    found = await search(index, query="zebra29")
-    assert "of 30 documents are indexed so far" in warnings[0] and found.text.startswith(warnings[0])
-    assert 0 < (await refresh(index)).indexed < 30
-    assert (await search(index, query="zebra29")).text.startswith("[29.md")
-
-
-@pytest.mark.parametrize("fixture", ["documents-1.db", "documents-2.db"])
-async def test_a_stored_index_is_searched_at_once_and_then_follows_its_files(tmp_path, own_home, fixture):
-    (folder := tmp_path / "docs").mkdir()
-    async with library(folder):
-        [stored] = own_home.rglob("*.db")
-    shutil.copy(Path(__file__).parents[1] / "fixtures" / fixture, stored)
-    async with library(folder) as index:
-        assert "412 crowns" in (await search(index, query="lighthouse")).text
-        await refresh(index, {"tides.md": "The lighthouse is dark."})
-        assert [each.url for each in (await search(index, query="lighthouse zebra")).sources] == ["tides.md"]
-        assert "crowns" not in (await search(index, query="lighthouse")).text
-
-
-async def test_tables_notebooks_and_tex_are_indexed(index):
-    cell = {"cell_type": "markdown", "metadata": {}, "source": ["A zebra in a cell."]}
-    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}
-    files = {
-        "counts.CSV": "animal;count\r\nzebra;3\r\n",
-        "analysis.ipynb": json.dumps(notebook),
-        "paper.tex": r"\documentclass{article}\begin{document}\section{Herds} A zebra grazes.\end{document}",
-    }
-    assert (await refresh(index, files)).skipped == []
-    assert {each.url for each in (await search(index, query="zebra")).sources} == set(files)
+@needs_shared_data
+@pytest.mark.parametrize(
+    ("name", "works", "files"),
+    [("bibtex/zotero-library.bib", 5, 4), ("ris/pubmed_zotero.ris", 6, 0), ("ris/proquest.ris", 6, 0)],
+)
+def test_real_exports_are_read_whole(name, works, files):
+    items = items_in(str(DATA / "reference-managers" / name))
+    assert (len(items), sum(bool(each.path) for each in items)) == (works, files)
+    assert all(each.record.title and each.record.year and each.record.authors[0].family for each in items)

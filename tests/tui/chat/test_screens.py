@@ -67,7 +67,8 @@ async def test_the_inspector_explains_a_cache_miss_ranks_results_and_drops_one(s
         await chat.until(lambda: chat.log.outcomes["r2"].steering == "drop")
         await chat.see("dropped")
         await chat.click("Results by cost")
-        await chat.see(f"It has {chat.log.outcomes['r1'].result.tokens:,} tokens, and was sent 2 times")
+        size = chat.chat.conversation.ruler.message(chat.log.result("r1").message)
+        await chat.see(f"It has ~{size:,} tokens, and was sent 2 times")
         await chat.press("left")
         await chat.see("Request 4.1", "Nothing earlier changed")
 
@@ -80,7 +81,7 @@ async def test_the_summary_can_be_folded_audited_edited_and_taken_back(server):
         await chat.press("f")
         await chat.see("most room")
         await chat.press(*"otters", "enter")
-        await chat.see("They surveyed things.", "Turns 1–2", "URLs: 2 restored")
+        await chat.see("They surveyed things.", "Turns 1–2", "sources: 2 restored")
         assert "otters" in server.received[0].messages[0][1]
         await chat.press("e")
         await chat.see("this is what gets sent")

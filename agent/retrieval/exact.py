@@ -1,0 +1,85 @@
+"""Every document that holds some words: how often, and one line where it does."""
+
+import asyncio
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from agent.history.sources import Source
+from agent.retrieval.across import Documents
+from agent.text.passages import Pages, Span, page_starts, sentence_around
+
+_LINE = 100  # characters on each side of the words
+
+
+class Holder(NamedTuple):
+    source: Source
+    times: int
+    span: Span  # of the line, in the document
+    line: str
+    page: int | None
+
+
+class _Folded(dict[int, str]):
+    """Letter case and accents taken away, a character for a character, so that offsets hold."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = folded = (
+            unicodedata.normalize("NFD", chr(code))[0] if code < 0x3000 else chr(code)
+        ).lower()[0]
+        return folded
+
+
+_FOLDED = _Folded()
+
+
+async def holders(
+    documents: Documents, catalogue: Mapping[str, Source], words: str
+) -> tuple[list[Holder], bool]:
+    """Most mentions first; and whether the words stand together, as they must if they do anywhere."""
+    parts = [
+        re.escape(each)
+        for each in re.findall(r"[^\W\d_]+|\d+", unicodedata.normalize("NFC", words).translate(_FOLDED))[:40]
+    ]
+    if not parts:
+        return [], True
+    together, apart = _pattern(r"[\W_]{0,4}".join(parts)), [_pattern(each) for each in parts]
+    found: dict[bool, list[Holder]] = {True: [], False: []}
+    for name in await documents.holding(words):
+        if name in catalogue:
+            text = await documents.read(name)
+            if held := await asyncio.to_thread(
+                _holder, catalogue[name], text, together, [] if found[True] else apart
+            ):
+                found[held[1]].append(held[0])
+    return sorted(found[True] or found[False], key=lambda each: -each.times), bool(found[True])
+
+
+def _pattern(words: str) -> re.Pattern[str]:
+    """Whole words, where the script has spaces. A plural counts, and so does a number that is joined on."""
+    before = "" if not words[0].isascii() else r"(?<!\d)" if words[0].isdigit() else "(?<![a-z])"
+    after = "" if not words[-1].isascii() else r"(?!\d)" if words[-1].isdigit() else "s?(?![a-z])"
+    return re.compile(before + words + after)
+
+
+def _holder(
+    source: Source, text: str, together: re.Pattern[str], apart: list[re.Pattern[str]]
+) -> tuple[Holder, bool] | None:
+    folded = text.lower() if text.isascii() else text.translate(_FOLDED)
+    is_together = bool(matches := list(together.finditer(folded)))
+    if not (matches := matches or min((list(each.finditer(folded)) for each in apart), key=len, default=[])):
+        return None
+    start, end = matches[0].span()
+    sentence = sentence_around(text, Span(start, end))
+    # No word or figure is cut in two.
+    first = (
+        sentence.start
+        if start - sentence.start <= _LINE
+        else text.find(" ", start - _LINE, start) + 1 or start
+    )
+    last = sentence.end if sentence.end - end <= _LINE else max(text.rfind(" ", end, end + _LINE), end)
+    span = Span(first, last)
+    return Holder(
+        source, len(matches), span, span.of(text), Pages(page_starts(text), len(text)).at(start)
+    ), is_together

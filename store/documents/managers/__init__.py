@@ -1,0 +1,1 @@
+"""Reference managers and their files. They are only ever read."""
