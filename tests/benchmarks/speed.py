@@ -16,6 +16,7 @@ from pathlib import Path
 from pydoc_data.topics import topics
 from statistics import median
 
+from agent.tools.fetch import download
 from tests.benchmarks.embedder import scratch_home
 from tests.benchmarks.terminal import SATCHEL, Terminal
 from tests.fakes import web as pages
@@ -52,6 +53,7 @@ async def build(home, turns, server, web, policy="evidence", calls=1):
             return Reply(calls=[Call("recall", {})])
         return f"### Answer {number}\n\n{' '.join(text_of(number).split()[1:100])}\n\n[1] {url}"
 
+    download.SECONDS_APART = 0  # one server stands in for many sites
     os.environ["SATCHEL_HOME"], server.script = str(home), model
     async with conversing(server, model=CLAUDE, policy=policy) as conversation:
         log = conversation.log
