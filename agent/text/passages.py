@@ -23,7 +23,8 @@ FIGURE_CAPTION = re.compile(_CAPTION % r"fig(?:ure|ura|\.)?|abb(?:ildung|\.)|р�
 _ROWS = r"(?:\|.*(?:\n|\Z))++"
 _PARAGRAPH = rf"(?={TABLE_CAPTION.pattern})(?:[^|\n].*(?:\n|\Z))++"
 # A caption that stands on the line before a table is that table's, and never the one's above it.
-_TABLE = re.compile(rf"^(?:{_PARAGRAPH}\n?{_ROWS}|{_ROWS}\n{_PARAGRAPH}(?!\|))", re.MULTILINE)
+_TABLE = re.compile(rf"{_PARAGRAPH}\n?{_ROWS}|{_ROWS}\n{_PARAGRAPH}(?!\|)")
+_OPENING = re.compile(r"\A|^(?:\[Page \d+\]|#.*|)\n(?!\n)", re.MULTILINE)
 _SENTENCE_END = re.compile(
     r"""[.!?](?<!\b[A-Z]\.)(?<!\bal\.)(?<!\b[DM]r\.)(?<!\n\d\.)(?<!\b[Ff]ig\.)(?<!\bFigs\.)(?<!\b(?:Eq|vs|pp)\.)"""
     r"""(?<!\be\.g\.)(?<!\bi\.e\.)["'”’)\]*]*(?=\s++[^a-z])"""
@@ -61,8 +62,8 @@ def passage_at(text: str, start: int) -> Span:
     if found := _NEW_PAGE.search(window):
         window = window[: found.start()]
     block = _NEW_BLOCK.search(window, shortest, longest)
-    table = _TABLE.search(window) if "\n|" in window else None
-    if table and table.start() < (block.start() if block else shortest):
+    openings = _OPENING.finditer(window, 0, block.start() if block else shortest)
+    if table := next(filter(None, (_TABLE.match(window, each.end()) for each in openings)), None):
         is_cut = table.end() == int(_LONGEST_TABLE / width)
         end = window.rfind("\n", shortest) if is_cut else table.end()
         window = window[: end if end > 0 else longest]

@@ -13,8 +13,10 @@ from agent.reading.pdf.shapes import Box, Line, rows_of
 from agent.reading.pdf.wrapping import unwrapped
 
 _FURTHEST = 3  # rows from the title to the first name
+_MOST_ROWS = 60  # any more, and the names go on to the next page, or are none
 _WIDEST_GAP = 12  # ems between two rows of names, with affiliations between
 _GOES_ON = re.compile(r"(?:[,;&·]|\band)(?:\^\S+)?$")
+_EMPLOYER = re.compile(r"universi|institut|depart|college|school|hospital|laborat", re.IGNORECASE)
 _ET_AL = re.compile(r"\bet al\b")
 
 
@@ -29,31 +31,30 @@ def byline_under(title: Box, page: list[Line]) -> Byline:
     lines = _before_the_text(title, page)
     if not (first := _first_name(title, lines)):
         return Byline([], [], False)
-    alike = [line for line in lines if _is_alike(line, first) and line.y > first.y - first.size]
+    alike = [line for line in lines if _is_alike(line, first)]
     names: dict[Line, list[str]] = {}
-    own: list[Line] = []
-    is_whole, has_passed_a_stranger = True, False
+    is_whole, has_passed_a_stranger, last = True, False, first
     for line, text in _lists(alike):
-        if own and line.y - own[-1].y > _WIDEST_GAP * line.size:
+        if line.y - last.y > _WIDEST_GAP * line.size:
             break
-        found, above = names_in(text), _just_above(line, lines)
-        is_beside = bool(own) and abs(line.y - own[-1].y) < line.size / 2
-        if own and above and above not in own and _is_alike(above, line) and not is_beside:
-            continue  # under an affiliation, two words with capitals are a town or a country
-        if found:
-            is_doubtful = above is not None and above in own and not _is_surely_a_name(line, above, lines)
-            is_whole &= not (is_doubtful or has_passed_a_stranger)
-            names[line] = found
-            own.append(line)
+        found, above = names_in(text), _next_to(line, alike, way=-1)
+        is_beside = abs(line.y - last.y) < line.size / 2
+        if names and above and above not in names and not is_beside:
+            # Under an affiliation, two words with capitals are a town, unless another affiliation follows.
+            below = _next_to(line, alike, way=1)
+            is_whole &= not (found and below and _EMPLOYER.search(below.text))
+        elif found:
+            is_doubtful = above is not None and above in names and not _is_surely_a_name(line, above, lines)
+            is_whole &= not (is_doubtful or has_passed_a_stranger or _ET_AL.search(text))
+            names[line], last = found, line
         elif pieces := pieces_of(text):
-            is_affiliation = is_no_person(text) and sum(map(is_name, pieces)) < 2
-            if is_beside or (not is_affiliation and any(map(is_name, pieces)) and _is_listed(line, above)):
-                is_whole = False
-            has_passed_a_stranger |= not above and not is_affiliation
-    ending = max(alike, key=lambda line: (line in own, line.y, line.left)).text
-    is_cut = any(_ET_AL.search(line.text) for line in own) or ending.endswith((" and", "&"))
-    drawn = sorted(own, key=lambda line: line.drawn)  # a cell of a grid may hold several
-    return Byline([name for line in drawn for name in names[line]], own, is_whole and not is_cut)
+            count = sum(map(is_name, pieces))
+            is_affiliation = is_no_person(text) and count < 2
+            is_whole &= not (is_beside or (count and not is_affiliation and _is_listed(line, above)))
+            has_passed_a_stranger |= bool(names) and not above and not is_affiliation
+    drawn = sorted(names, key=lambda line: line.drawn)  # a cell of a grid may hold several
+    is_whole &= bool(names) and not last.text.endswith((" and", "&"))
+    return Byline([name for line in drawn for name in names[line]], list(names), is_whole)
 
 
 def authors(byline: Byline, stated: str, page: str) -> list[str]:
@@ -79,18 +80,23 @@ def _before_the_text(title: Box, page: list[Line]) -> list[Line]:
     other_columns = [box for box in beside if not box.is_in_line_with(title)]
     below = (line for line in page if line.y > title.bottom + 2)
     rows = rows_of(line for line in below if not any(map(line.box.is_in_line_with, other_columns)))
-    end = next((index for index, row in enumerate(rows) if any(map(_begins_the_text, row))), len(rows))
-    last = rows[end - 1] if 0 < end < len(rows) else []
-    # A bold `Water Levels` straight above a paragraph is a heading, however like a name.
-    if last and _is_prose(rows[end][0]) and len(last) == 1 and _is_a_heading(last[0]):
+    begins = (index for index, row in enumerate(rows) if any(_begins_the_text(line, title) for line in row))
+    end = next(begins, len(rows))
+    if 0 < end < len(rows) and _heads_prose(
+        rows[end - 1], rows[end - 2][0].y if end > 1 else title.bottom, rows[end]
+    ):
         end -= 1
+    if end > _MOST_ROWS:
+        return []
     lines = (_before_affiliation(line) for row in rows[:end] for line in row)
     return [cell for line in lines for cell in cut_at_gaps(line, 0.7 * line.size)]
 
 
-def _begins_the_text(line: Line) -> bool:
+def _begins_the_text(line: Line, title: Box) -> bool:
     is_numbered = line.style.is_bold and SECTION_NUMBER.match(line.text) and line.text[0] == "1"
-    return bool(OPENING_SECTION.match(line.text) or is_numbered) or _is_prose(line)
+    is_prose = _is_prose(line) and line.box.is_in_line_with(title)
+    is_section = OPENING_SECTION.match(line.text) and not line.text[0].islower()
+    return bool(is_section or is_numbered or is_prose)
 
 
 def _is_prose(line: Line) -> bool:
@@ -98,8 +104,12 @@ def _is_prose(line: Line) -> bool:
     return len(words) > 7 and sum(map(str.islower, words)) > 0.7 * len(words) and line.text[0] not in "*∗†^"
 
 
-def _is_a_heading(line: Line) -> bool:
-    return line.style.is_bold and not (SEPARATOR.search(line.text) or MARKS.search(line.text))
+def _heads_prose(row: list[Line], y_above: float, below: list[Line]) -> bool:
+    """A bold `Water Levels` that is nearer to the paragraph under it is a heading, however like a name."""
+    line = row[0]
+    is_one_phrase = len(row) == 1 and not (SEPARATOR.search(line.text) or MARKS.search(line.text))
+    is_nearer = below[0].y - line.y < line.y - y_above
+    return is_one_phrase and line.style.is_bold and is_nearer and _is_prose(below[0])
 
 
 def _before_affiliation(line: Line) -> Line:
@@ -128,12 +138,15 @@ def _in_line(row: list[Line], title: Box) -> list[Line]:
 
 
 def _is_alike(line: Line, other: Line) -> bool:
-    return line.style.font == other.style.font and abs(line.size - other.size) < 0.3
+    """By its usual type or by its first, since something longer may follow a name."""
+    styles = (line.style, line.words[0].style)
+    return any(each.font == other.style.font and abs(each.size - other.size) < 0.3 for each in styles)
 
 
-def _just_above(line: Line, lines: list[Line]) -> Line | None:
-    above = (each for each in lines if 0.5 < (line.y - each.y) / line.size < 1.6)
-    return next((each for each in above if each.box.is_in_line_with(line.box)), None)
+def _next_to(line: Line, lines: list[Line], way: int) -> Line | None:
+    """The line just above it, or just below."""
+    near = (each for each in lines if 0.5 < way * (each.y - line.y) / line.size < 1.6)
+    return next((each for each in near if each.box.is_in_line_with(line.box)), None)
 
 
 def _lists(lines: list[Line]) -> Iterator[tuple[Line, str]]:
@@ -169,16 +182,14 @@ def _ends_in_a_name(text: str, following: Line) -> bool:
 
 def _is_listed(line: Line, above: Line | None) -> bool:
     """Whether names are to be expected here, and not the affiliation of those above."""
-    return (
-        not above or not _is_alike(above, line) or bool(_GOES_ON.search(above.text) or "^" in line.text[1:])
-    )
+    return not above or bool(_GOES_ON.search(above.text) or "^" in line.text[1:])
 
 
 def _is_surely_a_name(line: Line, above: Line, lines: list[Line]) -> bool:
     """Right under a name, `Bell Northern` may be an employer, unless those are in other type."""
     has_address = any("@" in each.text and abs(each.y - line.y) < 2 for each in lines)
     below = (each for each in lines if each.y > line.y + 2 and each.box.is_in_line_with(line.box))
-    after = next((each for each in below if not (_is_alike(each, line) and names_in(each.text))), None)
-    is_set_apart = bool(after and not _is_alike(after, line) and "@" not in after.text)
+    after = next((each for each in below if not _is_alike(each, line) or is_no_person(each.text)), None)
+    is_set_apart = not _is_alike(after, line) and "@" not in after.text if after else line.style.is_bold
     is_list = _is_listed(line, above) or all(SEPARATOR.search(each.text) for each in (above, line))
     return has_address or is_set_apart or is_list or bool(MARKS.search(line.text))

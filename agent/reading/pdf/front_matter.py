@@ -69,6 +69,4 @@ def _front(lines: list[Line], blocks: list[Block], stated: dict[str, str], body:
     names = authors(byline, stated["Author"], mended("\n".join(line.text for line in lines)) + page)
     credits = [each for each in paragraphs if any(each.box.meets(line.box) for line in byline.lines)]
     banners = paragraphs[: paragraphs.index(title[0])]
-    return Front(
-        page, mended(text_of(title)), tuple(dict.fromkeys(names)), tuple(title), (*banners, *credits)
-    )
+    return Front(page, mended(text_of(title)), tuple(names), tuple(title), (*banners, *credits))

@@ -18,7 +18,7 @@ _STAND_IN = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2e80-\u2fdf\uf900-\ufaff\U0
 _NO_LETTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff]")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _BULLETS = str.maketrans(dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf076", "•"))  # as Word draws them
-_SYMBOL_FONT = re.compile(r"(Symbol|Webdings|Wingdings) ?([23])?(?:MT|[-,]\w+)?")
+_SYMBOL_FONT = re.compile(r"(?:Standard)?(Sym(?:bol|bolsPS|L)|Webdings|Wingdings) ?([23])?(?:MT|[-,]\w+)?")
 _MISNAMED_SYMBOL, _MISNAMED_DINGBAT = re.compile("[A-Za-z\uf020-\uf0ff]"), re.compile("[!-\xff\uf020-\uf0ff]")
 _TEX_CODES = str.maketrans(
     dict(
@@ -99,8 +99,9 @@ def _plain(glyph: str, font: str) -> str:
 @lru_cache(maxsize=256)
 def _symbol_font(font: str) -> str:
     """The name that Word has for it, if it draws μ for m, or a tick for ü."""
-    found = _SYMBOL_FONT.fullmatch(font)
-    return " ".join(filter(None, found.groups())) if found else ""
+    if not (found := _SYMBOL_FONT.fullmatch(font)):
+        return ""
+    return "Symbol" if found[1].startswith("Sym") else " ".join(filter(None, found.groups()))
 
 
 def _close_up_clusters(glyphs: list[Word]) -> None:

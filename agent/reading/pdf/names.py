@@ -13,7 +13,7 @@ _ASIDE = re.compile(
 _HONORIFIC = re.compile(r"^(?:(?:Sir|Dr|Prof|Mr|Mrs|Ms)\.? )+")
 _DEGREE = re.compile(
     r"(?:[A-Z]\.?){2,4}|Ph\.?D\.?|[BDM]\.?(?:Sc|Phil|Eng|Res|Med|Ed)\w{0,2}\.?|DrPH|PharmD|MBChB|FRC\w+|Jr\.?"
-    r"|(?:Senior |(?:Graduate )?Student |Life )?(?:Member|Fellow)"
+    r"|(?i:(?:senior |(?:graduate )?student |life )?(?:member|fellow))(?: [A-Z]+)?"
 )
 _PARTICLE = re.compile(r"v[ao]n|de[lnr]?|della|d[aiou]s?|l[ae]|te[nr]|bin|ibn|al|el|y")
 _WORD = re.compile(r"(?:[a-z]{1,2}[-’'])?(\w)[\w.’'‐-]*")

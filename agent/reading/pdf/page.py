@@ -5,7 +5,7 @@ from contextlib import closing
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from agent.reading.pdf.annotations import read_annotations
+from agent.reading.pdf.annotations import Annotations, read_annotations
 from agent.reading.pdf.drawings import read_drawings
 from agent.reading.pdf.fractions import with_fractions
 from agent.reading.pdf.glyphs import read_glyphs
@@ -23,18 +23,20 @@ def read_page(pdf: pdfium.PdfDocument, index: int) -> Page:
         with closing(pdf[index]) as page:
             added = read_annotations(page)
             if not added.change_the_text:
-                return _contents(page, added.comments)
+                return _contents(page, added)
             raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
         with closing(pdf[index]) as page:  # flattening shows only in a page that is loaded anew
-            return _contents(page, added.comments)
+            return _contents(page, added)
     except pdfium.PdfiumError:
         return Page([], Box(0, 0, 0, 0), is_damaged=True)
 
 
-def _contents(page: pdfium.PdfPage, comments: list[str]) -> Page:
+def _contents(page: pdfium.PdfPage, added: Annotations) -> Page:
     drawings = read_drawings(page)
     sheets = []
-    for angle, glyphs in read_glyphs(page, drawings.unseen).items():
+    by_angle = read_glyphs(page, drawings.unseen)
+    by_angle[0] = by_angle.get(0, []) + added.boxes
+    for angle, glyphs in by_angle.items():
         level, upright = rules_of(drawings.edges, angle)
         mark_strikes(letters := as_letters(glyphs), level)
         if lines := lines_of(with_fractions(letters, level)):
@@ -51,7 +53,7 @@ def _contents(page: pdfium.PdfPage, comments: list[str]) -> Page:
         sheets,
         drawings.page,
         drawings.graphics,
-        comments,
+        added.comments,
         is_picture,
         is_garbled,
         has_hidden_text=drawings.has_hidden_text,

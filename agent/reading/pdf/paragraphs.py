@@ -152,7 +152,8 @@ def _had_room(above: Line, below: Line, nearby: list[Line]) -> bool:
     next_word = below.width * len(below.text.partition(" ")[0]) / len(below.text)
     is_narrow = max(line.width for line in nearby) < 12 * above.size
     needed = min(next_word, 8 * below.size) + 1.5 * below.size
-    is_spread = any(after.left - word.right > 3 * above.size for word, after in pairwise(above.words))
+    gap = 3 * above.size
+    is_spread = any(after.left - word.right > gap for word, after in pairwise(above.words))
     return not above.text.endswith(BROKEN) and (
         room > needed or is_spread or (is_narrow and room > above.size)
     )

@@ -70,6 +70,8 @@ def _opened(data: bytes) -> tuple[list[Page], dict[str, str], set[str], list[str
         with _PDFIUM, closing(pdfium.PdfDocument(_BOUND_ON_THE_RIGHT.sub(rb"\1/L2R", data))) as pdf:
             if len(pdf) > _MOST_PAGES:
                 raise ToolError(f"This PDF has {len(pdf):,} pages. The limit is {_MOST_PAGES:,}.")
+            if pdf.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
+                pdf.init_forms()  # which draws the answers that the file leaves to its viewer
             pages = [read_page(pdf, index) for index in range(len(pdf))]
             bookmarks = {each.get_title() for each in islice(pdf.get_toc(), _MOST_BOOKMARKS)}
             return pages, pdf.get_metadata_dict(), bookmarks, _attachments(pdf)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.agent.reading.pdf.test_read import prose, read, real
+from tests.agent.reading.pdf.test_read import PROSE, prose, read, real
 from tests.fakes.printed import lines, picture, row, text, width
 from tests.shared_data import needs_shared_data
 
@@ -42,6 +42,7 @@ BYLINES = {
     + lines(150, 240, NAMES[2], "Delft University", "Den Haag"),
     "a name over two lines": marked(180, "Ann Lee", "1", ", Emile Roux", "2", ", Ada van")
     + marked(192, "der Berg", "1,2"),
+    "a column over prose": bold(180, *NAMES) + text(72, 230, f"{PROSE[0]} {PROSE[1]}"),
     "degrees": lines(72, 180, "Ann Lee, MD, PhD; Emile Roux, MBBS;", "Ada van der Berg, DrPH"),
     "an affiliation on each line": lines(72, 180, *(f"{name}, Delft University, Holland" for name in NAMES)),
     "a subtitle and a date": text(72, 172, "Three Dry Summers", 13)
@@ -65,8 +66,10 @@ def test_every_author_is_found(layout):
         row(180, GRID, "Ann Lee", "Sukarno", "Emile Roux"),
         lines(72, 180, "Ann Lee", "Bell Northern", "ann@weirs.example"),
         lines(72, 180, "Ann Lee, Emile Roux et al."),
+        lines(72, 180, "Sukarno, Ann Lee, Emile Roux,", "Ada van der Berg, Bob Ray"),
+        lines(72, 180, "Ann Lee", "Delft University", "Emile Roux", "River Institute"),
     ],
-    ids=["one word", "one word first", "in a grid", "an employer", "et al"],
+    ids=["one word", "one word first", "in a grid", "an employer", "et al", "in the first line", "close set"],
 )
 def test_a_list_in_doubt_is_not_given(byline):
     assert authors(read(paper(byline), info="/Author(Ann Lee)")) == []

@@ -161,7 +161,10 @@ def test_a_scanned_pdf_is_a_document_of_pages_with_no_text(stamp):
     assert document.source("a.pdf").scanned_pages == 2
 
 
-@pytest.mark.parametrize(("font", "drawn", "seen"), [("SymbolMT", "m", "μ"), ("Wingdings-Regular", "x", "⌧")])
+@pytest.mark.parametrize(
+    ("font", "drawn", "seen"),
+    [("SymbolMT", "m", "μ"), ("StandardSymbolsPS", "m", "μ"), ("Wingdings-Regular", "x", "⌧")],
+)
 def test_a_symbol_font_gives_what_it_draws(font, drawn, seen):
     page = text(72, 100, "50") + text(86, 100, drawn, bold=True) + text(91, 100, "g")
     assert read(page, bold=font).text == f"[Page 1]\n50 {seen}g"
@@ -189,6 +192,19 @@ def test_a_watermark_is_named_once():
     written = read(page, page).text
     assert written.startswith("[Note: Its pages bear the watermark 'RETRACTED'.]")
     assert written.count("RETRACTED") == 1
+
+
+def test_a_form_gives_its_answers():
+    fields = [
+        "/T(a)/FT/Btn/V/Yes/AS/Yes/AP<</N<</Yes 3 0 R>>>>/Rect[58 690 68 700]",
+        "/T(b)/FT/Btn/V/Off/AS/Off/AP<</N<</Yes 3 0 R>>>>/Rect[58 660 68 670]",
+        "/T(c)/FT/Tx/V(Forty)/DA(/R 10 Tf)/Rect[90 628 190 642]",
+    ]
+    form = "/AcroForm<</NeedAppearances true/DR<</Font<</R 4 0 R>>>>/Fields[]>>"
+    widgets = "".join(f"<</Type/Annot/Subtype/Widget/F 4{field}>>" for field in fields)
+    page = text(72, 100, "Consent") + text(72, 130, "Refusal") + text(72, 160, "Age")
+    written = read(page, catalog=form, annotations=widgets).text
+    assert written.split()[2:] == ["☒", "Consent", "☐", "Refusal", "Age", "Forty"]
 
 
 def test_a_comment_is_given_as_one():
