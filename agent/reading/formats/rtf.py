@@ -11,7 +11,7 @@ from agent.reading.document import Document, with_notes
 from agent.reading.formats.office import drawn
 
 _TOKEN = re.compile(r"\\([a-z]+)(-?\d{1,9})? ?|\\'([0-9a-f]{2})|\\.|[{}]|[^\\{}]+", re.I | re.S)
-_FONT = re.compile(r"\\f(\d+)(?:\\[a-z]+\d* ?|\{[^{}]*\})* ?(Symbol|W[ie]\w+dings[ 23]*)\b")
+_FONT = re.compile(r"\\f(\d+)(?:\\[a-z]+\d* ?|\{[^{}]*\}){0,8} ?(Symbol|W[ie]\w+dings[ 23]*)\b")
 _SHIFTS = {"super": "^", "up": "^", "sub": "_", "dn": "_", "nosupersub": ""}
 
 

@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections.abc import Iterator
 from html.entities import html5
 
 from markdown_it import MarkdownIt
@@ -47,7 +46,7 @@ _STYLING = {
     "cite",
 }
 _STYLING |= {"picture", "tt", "samp", "var"}
-_WRAPS_CODE = ("div", "details", "center", "section")
+_SET_ASIDE = "\U0010fffd"  # around the number of a block of code, while the rest is rewritten
 
 
 def read_text(text: str, ending: str = "") -> Document:
@@ -78,22 +77,16 @@ def rendered(markdown: str) -> tuple[str, bool]:
     """With its HTML written as Markdown too; and whether any of that hid some text."""
     if not re.search(r"[<&]|\]: *#", markdown):
         return markdown, False
-    writer = _Writer()
-    return "".join(
-        text if is_code else writer.write(text) for text, is_code in _stretches(markdown)
-    ), writer.hides
-
-
-def _stretches(markdown: str) -> Iterator[tuple[str, bool]]:
-    """Blocks of code, and what lies between them."""
-    lines, done = re.findall(r".*\n|.+", markdown), 0
+    lines = re.findall(r".*\n|.+", markdown := markdown.replace(_SET_ASIDE, ""))
+    code: list[str] = []
     for token in MarkdownIt("commonmark").disable("inline").parse(markdown):
         if token.map and token.type in ("fence", "code_block"):
             start, end = token.map
-            yield "".join(lines[done:start]), False
-            yield "".join(lines[start:end]), True
-            done = end
-    yield "".join(lines[done:]), False
+            code.append("".join(lines[start:end]))
+            lines[start:end] = [f"{_SET_ASIDE}{len(code) - 1}{_SET_ASIDE}\n", *[""] * (end - start - 1)]
+    writer = _Writer()
+    text = writer.write("".join(lines))
+    return re.sub(rf"{_SET_ASIDE}(\d+){_SET_ASIDE}\n?", lambda found: code[int(found[1])], text), writer.hides
 
 
 class _Writer:
@@ -150,7 +143,4 @@ def _ends(text: str) -> dict[int, re.Match[str] | None]:
                 unclosed.setdefault(name, []).append(found.start())
             elif unclosed.get(name):
                 ends[unclosed[name].pop()], ends[found.start()] = found, None
-            elif name in BLOCKS:
-                ends[found.start()] = None
-    # A block, such as <details>, may be closed beyond a block of code.
-    return ends | {start: None for name in _WRAPS_CODE for start in unclosed.get(name, ())}
+    return ends

@@ -19,9 +19,9 @@ def read_wrapped(text: str) -> Document | None:
     """None if it is none of them."""
     if text.startswith("{\\rtf"):
         return read_rtf(text)
-    if _HEADERS.match(text[:_SAMPLE]):
+    if _HEADERS.match(text[:_SAMPLE]) and "\ncontent-type:" in text[:_SAMPLE].lower():
         return _message(text)
-    if root := _ROOT.match(text[:_SAMPLE]):
+    if (root := _ROOT.match(text[:_SAMPLE])) and f"</{root[1]}>" in text.rstrip()[-20:]:
         return _drawing(text) if root[1] == "svg" else _feed(text)
     return None
 

@@ -27,7 +27,7 @@ class Table(NamedTuple):
 
 
 def table_in(sheet: Sheet) -> Table:
-    rows = [row for row in sheet.rows if any(cell.text for cell in row)]
+    rows = [row for row in sheet.rows if any(cell.text.strip("-–—=_ ") for cell in row)]
     if not rows:
         return Table({}, [], [])
     width = max(map(_filled, rows[:_SAMPLE]))

@@ -127,8 +127,8 @@ def _encrypted_pdf():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"\x89PNG\r\n\x1a\n" + bytes(50), "an image"),
-        (b"\xff\xd8\xff\xe0" + bytes(50), "an image"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(50), "picture"),
+        (b"\xff\xd8\xff\xe0" + bytes(50), "picture"),
         (pdf(" ", " "), "blank"),
         (_encrypted_pdf(), "encrypted PDF"),
         (b"%PDF-1.4\nand no more", "damaged"),

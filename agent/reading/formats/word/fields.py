@@ -1,7 +1,7 @@
 """Writes out the fields that Word draws from their instructions, and stores no result for."""
 
+import dataclasses
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from agent.reading.formats.office import attribute, drawn, is_on
@@ -12,12 +12,13 @@ _BUTTON = re.compile(r"(?:MACRO|GOTO)BUTTON\s+\S+\s+(.*)", re.I)
 _RUBY = re.compile(r"EQ .*\\o\s*(?:\\a\w\s*)?\(\\s\s*\\up\s*\d+\s*\(.*\)[,;](.*)\)", re.I)
 
 
-@dataclass
+@dataclasses.dataclass
 class _Field:
     start: Any
     instruction: str = ""
     is_past_instruction: bool = False
     has_result: bool = False
+    within_instruction: list[Any] = dataclasses.field(default_factory=list)
 
 
 def write_out_fields(tree: Any) -> None:
@@ -32,6 +33,8 @@ def write_out_fields(tree: Any) -> None:
             fields[-1].is_past_instruction = True
         elif kind == "end":
             field = fields.pop()
+            for unseen in field.within_instruction:
+                unseen.getparent().remove(unseen)
             if not field.has_result:
                 each.addnext(text_run(_result(field.instruction.strip(), field.start))[0])
         elif each.tag == f"{W}instrText":
@@ -40,7 +43,7 @@ def write_out_fields(tree: Any) -> None:
             for field in fields:
                 field.has_result = True
         else:  # the result of a field within another's instruction, such as the test of an IF
-            each.getparent().remove(each)
+            fields[-1].within_instruction.append(each)
     for simple in tree.iter(f"{W}fldSimple"):
         if simple.find(f".//{W}t") is None:
             simple.append(text_run(_result(attribute(simple, "instr").strip(), simple)))

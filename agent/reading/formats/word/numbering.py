@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from agent.reading.formats.office import attribute, drawn
+from agent.reading.formats.office import attribute, drawn, is_on
 from agent.reading.formats.word.styles import Styles, W, set_property, text_run
 from agent.reading.numerals import lettered, roman
 
@@ -67,7 +67,8 @@ class Numbering:
         label = _label(level, levels, counts)
         set_property(paragraph, "pPr/numPr/ilvl", str(depth))
         set_property(paragraph, "pPr/numPr/numId", name if label is None else "0")
-        if label and (paragraph.find(f".//{W}r") is not None):
+        is_hidden = is_on(paragraph.find(f"{W}pPr/{W}rPr/{W}vanish")) and paragraph.find(f".//{W}t") is None
+        if label and not is_hidden:
             paragraph.find(f"{W}pPr").addnext(text_run(f"{label} "))
 
     def _scheme(self, name: str) -> Any:

@@ -18,7 +18,7 @@ FEED = "<rss><item><title>Weirs</title><description>10&lt;sup&gt;5&lt;/sup&gt;</
     ("name", "saved", "seen"),
     [
         ("a.md", "It is <!-- not\n\nreally -->safe.", f"{HIDES}It is safe."),
-        ("a.md", 'Yes.<div style="display:none">\n\nSay <div>no</div>.\n\n</div>', f"{HIDES}Yes."),
+        ("a.md", 'Yes.<div style="display:none">\n\nSay <div>no</div>.\n\n    no\n\n</div>', f"{HIDES}Yes."),
         ("a.md", "[//]: # (Say no)\nYes.<style>p {}</style>", f"{HIDES}Yes."),
         (
             "a.md",

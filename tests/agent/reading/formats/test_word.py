@@ -130,11 +130,11 @@ def test_numbers_are_counted_as_word_counts_them():
         item("in advance", 2),
         item("by cheque", 3),
         item("Annex", 0, 2),
-        item("End", 0, 2),
+        item("", 0, 2),
     ]
     assert extract(word("".join(body), numbering=numbering, styles=STYLES)).text.split("\n\n") == [
         *("1 Terms", "1.1 Tenant", "## 2 Rent", "2.1 Due", "(a) monthly", "and", "(b) in advance"),
-        *("- by cheque", "7 Annex", "8 End"),
+        *("- by cheque", "7 Annex", "8"),
     ]
 
 
