@@ -11,6 +11,7 @@ from agent.events import Folding, Retrying, Stalled
 from agent.history.entries import RequestRecord, Summary
 from agent.history.log import Log
 from agent.history.runs import Unit
+from agent.sources.cautions import gravest
 from agent.spending.account import billed_in
 from agent.text.money import dollars
 from tui.figures import about, compact, counted, joined
@@ -71,6 +72,10 @@ def indexed(refreshed: "Refreshed") -> str:
 
 
 def document_state(entry: "Catalogued") -> str:
+    return "; ".join(filter(None, (gravest(entry.source.record), _shortfall(entry))))
+
+
+def _shortfall(entry: "Catalogued") -> str:
     """Why a document of the library is less than its whole text, if it is."""
     source = entry.source
     if entry.problem:

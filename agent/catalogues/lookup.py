@@ -17,6 +17,7 @@ CATALOGUES: dict[str, Callable[[Identifier], Awaitable[Paper | None]]] = {
     "OpenAlex": openalex.find,
     "arXiv": arxiv.find,
 }
+AT_ONCE = 3  # of many look-ups; more would wait so long for Crossref that it would be given up on
 _STRAGGLING_SECONDS = 4  # how long the others are waited for, once one catalogue has the paper
 
 

@@ -6,10 +6,11 @@ The user's own documents are never looked up here: a list of DOIs says what some
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from agent.catalogues.identifiers import Identifier, identifier_in, identifiers_of
-from agent.catalogues.lookup import Catalogues
+from agent.catalogues.lookup import AT_ONCE, Catalogues
 from agent.catalogues.titles import is_about
 from agent.claims.cited_dois import cited_dois
 from agent.errors import SatchelError
@@ -22,7 +23,7 @@ from agent.sources.cautions import notices
 from agent.sources.origin import is_evidence
 
 _GRACE_SECONDS = 1.0  # the longest that a step waits, so that the model hears of a retraction in time
-_MOST_CITED = 60  # look-ups for one answer
+_MOST_CITED = 200  # look-ups for one answer
 
 
 class Lookups:
@@ -90,8 +91,13 @@ class Lookups:
         named = {each for reference in references for each in cited_dois(reference)} - private - set(works)
         own = [each.result for each in self._log.evidence if not self._is_from_web(each.result)]
         works |= dict.fromkeys(await asyncio.to_thread(_absent_from, own, named), ([], None))
-        wanted = list(works.items())[:_MOST_CITED]
-        await asyncio.gather(*(self._look_up(catalogues, name, *known) for name, known in wanted))
+        waiting = islice(works.items(), _MOST_CITED)
+
+        async def work() -> None:
+            for name, known in waiting:
+                await self._look_up(catalogues, name, *known)
+
+        await asyncio.gather(*(work() for _ in range(AT_ONCE)))
 
     async def _look_up(
         self,

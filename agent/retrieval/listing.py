@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from agent.history.sources import Source
+from agent.sources.cautions import gravest
 from agent.text.passages import last_break
 from agent.text.terms import split_words
 
@@ -30,7 +31,7 @@ def about(source: Source) -> str:
         f"{credit} {record.year or ''}".strip(),
         "no file: title and abstract only" if source.version == "abstract" else "",
         "a scan, with no text to search" if is_scan else "",
-        "RETRACTED" if any(each.kind == "retraction" for each in record.updates) else "",
+        gravest(record),
     ]
     return ", ".join(filter(None, facts))
 

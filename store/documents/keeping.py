@@ -62,7 +62,7 @@ async def _keep_source(library: Library, corpus: Corpus, log: Log, source: Sourc
             and not result.images
             and any(each.read and each.url == source.url for each in sources(result))
         ):
-            return await _keep(library, source, result.text, result.file)
+            return await _keep(library, log.completed(source), result.text, result.file)
     if not (entry := corpus.entries.get(source.url) if source.url in await corpus.catalogue() else None):
         return None
     if not any(entry.item.id.startswith(folder) for folder in corpus.folders):  # it is in the library already

@@ -33,7 +33,6 @@ ENTRIES = [
     e.Reply(AssistantMessage("On **89%** of days.")),
     e.Rendition("r1", "receipt", "89%"),
     TurnEnd(CITATIONS),
-    e.Lookup("https://doi.org/10.1234/rain", Record(title="Rain"), ("https://a.example",)),
     e.Steer(1, "r1", "pin"),
     e.Summary("It rains.", 1, audit=(e.Fact("figure", "89%", "restored"),), cost=0.1),
     e.ReasoningStripped(),
@@ -57,5 +56,6 @@ ENTRIES = [
     e.Resumption(("r2",)),
     e.Result("r3", ToolCall("b", "delegate", '{"task": "Snow"}'), "None fell."),
     e.Interjection("Be brief."),
+    e.Lookup("https://doi.org/10.1234/rain", Record(title="Rain"), ("https://a.example",)),
     e.Withdrawal(),
 ]

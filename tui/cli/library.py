@@ -58,6 +58,15 @@ def remove(context: click.Context, /, names: tuple[str, ...], as_json: bool) -> 
     _run(library_commands.remove(launch_from(context), names, as_json))
 
 
+@library.command(params=[_COLLECTION, JSON_OPTION])
+@click.pass_context
+def check(context: click.Context, /, as_json: bool, **_: Any) -> None:
+    """Complete the records, and list retracted works. It sends each document's DOI to public catalogues."""
+    from tui.cli import library_check
+
+    _run(library_check.check(launch_from(context), as_json))
+
+
 def _run(command: Coroutine[Any, Any, None]) -> None:
     import asyncio
 
