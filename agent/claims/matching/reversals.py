@@ -34,6 +34,7 @@ _OPPOSITES = [
         "first / second / third / fourth / fifth / sixth / seventh / eighth / ninth / tenth / last",
     )
 ]
+_OPPOSITE_KEYS = {pair for sides in _OPPOSITES for two in permutations(sides, 2) for pair in product(*two)}
 _OPPOSITE_PREFIXES = (
     ("hyper", "hypo"),
     ("over", "under"),
@@ -198,9 +199,10 @@ def _qualifiers(text: str) -> dict[str, str]:
 
 
 def _are_opposite(one: Token, other: Token) -> bool:
-    pairs = (pair for sides in _OPPOSITES for pair in permutations(sides, 2))
-    if any(one.key in ours and other.key in theirs for ours, theirs in pairs):
+    if (one.key, other.key) in _OPPOSITE_KEYS:
         return True
+    if one.text[-4:].lower() != other.text[-4:].lower():
+        return False
     return any(
         first.startswith(a) and len(first) > len(a) + 3 and second == b + first.removeprefix(a)
         for first, second in permutations((one.text.lower(), other.text.lower()))
