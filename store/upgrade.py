@@ -159,17 +159,15 @@ def _listed(end: TurnEnd) -> tuple[Reference, ...]:
 
 
 def _with_reason(claim: Claim, end: TurnEnd) -> Claim:
-    """A figure that was missing is still no judge's to overrule."""
+    """A tick was easier to earn. A figure that was missing is still no judge's to overrule."""
+    if claim.status == "matched":
+        return replace(claim, reasons=(Reason("loose"),))
+    lacked = ", ".join(claim.missing)
+    reasons = [Reason("part" if re.search(r"\d", lacked) else "wording", lacked)] if lacked else []
     if claim.status == "unmatched":
-        is_read = any(
-            each.status == "read" for at, each in enumerate(end.references) if at in claim.references
-        )
-        return replace(claim, reasons=(Reason("absent" if is_read else "unread"),))
-    if claim.status == "partial" and (lacked := ", ".join(claim.missing)):
-        return replace(
-            claim, reasons=(Reason("part" if any(map(str.isdigit, lacked)) else "wording", lacked),)
-        )
-    return claim
+        read = {at for at, each in enumerate(end.references) if each.status == "read"}
+        reasons.insert(0, Reason("unread" if read.isdisjoint(claim.references) else "absent"))
+    return replace(claim, reasons=tuple(reasons))
 
 
 def _last_reserved(log: Log) -> str:

@@ -31,6 +31,7 @@ _REASONS: dict[Conflict | Doubt, str] = {
     "computed": "{said} is not in the source, and follows from {0.found}.",
     "other_page": "Its support is on page {0.found}, not on page {0.said}.",
     "image": "The model read it from an image, which words cannot check.",
+    "loose": "An earlier release found most of these words close together, by a looser rule.",
     "part": "Only part of this was found in the cited source, which lacks {said}.",
 }
 _RETRIEVALS: dict[Retrieval, str] = {

@@ -13,8 +13,10 @@ Mark = Literal["confirmed", "unconfirmed", "wrong"]
 Conflict = Literal[
     "figure", "unit", "name", "direction", "order", "no_figure", "no_quotation", "no_page", "unread", "absent"
 ]
-# These only say why words could not confirm it. Only earlier releases logged `part`.
-Doubt = Literal["wording", "qualifier", "misplaced", "rounded", "computed", "other_page", "image", "part"]
+# These only say why words could not confirm it. Only earlier releases logged the last two.
+Doubt = Literal[
+    "wording", "qualifier", "misplaced", "rounded", "computed", "other_page", "image", "part", "loose"
+]
 Judgement = Literal["supported", "partly_supported", "unsupported", "contradicted", "unconfirmed"]
 
 

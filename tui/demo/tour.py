@@ -85,7 +85,9 @@ class Tour(Chat):
 
 @asynccontextmanager
 async def open_tour(own: Launch) -> AsyncIterator[Tour]:
-    launch = Launch(Settings(summary_model=_PRICED_AS, search="off", match="words"), keys=own.keys)
+    launch = Launch(
+        Settings(summary_model=_PRICED_AS, search="off", match="words", verify=False), keys=own.keys
+    )
     with tempfile.TemporaryDirectory() as folder:
         async with open_workspace(launch, tell, Path(folder)) as workspace:
             workspace.tools = library.tools()

@@ -1,14 +1,20 @@
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.accounting.limits import Limits
 from agent.claims import uncited
 from agent.claims.checking import check, check_latest
+from agent.claims.marking import marked
 from agent.evidence.turn_end import closing_entries
+from agent.history.checks import Verdict, Verification
 from agent.history.entries import Question, Rendition, Reply, Resumption, Withdrawal
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage
 from agent.history.runs import DELEGATE, Delegation, Task
+from store.codec import encode
+from store.upgrade import read_entry
 from tests.agent.evidence.samples import URL, add_turn, buried, page, result
 
 WEIR = "The weir is 14 metres wide."
@@ -97,3 +103,19 @@ def test_whatever_the_answer_its_offsets_and_indexes_hold(text):
         assert {each.reference for each in claim.passages} <= set(claim.references)
         assert all(index < len(end.references) for index in claim.references)
         assert all(each in claim.text for each in claim.missing)
+
+
+def test_a_released_logs_marks_mean_what_they_did():
+    said = "The weir is 14 metres wide [1]. It was built in 1920 [1]. Eels fly [2]."
+    end = check(f"{said}\n\n[1] {URL}", [page(WEIR)])
+    olds = [("matched", ()), ("partial", ("1920",)), ("unmatched", ())]
+    claims = (
+        replace(new, status=old[0], missing=old[1], reasons=())
+        for new, old in zip(end.claims, olds, strict=True)
+    )
+    upgraded = read_entry(*encode(replace(end, claims=tuple(claims))), 2, Log())
+    found = marked(upgraded, Verification(1, "judge", (Verdict(1, "supported", quotation="The weir"),)))
+    assert [each.mark for each in found] == ["confirmed", "unconfirmed", "wrong"]
+    assert all(
+        words in each.reason for each, words in zip(found, ("looser", "1920", "never read"), strict=True)
+    )
