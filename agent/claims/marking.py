@@ -9,6 +9,7 @@ from agent.history.checks import Claim, Mark, Passage, Reason, TurnEnd, Verdict,
 from agent.history.turns import Turn
 
 _OF_WORDS: dict[str, Mark] = {"matched": "confirmed", "partial": "unconfirmed", "unmatched": "wrong"}
+_MOST_REASONS = 3
 
 
 class Marked(NamedTuple):
@@ -100,9 +101,11 @@ def _marked(claim: Claim, verdict: Verdict | None, model: str) -> Marked:
 
 
 def _reason(claim: Claim) -> str:
-    conflicts = [each for each in claim.reasons if each.is_conflict]
-    sentences = dict.fromkeys(map(explained, conflicts or claim.reasons))
-    return " ".join(list(sentences)[:3]) or MEANINGS[_OF_WORDS[claim.status]]
+    """The gravest of them, and the first of each kind."""
+    grave = [each for each in claim.reasons if each.is_conflict or each.kind == "other_page"]
+    first = {each.kind: each for each in reversed(grave or claim.reasons)}
+    told = [each for each in claim.reasons if first.get(each.kind) is each]
+    return " ".join(dict.fromkeys(map(explained, told[:_MOST_REASONS]))) or MEANINGS[_OF_WORDS[claim.status]]
 
 
 def _other_page(claim: Claim, verdict: Verdict) -> str:
