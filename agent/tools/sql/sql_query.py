@@ -1,5 +1,6 @@
 """`sql_query`: read-only questions to the user's SQLite file, and to their CSV and Excel files."""
 
+import re
 import sqlite3
 from collections.abc import Sequence
 from functools import partial
@@ -59,14 +60,16 @@ class SqlQuery:
             raise ToolError(f"The query was stopped after {_DEADLINE_SECONDS} seconds.") from None
         except UnknownName as error:
             raise ToolError("\n".join([str(error), *_what_there_is(chosen)])) from None
-        return _findings(rows, chosen.loaded.tables)
+        return _findings(sql, rows, chosen.loaded.tables)
 
 
-def _findings(rows: Rows, sheets: dict[str, Made]) -> Findings:
+def _findings(sql: str, rows: Rows, sheets: dict[str, Made]) -> Findings:
     """The files that it read are its sources, so that a figure is checked when its file is cited."""
     files, notes = [], []
     for name, made in sheets.items():
-        if not (columns := {column for table, column in rows.read if table == name}):
+        columns = {column for table, column in rows.read if table == name}
+        # SQLite reports no read of a table that only joins by USING.
+        if not columns and not re.search(rf'\b(from|join)\s+["`[]?{re.escape(name)}(?!\w)', sql, re.I):
             continue
         if name in rows.in_database:
             notes.append(f"{quoted(name)} is the database's table. For the file, use {quoted(made.file)}.")

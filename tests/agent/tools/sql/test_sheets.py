@@ -111,6 +111,7 @@ async def test_sheets_join_a_database_and_follow_their_files(over, tmp_path):
     run = over({"a.csv": "id\n1", "posts.csv": "id\n9"}, create(tmp_path / "blog.db"))
     found = await run("SELECT title FROM a JOIN posts USING (id)")
     assert "| Café |" in found.text and 'For the file, use "posts.csv"' in found.text
+    assert [each.url for each in found.sources] == ["a.csv"]
     (tmp_path / "a.csv").write_text("id\n1\n2")
     assert "| 2 |" in (await run("SELECT count(*) FROM a")).text
     (tmp_path / "a.csv").unlink()
