@@ -1,12 +1,14 @@
 """Crossref: the publishers' own records, with their notices and those of Retraction Watch."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
 from agent.catalogues.identifiers import Identifier
 from agent.catalogues.paper import Paper, base_url, plain
+from agent.catalogues.titles import RETRACTED
 from agent.history.messages import Json
 from agent.history.records import Name, Record, Update, UpdateKind, distinct
 from agent.network.api import NotFound, call
@@ -76,7 +78,7 @@ def _paper(work: Json) -> Paper:
         issue=plain(work.get("issue")),
         pages=plain(work.get("page") or work.get("article-number")),
         publisher=plain(work.get("publisher")),
-        doi=work["DOI"],
+        doi=plain(work["DOI"]),
         isbn=first("ISBN"),
         updates=_updates(work),
     )
@@ -97,10 +99,10 @@ def _date(stated: Json | None) -> list[int]:
 
 
 def _updates(work: Json) -> tuple[Update, ...]:
-    return distinct(
-        Update(
-            kind, plain(notice.get("DOI")), "-".join(f"{part:02}" for part in _date(notice.get("updated")))
-        )
-        for notice in work.get("updated-by") or ()
-        if (kind := _UPDATES.get(str(notice.get("type")).lower().replace("-", "_").replace(" ", "_")))
-    )
+    """Some publishers only change the title."""
+    found = [Update("retraction")] if any(map(RETRACTED.match, work.get("title") or ())) else []
+    for notice in work.get("updated-by") or ():
+        if kind := _UPDATES.get(re.sub("[- ]", "_", str(notice.get("type")).lower())):
+            date = "-".join(f"{part:02}" for part in _date(notice.get("updated")))
+            found.append(Update(kind, plain(notice.get("DOI")), date))
+    return distinct(found)

@@ -104,7 +104,9 @@ def _paper(work: Json) -> Paper:
         pmid=known.get("pmid", ""),
         pmcid=known.get("pmcid", ""),
         arxiv=known.get("arxiv", ""),
-        updates=(Update("retraction"),) if work.get("is_retracted") else (),
+        updates=(Update("retraction"),)
+        if work.get("is_retracted") and work.get("type") != "retraction"
+        else (),
     )
     positions = work.get("abstract_inverted_index") or {}
     words = sorted((at, word) for word in positions for at in positions[word])

@@ -40,11 +40,16 @@ def translated(query: str, term: Callable[[str, str], str], and_not: str, joiner
                 close()
         elif value in _OPERATORS:
             operators[-1] = and_not if "NOT" in value else value
-        elif field or not _FILLER.fullmatch(value):
+        elif field or not _FILLER.fullmatch(value) or _is_name(token):
             add(term(field, value if value[0] in '"[' else re.sub(r"['’]s$", "", value)))
     while groups[1:]:
         close()
     return " ".join(groups[0])
+
+
+def _is_name(word: re.Match[str]) -> bool:
+    """As in "vitamin A" or "CAN bus", but not "A study"."""
+    return word[0].isupper() and (len(word[0]) > 1 or word.start() > 0)
 
 
 def quoted(value: str) -> str:

@@ -71,8 +71,7 @@ class ProviderSearch:
 
     def _kept_back(self) -> float:
         """Under a cap, a search must leave enough to answer."""
-        account, requests = Account.of(self._conversation), reversed(self._conversation.log.requests)
-        last = next((record for _, record in requests if record.purpose == "answer"), None)
+        account, last = Account.of(self._conversation), self._conversation.log.last_answer_request
         if account is None or last is None:
             return 0
         return account.most(last.model, last.estimate.total + _FOR_THE_ANSWER, _FOR_THE_ANSWER)

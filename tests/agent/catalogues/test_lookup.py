@@ -6,6 +6,7 @@ import pytest
 from agent.catalogues import europepmc, lookup
 from agent.catalogues.identifiers import identifier_named
 from agent.catalogues.lookup import Catalogues
+from agent.catalogues.titles import is_about
 from agent.history.records import Name, Update
 from tests.fakes.catalogues import CROSSREF, EUROPEPMC, OPENALEX, Work
 from tests.fakes.web import Reply
@@ -47,6 +48,12 @@ async def test_a_recorded_hit_of_europe_pmc_is_read(catalogues, web):
 async def test_a_retraction_that_one_catalogue_knows_is_enough(catalogues, knowing):
     catalogues.works = [Work(DOI, "Weirs", pmid="5", notices=["correction"], retracted_in=[knowing])]
     assert [each.kind for each in (await look_up(DOI)).paper.record.updates] == ["retraction", "correction"]
+
+
+async def test_a_title_alone_can_tell_of_a_retraction_and_still_names_the_paper(catalogues):
+    catalogues.works = [Work(DOI, "RETRACTED ARTICLE: Weirs delay salmon")]
+    record = (await look_up(DOI)).paper.record
+    assert record.updates == (Update("retraction"),) and is_about(record, "Weirs delay salmon", "")
 
 
 async def test_a_paper_is_looked_up_once_under_all_its_names(catalogues):

@@ -75,7 +75,7 @@ async def test_a_spent_quota_names_the_key_and_does_not_stop_free_look_ups(catal
 @pytest.mark.parametrize(
     ("source", "query", "sent"),
     [
-        ("arxiv", "Parkinson's disease in mice", "all:Parkinson AND all:disease AND all:mice"),
+        ("arxiv", "Parkinson's and vitamin A", "all:Parkinson AND all:vitamin AND all:A"),
         ("arxiv", "What is “prompt caching” (GPT-4.1)?", 'all:"prompt caching" AND all:"GPT-4.1"'),
         (
             "arxiv",
