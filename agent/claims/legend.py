@@ -64,7 +64,7 @@ def retrieval(log: Log, turn: Turn, reference: Reference) -> str:
         readings.append((f"worker {name}", source and coverage(worker, len(worker.turns), own, source)))
     known = [(reader, seen) for reader, seen in readings if seen]
     if not known:
-        return _RETRIEVALS[reference.status]
+        return "queried" if source and source.is_queried else _RETRIEVALS[reference.status]
     reader, seen = max(known, key=lambda each: each[1].share or 0)
     everything = "the abstract" if source and source.version == "abstract" else "all of it"
     return f"{reader} saw {everything if seen.share == 1 else seen}"

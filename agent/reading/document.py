@@ -31,6 +31,7 @@ class Document:
     is_partial: bool = False  # only the abstract, or what a paywall leaves
     has_body: bool = False  # its format shows that it is a whole paper
     paper_url: str = ""  # the PDF that a paper's own page names
+    is_queried: bool = False  # the text only describes a large sheet
 
     @property
     def page_starts(self) -> tuple[tuple[int, int], ...]:
@@ -45,6 +46,7 @@ class Document:
             characters=len(self.text),
             identity=self.identity,
             scanned_pages=self.scanned_pages,
+            is_queried=self.is_queried,
         )
 
 

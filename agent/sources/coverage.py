@@ -61,6 +61,7 @@ def coverage(log: Log, turn: int, result_ids: Iterable[str], source: Source) -> 
     """How much of a source, which those results hold, had been sent when that turn ended, if it is known."""
     outcomes = [log.outcomes[each] for each in result_ids if each in log.outcomes]
     outcomes = [each for each in outcomes if not each.result.images]
+    outcomes = [each for each in outcomes if not any(one.is_queried for one in each.result.sources)]
     if not outcomes or not source.read:
         return None
     since = min(outcome.position for outcome in outcomes)

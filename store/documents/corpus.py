@@ -127,8 +127,10 @@ class Corpus:
 
     @property
     def sheets(self) -> dict[str, Path]:
-        files = ((name, each.item.path) for name, each in self.entries.items() if not each.problem)
-        return {name: Path(path) for name, path in files if path and is_sheet(name)}
+        """Of the folders alone. The library is listed later, and its sheets would change the tools then."""
+        entries = [(name, each) for name, each in self.entries.items() if is_sheet(name) and not each.problem]
+        own = {item.id for folder in self.folders for item in self._listed.get(folder, ())} if entries else ()
+        return {name: Path(each.item.path) for name, each in entries if each.item.id in own}
 
     async def read(self, name: str) -> str:
         if not ((entry := self.entries.get(name)) and entry.content):

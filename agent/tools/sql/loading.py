@@ -106,7 +106,13 @@ def described(file: str, book: Sheets) -> Document:
                 *_body(sheet, name, table),
                 "\n".join(sheet.remarks),
             ]
-    return Document("", with_notes("\n\n".join(filter(None, blocks)), notes))
+    text = with_notes("\n\n".join(filter(None, blocks)), notes)
+    return Document("", text, is_queried=any(map(_is_large, book.sheets)))
+
+
+def _is_large(sheet: Sheet) -> bool:
+    length = sum(3 + len(cell.text) for row in sheet.rows for cell in row)
+    return len(sheet.rows) > 1 + _MOST_ROWS_SENT and length > _LONGEST_SENT
 
 
 def _body(sheet: Sheet, name: str, table: Table) -> Iterator[str]:
@@ -114,10 +120,7 @@ def _body(sheet: Sheet, name: str, table: Table) -> Iterator[str]:
         return
     rows = len(next(iter(table.columns.values())).values)
     yield f"For sql_query: {_declaration(name, table)}, with {rows:,} {'row' if rows == 1 else 'rows'}."
-    if (
-        rows <= _MOST_ROWS_SENT
-        or sum(3 + len(cell.text) for row in sheet.rows for cell in row) <= _LONGEST_SENT
-    ):
+    if not _is_large(sheet):
         yield markdown_table([cell.text for cell in row] for row in sheet.rows)
         return
     first = islice(zip(*(each.values for each in table.columns.values()), strict=True), _FIRST_ROWS)

@@ -76,7 +76,7 @@ def _findings(sql: str, rows: Rows, sheets: dict[str, Made]) -> Findings:
         else:
             files.append(made.file)
             notes += [note for column, note in made.notes if not column or column in columns]
-    sources = tuple(Source(name, Path(name).name) for name in dict.fromkeys(files))
+    sources = tuple(Source(name, Path(name).name, is_queried=True) for name in dict.fromkeys(files))
     return Findings(with_notes(rows.text, dict.fromkeys(notes)), sources)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from agent.claims.legend import retrieval
 from agent.errors import ToolError
 from agent.history.log import Log
 from agent.tools.attachment import read_attachment
@@ -51,6 +52,8 @@ async def test_an_attached_sheet_is_described_queried_cited_and_resumed(server, 
         await ask(chat, "What is the mean?", attached=[file])
         assert priced == chat.log.setup and "sql_query" in server.received[1].tools
         assert [claim.status for claim in chat.log.turns[-1].end.claims] == ["matched"]
+        turn = chat.log.turns[-1]
+        assert retrieval(chat.log, turn, turn.end.references[0]) == "queried"
     path.unlink()
     async with conversing(server, resume="") as chat:
         await ask(chat, "And again?")
