@@ -77,4 +77,4 @@ def test_a_broken_mcp_server_is_a_problem_and_the_model_never_gets_it(live, serv
     )
     found = findings(live("--json", "--mcp", tmp_path / "mcp.json"))
     assert (found["mcp"]["status"], found["model"]["status"]) == ("problem", "ok")
-    assert set(server.received[0].tools) == {"search_docs", "fetch_page", "recall"}
+    assert set(server.received[0].tools) == {"search_docs", "fetch_page", "recall", "view_page"}
