@@ -15,6 +15,7 @@ from agent.history.sources import Source
 from agent.sources.places import Places
 from agent.text.amounts import Amount
 
+_LONGEST = 1_500  # characters of a clause
 _Pages = list[tuple[int, int]]  # each after the index of its reference
 
 
@@ -90,8 +91,15 @@ class ClaimChecker:
         return any(self._nearness and self._nearness.passages(clause.text, text) for text in texts)
 
     def _against(self, clause: Clause, texts: Iterable[CitedText]) -> Comparison:
-        search = Search(clause.text, list(dict.fromkeys(texts)), self._mark, clause.row, clause.column)
-        return compare(search, self._figures)
+        """Of what is too long to be a sentence, only the start is compared, and that cannot confirm it."""
+        said = clause.text
+        if len(said) > _LONGEST:
+            said = said[:_LONGEST].rsplit(" ", 1)[0]
+        search = Search(said, list(dict.fromkeys(texts)), self._mark, clause.row, clause.column)
+        found = compare(search, self._figures)
+        return (
+            found._replace(status="partial") if said != clause.text and found.status == "matched" else found
+        )
 
     def _on_pages(
         self, clause: Clause, read: dict[int, CitedText], pages: _Pages, whole: Comparison

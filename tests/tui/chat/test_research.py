@@ -59,3 +59,16 @@ async def test_typing_does_not_steer_the_plan_and_is_kept(server):
             await chat.app.on_event(Key(letter, letter))
         await chat.see("3 workers", "Your typing goes on")
         assert chat.chat.composer.text == "dread Oxford"
+
+
+async def test_a_reports_wrong_claims_go_back_to_its_lead(server):
+    wrong = "The moth survey counted 9 items at station 1 that year [1].\n\n[1] https://example.org/moth/5"
+    server.script = lambda got: crew(got) if is_worker(got) or len(got.messages) < 3 else wrong
+    async with chatting(server, model=CLAUDE) as chat:
+        await planning(chat, "moth 5")
+        await chat.press("enter")
+        await chat.see("✗ 1 wrong", "/mend")
+        server.script = lambda _: wrong.replace(" 9 ", " 1001 ")
+        await chat.press("ctrl+f")
+        await chat.see("✓ 1 confirmed")
+        assert not server.rejections

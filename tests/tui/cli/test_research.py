@@ -26,10 +26,11 @@ def test_an_interrupted_run_is_finished_and_its_export_imports_whole(satchel, se
     assert satchel("research", "How many?", *OPTIONS).status == 1
     server.script = script
     report = satchel("research", "-c", "--json", *OPTIONS).json
-    assert [each["worker"] for each in report["requests"]] == [None, "w1", "w1", None]
+    assert [each["worker"] for each in report["requests"]] == [None, "w1", "w1", None, None]
+    assert report["requests"][-1]["purpose"] == "verify"
     [turn] = report["turns"]
     assert (turn["claims"][0]["status"], turn["research"]["tasks"][0]["state"]) == ("matched", "done")
-    assert (len(web.visits), len(server.received)) == (1, 5)
+    assert (len(web.visits), len(server.received)) == (1, 6)
 
     assert satchel("export", "-o", tmp_path / "run.json").status == 0
     assert satchel("import", tmp_path / "run.json").status == 0
