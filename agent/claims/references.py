@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from agent.claims.answer.cites import RESULT_ID, Cite
@@ -10,12 +9,11 @@ from agent.claims.answer.literals import wording
 from agent.claims.answer.reference_list import Listed
 from agent.claims.named_sources import named_sources
 from agent.history.checks import Reference, Retrieval
-from agent.history.entries import Result
+from agent.sources.origin import SQL_QUERY
 from agent.sources.works import Work, Works
 from agent.text.addresses import citables, same_source
 
 _DATABASE = re.compile(r"\b(?:SQL\w*|SELECT|database|db|query)\b", re.IGNORECASE)
-_TABLE_FILE = re.compile(r"(?P<stem>[\w-]+)\.(?P<kind>[ct]sv|xlsx)\b", re.IGNORECASE)
 _FRONT = 5_000  # characters in which a paper prints its own DOI
 _MOST_BY_TITLE = 300  # works
 _SHORTEST_TITLE = 12  # characters
@@ -82,7 +80,7 @@ class References:
     def _only_work(self) -> Work | None:
         """With no list, [1] can still mean only the one thing that was read."""
         read = [work for work in self._retrieved if work.source.read]
-        read += filter(None, map(self._retrieved.at, self._retrieved.tools))
+        read = read or list(filter(None, map(self._retrieved.at, self._retrieved.tools)))
         return read[0] if len(read) == 1 else None
 
     def _index(self, address: str, written: str, label: str = "") -> int:
@@ -96,27 +94,11 @@ class References:
             self._index(address, span.of(self._answer))
 
     def _add(self, label: str, address: str, work: Work | None, text: str = "") -> int:
-        if work and (queries := self._queries_of(work.source.url)):
-            work = replace(
-                work, results=tuple({each.id: each for each in (*queries, *work.results)}.values())
-            )
         ids = tuple(result.id for result in work.results) if work else ()
         self._indexes.setdefault(same_source(work.source.url if work else address), len(self.all))
         self.all.append(Reference(label, address, retrieval(work), text, work.source if work else None, ids))
         self.works.append(work)
         return len(self.all) - 1
-
-    def _queries_of(self, name: str) -> list[Result]:
-        """A figure that a query computed from a file is in the query's rows, and not in the file."""
-        if not (file := _TABLE_FILE.search(name)):
-            return []
-        queries = reversed(self._retrieved.tools.get("sql_query", []))
-        is_one_table = file["kind"].lower() in ("csv", "tsv")
-        return [
-            each
-            for each in queries
-            if not is_one_table or wording(file["stem"]) in wording(each.call.arguments)
-        ]
 
     def _by_doi(self, address: str) -> Work | None:
         """A paper whose metadata has no DOI may still print it on its first page."""
@@ -131,7 +113,7 @@ class References:
     def _by_description(self, text: str) -> Work | None:
         """For an entry without an address: by a result's id, a tool's name, a title, or author and year."""
         names = re.findall(rf"\b{RESULT_ID}\b|\w+_\w+", text) + (
-            ["sql_query"] if _DATABASE.search(text) or self._queries_of(text) else []
+            [SQL_QUERY] if _DATABASE.search(text) else []
         )
         said = f" {wording(text)} "
         described = (work for work in self._latest() if _describes(said, work))

@@ -7,6 +7,7 @@ from agent.sources.inferred_sources import inferred_sources
 from agent.text.tokens import clip
 
 RECALL = "recall"
+SQL_QUERY = "sql_query"
 
 
 def argument(result: Result, name: str) -> str:

@@ -8,7 +8,7 @@ from agent.catalogues.identifiers import identifiers_of
 from agent.history.entries import Result
 from agent.history.records import UNKNOWN
 from agent.history.sources import Source
-from agent.sources.origin import describe, is_evidence, page, sources
+from agent.sources.origin import SQL_QUERY, describe, is_evidence, page, sources
 from agent.text.addresses import is_web, same_source
 
 _TITLE = 30  # tokens
@@ -45,7 +45,7 @@ class Works:
                 continue
             self.results[result.id] = result
             found, whole = sources(result), page(result)
-            if not result.sources and not whole:
+            if result.call.name == SQL_QUERY or not (result.sources or whole):
                 self.tools.setdefault(result.call.name, []).append(result)
             for source in found:
                 redirected = whole.url if whole and source.read else ""

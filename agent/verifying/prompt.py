@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.history.checks import TurnEnd
-from agent.sources.origin import describe
+from agent.sources.origin import SQL_QUERY
 from agent.sources.places import Places
 from agent.text.passages import Span
 from agent.text.tokens import clip, count
@@ -70,8 +70,8 @@ def _case(evidence: Evidence, end: TurnEnd, index: int, room: int) -> Case:
         source, start = end.references[reference].source, part.span.start
         page = Places(part.result).at(start).page
         name = _one_line(source.title or source.url)[:_TITLE] if source else "the source"
-        if not part.result.sources:  # a query's rows mean nothing without the query
-            name = describe(part.result, _CALL)
+        if (call := part.result.call).name == SQL_QUERY or not part.result.sources:  # rows need their query
+            name = clip(_one_line(f"{call.name} {call.arguments}"), _CALL)
         label = f"Passage of {name}{f', page {page}' if page else ''}: "
         if (left := room - count("\n".join([*lines, label]))) > 0 and (
             text := clip(part.span.of(part.text), left)

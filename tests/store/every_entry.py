@@ -2,7 +2,7 @@
 
 from agent.history import entries as e
 from agent.history import runs
-from agent.history.checks import Citation, TurnEnd, Verification
+from agent.history.checks import Citation, Reference, TurnEnd, Verification
 from agent.history.messages import AssistantMessage, Native, ToolCall, ToolSchema
 from agent.history.records import Record
 from agent.history.request import Composition, Usage
@@ -16,6 +16,10 @@ CITATIONS = (
     Citation("figure", "89%", "found", "r1", 0, 3),
     Citation("source", "https://b.example", "never_retrieved"),
     Citation("quotation", "quite *dry*", "not_found"),
+)
+REFERENCES = (
+    Reference("", "https://a.example", "read", result_ids=("r1",)),
+    Reference("", "https://b.example", "never_retrieved"),
 )
 ESTIMATE = Composition(1, 2, 3, 4)
 ENTRIES = [
@@ -32,7 +36,7 @@ ENTRIES = [
     e.RequestRecord(1, 2, "stub", MODEL, ESTIMATE, manifest=((0, 1), e.Sent(4), e.Sent(5, "cut", 3, "…", 2))),
     e.Reply(AssistantMessage("On **89%** of days.")),
     e.Rendition("r1", "receipt", "89%"),
-    TurnEnd(CITATIONS),
+    TurnEnd(CITATIONS, references=REFERENCES),
     e.Steer(1, "r1", "pin"),
     e.Summary("It rains.", 1, audit=(e.Fact("figure", "89%", "restored"),), cost=0.1),
     e.ReasoningStripped(),

@@ -17,6 +17,7 @@ from agent.claims.matching.words import initials, keys
 from agent.embedding.language import may_be_english
 from agent.history.entries import Result
 from agent.history.sources import Source
+from agent.sources.origin import SQL_QUERY
 from agent.sources.places import Places, quotes_others
 from agent.sources.works import Work
 from agent.text.numbers import decimal_mark
@@ -62,7 +63,8 @@ class Sentences:
     def __init__(self, parts: list[Part]) -> None:
         self.holders: dict[str, list[Sentence]] = defaultdict(list)  # by a word's key
         self._parts = [(part, list(_sentences(part))) for part in parts]
-        self.count = sum(len(sentences) for _, sentences in self._parts)
+        self.all = [sentence for _, sentences in self._parts for sentence in sentences]
+        self.count = len(self.all)
         for _, sentences in self._parts:
             for sentence in sentences:
                 for key in sentence.keys:
@@ -91,7 +93,7 @@ class CitedText:
         self.source = source
         self.viewed = {image.page for part in parts for image in part.result.images}  # 0 for a picture
         queries = (
-            part.result.call.arguments[:_SAMPLE] for part in parts if part.result.call.name == "sql_query"
+            part.result.call.arguments[:_SAMPLE] for part in parts if part.result.call.name == SQL_QUERY
         )
         self.byline = frozenset(keys(" ".join((source.title, *map(str, source.record.authors), *queries))))
         self.year = str(source.record.year or "")

@@ -55,6 +55,8 @@ def locate(wanted: LiteralSpan, search: Search) -> Located:
     if has_other_sign(amount, search.clause, row.text):
         return Located(best, Reason("direction", *_signed(amount, search.clause)))
     if meant := meant_instead(amount, f"{search.clause} {search.labels}", row.text, heading):
+        if meant.plain in _given(search):  # the clause has both, and words do not tell which is which
+            return Located(best, Reason("misplaced", wanted.text))
         return Located(best, Reason("figure" if heading else "misplaced", wanted.text, meant.number))
     if other := _better_row(row, search):
         return Located([*best, other], Reason("figure", wanted.text, _same_column(amount, row, other)))

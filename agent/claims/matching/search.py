@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from agent.claims.answer.literals import literals
 from agent.claims.answer.masks import blank
@@ -50,11 +51,17 @@ class Search:
         return self._best({sentence: self._weight(sentence) for sentence in self.shared})
 
     def nearest(self, most: int) -> list[Sentence]:
-        """By their words; and then any others, if the works have no more than that."""
+        """By their words; and then those of any result that has no more, such as a query's rows."""
         ranked = sorted(self.shared, key=self._weight, reverse=True)[:most]
-        is_short = sum(text.count for text in self.texts) <= most
-        others = (each for text in self.texts if is_short for some in text.holders.values() for each in some)
-        return list(dict.fromkeys((*ranked, *others)))
+        ranked += [row for each in ranked if (row := each.following) and row.heading is each]
+        results = (
+            list(some)
+            for text in self.texts
+            for _, some in groupby(text.all, lambda each: each.part.result.id)
+        )
+        return list(
+            dict.fromkeys((*ranked, *(each for some in results if len(some) <= most for each in some)))
+        )
 
     def passage(self, required: Iterable[Sentence]) -> list[Sentence]:
         """Those, and the few sentences that add most of the other words, the closest first."""

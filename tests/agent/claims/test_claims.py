@@ -177,6 +177,11 @@ def test_what_the_source_does_not_say_is_never_matched(said, written):
         ("About 1.2 million people voted", "In all, 1,234,567 people voted."),
         ("The weir is 46 feet wide", WEIR),
         ("The weir is 16 metres longer than it is wide", WEIR),
+        ("The correlation of flow with age is -0.02", "| corr(Flow, Age) |\n| -0.0209908 |"),
+        (
+            "Lock has a median age of 49 over 627 rows",
+            "| Site | median(Age) | count(*) |\n| Lock | 49.0 | 627 |",
+        ),
         ("The accuracy was 87%", "The accuracy was 0.87."),
         ("42% of the patients were men", "Of the patients, 58% were women."),
         ("50% of the patients withdrew", "Half of the patients withdrew."),
@@ -392,7 +397,7 @@ def test_a_file_is_named_as_models_name_it(cite):
 def test_a_figure_from_a_query_is_checked_against_its_rows(cite):
     file = result("region,crates\nNorth,10\nNorth,25\nNorth,4085", [Source("sales.csv")], tool="attach")
     sql = "SELECT region, SUM(crates) AS total FROM sales GROUP BY 1"
-    rows = result("region | total\nNorth | 4120", id="r2", tool="sql_query", sql=sql)
+    rows = result("region | total\nNorth | 4120", file.sources, id="r2", tool="sql_query", sql=sql)
     for total, status in (("4,120", "matched"), ("4,210", "unmatched")):
         (found,) = ended(f"The North has a total of {total} crates {cite}", file, rows).claims
         assert found.status == status
