@@ -95,7 +95,7 @@ def _before_the_text(title: Box, page: list[Line]) -> list[Line]:
 def _begins_the_text(line: Line, title: Box) -> bool:
     is_numbered = line.style.is_bold and SECTION_NUMBER.match(line.text) and line.text[0] == "1"
     is_prose = _is_prose(line) and line.box.is_in_line_with(title)
-    is_section = OPENING_SECTION.match(line.text) and not line.text[0].islower()
+    is_section = OPENING_SECTION.match(line.text) and not line.text[0].islower() and line.left < title.right
     return bool(is_section or is_numbered or is_prose)
 
 
