@@ -30,7 +30,7 @@ lint: .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-BENCHMARKS ?= policies qasper retrieval claims research mcp_schemas extraction pdfs estimates speed stopping peers
+BENCHMARKS ?= policies qasper retrieval library claims research table mcp_schemas extraction pdfs estimates speed stopping peers
 bench: .venv/.has-test .venv/.has-bench $(if $(filter mcp_schemas,$(BENCHMARKS)),$(MCP)/.for-bench) \
 		$(if $(filter peers,$(BENCHMARKS)),$(PEERS)/.made)
 	@$(BIN)/python -m compileall -q agent store themes tui

@@ -1,7 +1,8 @@
 """A turn: save the question, then alternate replies and tool calls until the model answers."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from itertools import count
 
 from agent.conversation import Conversation
@@ -94,10 +95,11 @@ async def _reopen(role: Role, entries: Sequence[Entry], then: Sequence[Entry] = 
     await _answer_and_close(role, [*access, *entries, *notices, *then])
 
 
-async def _answer_and_close(role: Role, opening: Sequence[Entry]) -> None:
-    conversation = role.conversation
+@asynccontextmanager
+async def closing(conversation: Conversation) -> AsyncIterator[None]:
+    """However the block ends, the turn is closed, and says why."""
     try:
-        await _answer(role, opening)
+        yield
     except asyncio.CancelledError:
         await conversation.close_turn(Notice("Stopped."))
         raise
@@ -108,6 +110,12 @@ async def _answer_and_close(role: Role, opening: Sequence[Entry]) -> None:
         await conversation.close_turn()
         raise
     await conversation.close_turn()
+
+
+async def _answer_and_close(role: Role, opening: Sequence[Entry]) -> None:
+    conversation = role.conversation
+    async with closing(conversation):
+        await _answer(role, opening)
     turn = conversation.log.turns[-1]
     if conversation.settings.verify is not False and role.answers_the_user and turn.end and turn.end.claims:
         from agent.verifying.judging import verify_unasked  # its patterns would slow a plain chat

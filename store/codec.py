@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
-from agent.history import checks, entries, runs
+from agent.history import checks, entries, runs, tables
 from agent.history.entries import Entry
 from agent.history.packing import unpacked
 from agent.settings import Access, Choices
@@ -38,6 +38,8 @@ _TYPES: dict[str, type[Entry]] = {
     "reservation": runs.Reservation,
     "research": runs.Research,
     "delegation": runs.Delegation,
+    "table": tables.Table,
+    "row_change": tables.RowChange,
 }
 _KINDS = {entry_type: kind for kind, entry_type in _TYPES.items()}
 

@@ -17,6 +17,7 @@ from agent.history.entries import (
 )
 from agent.history.log import Log
 from agent.history.runs import Cap, Delegation, Research
+from agent.history.tables import RowChange, Table
 from agent.policies import POLICIES
 from agent.settings import Choices
 
@@ -39,12 +40,18 @@ class ConsistentLog(Log):
         match entry:
             case Reply() | Result() | TurnEnd() | Withdrawal() if not self.turns:
                 return "comes before any question"
-            case Interjection() | Resumption() | Cap() | Research() | Delegation() if not self.turns:
+            case Interjection() | Resumption() | Cap() | Research() | Delegation() | Table() if (
+                not self.turns
+            ):
                 return "comes before any question"
             case Delegation() | Resumption(repeat=[_, *_]) if not self.turns[-1].steps:
                 return "comes before any reply"
             case Resumption() if not self._latest_results().issuperset(entry.repeat):
                 return "repeats a result that the latest step lacks"
+            case RowChange() if not 0 <= entry.index < self._rows_of(entry.turn):
+                return f"changes a row of turn {entry.turn}, which the conversation lacks"
+            case Table() if self.turns[-1].table or not entry.columns:
+                return "is its turn's second table, or has no column"
             case Verification():
                 return self._verification_problem(entry)
             case Question() | Reply() | Interjection() | TurnEnd() if waiting := self._unanswered():
@@ -85,6 +92,10 @@ class ConsistentLog(Log):
         return {call.id for call in step.reply.message.calls} - {
             each.result.call.id for each in step.outcomes
         }
+
+    def _rows_of(self, turn: int) -> int:
+        table = self.turns[turn - 1].table if 1 <= turn <= len(self.turns) else None
+        return len(table.rows) if table else 0
 
     def _latest_results(self) -> set[str]:
         return {each.result.id for step in self.turns[-1].steps[-1:] for each in step.outcomes}

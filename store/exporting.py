@@ -1,21 +1,25 @@
-"""A conversation as a report, as its sources, as JSON that reads back, or as a CSV of its requests."""
+"""A conversation as a report, its sources, JSON that reads back, or a sheet of a table or its requests."""
 
 import csv
 import io
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from itertools import islice
+from pathlib import PurePath
 
 from agent.errors import SatchelError
 from agent.history.entries import RequestRecord
 from agent.history.log import Log
 from store import archive
-from store.forms import Form
+from store.forms import Form, form_of
 from store.report import markdown
 from store.report.choice import chosen_turns
 from store.report.contents import gather, sources_of
 from store.report.page import page
 from store.report.records import bibtex, csl_json
+from store.report.spreadsheet import Sheet, as_csv, as_workbook
+from store.report.tables import has_table, sheets_of
 
 _COLUMNS = (
     *("turn", "step", "purpose", "sent_at", "model", "policy", "cache"),
@@ -35,8 +39,10 @@ def export(
     turns: str = "",
     own_title: str = "",
     blobs: Mapping[str, bytes] | None = None,
-) -> str:
+) -> str | bytes:
     """`turns` is as the user typed it, such as "2-4". With it or `own_title`, Markdown is a report."""
+    if form == "table" or form == "xlsx":
+        return (as_csv if form == "table" else as_workbook)(_sheets(log, turns))
     if form in ("json", "csv"):
         if turns or own_title:
             raise SatchelError(
@@ -61,6 +67,29 @@ def export(
             return bibtex(sources_of(log, report))
         case "csl":
             return csl_json(sources_of(log, report))
+
+
+def form_for(log: Log, target: str, turns: str = "") -> Form:
+    """By a form's name or a file's ending. A CSV file gets any table, unless it is named for requests."""
+    form, stem = form_of(target) or "md", PurePath(target).stem.lower()
+    if form != "csv" or "." not in target or "request" in stem:
+        return form
+    return "table" if turns or "table" in stem or any(map(has_table, log.turns)) else form
+
+
+def _sheets(log: Log, turns: str) -> list[Sheet]:
+    """Without `turns`, of the latest turn that has a table."""
+    chosen = (
+        filter(has_table, chosen_turns(log, turns))
+        if turns
+        else islice(filter(has_table, log.turns[::-1]), 1)
+    )
+    if not (sheets := [sheet for turn in chosen for sheet in sheets_of(log, turn)]):
+        raise SatchelError(
+            f"There is no table in {'those turns' if turns else 'this conversation'}.",
+            "/table makes one. For the requests, name the file requests.csv.",
+        )
+    return sheets
 
 
 def _requests(log: Log) -> str:

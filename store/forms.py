@@ -2,11 +2,15 @@
 
 from typing import Literal
 
-Form = Literal["md", "html", "bib", "csl", "json", "csv"]
+# csv is the requests, and table is a table as CSV.
+Form = Literal["md", "html", "bib", "csl", "json", "csv", "table", "xlsx"]
+
 NAMES: dict[str, Form] = {
     **{"md": "md", "markdown": "md", "html": "html", "htm": "html", "bib": "bib", "bibtex": "bib"},
-    **{"csl": "csl", "csl-json": "csl", "csljson": "csl", "json": "json", "csv": "csv"},
+    **{"csl": "csl", "csl-json": "csl", "csljson": "csl", "json": "json"},
+    **{"csv": "csv", "table": "table", "xlsx": "xlsx"},
 }
+_ENDINGS: dict[Form, str] = {"csl": "csl.json", "table": "csv"}
 
 
 def form_of(name: str) -> Form | None:
@@ -15,4 +19,4 @@ def form_of(name: str) -> Form | None:
 
 
 def ending_of(form: Form) -> str:
-    return "csl.json" if form == "csl" else form
+    return _ENDINGS.get(form, form)

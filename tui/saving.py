@@ -7,14 +7,15 @@ from pathlib import Path
 
 from agent.errors import SatchelError
 from agent.paths import data_folder
+from store.forms import Form
 from tui.safe_text import printable
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 _SQLITE_COMPANIONS = ("-wal", "-shm", "-journal")
 
 
-def save(path: Path, text: str, *, overwrite: bool = True) -> Path:
-    data = printable(text).encode()
+def save(path: Path, content: str | bytes, *, overwrite: bool = True) -> Path:
+    data = content if isinstance(content, bytes) else printable(content).encode()
     try:
         if not overwrite and os.path.lexists(path):
             raise _error(errno.EEXIST)
@@ -63,3 +64,8 @@ def _is_database(file: Path) -> bool:
 
 def _error(code: int) -> OSError:
     return OSError(code, os.strerror(code))
+
+
+def saved(form: Form, path: Path) -> str:
+    """A CSV file can be either of two things."""
+    return {"csv": "Saved the requests: ", "table": "Saved the table: "}.get(form, "Saved ") + str(path)

@@ -40,7 +40,7 @@ ORIGINS = {
 
 
 def request_name(record: RequestRecord) -> str:
-    return {"summary": "fold", "verify": "judge", "search": "web"}.get(
+    return {"summary": "fold", "verify": "judge", "search": "web", "table": "row"}.get(
         record.purpose, f"{record.turn}.{record.step}"
     )
 

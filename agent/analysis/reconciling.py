@@ -12,7 +12,7 @@ def differences(log: Log, recording: Recording) -> list[str]:
     """What the header counts as it happened, and a replay does not."""
     records = [record for _, record in log.requests]
     answers = [record for record in records if record.purpose == "answer"]
-    paid_turns = {record.turn for record in answers if record.cost}
+    paid_turns = {each.turn for each in records if each.cost and each.purpose in ("answer", "table")}
     whole = recording.whole
     causes = {
         "the requests that were sent with caching off": any(each.cache == "off" for each in answers),
@@ -26,6 +26,7 @@ def differences(log: Log, recording: Recording) -> list[str]:
         ),
         "what verifying claims cost": any(each.purpose == "verify" for each in records),
         "what the provider's searches cost": any(each.purpose == "search" for each in records),
+        "what tables cost": any(each.purpose == "table" for each in records),
         "only the turns that were paid for in this conversation": len(paid_turns) < len(whole.turns),
         "the requests that brought no bill, at their worst": any(each.is_worst_case for each in records),
         "what you dropped": any(turn.dropped for turn in whole.turns),

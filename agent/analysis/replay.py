@@ -95,7 +95,8 @@ class _Player:
 
     def play(self, turn: Turn) -> list[Plan]:
         recording, plans = self._recording, []
-        steps = list(turn.steps[: bool(turn.attached)])  # attaching takes no request
+        # Attaching takes no request, and no policy bears on a table's.
+        steps = list(turn.steps if turn.table else turn.steps[: bool(turn.attached)])
         for step in turn.steps[len(steps) :]:
             asked = recording.asked[step.position]
             said = tuple(each for each in turn.interjections if each[0] < step.position)

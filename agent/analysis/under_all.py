@@ -80,7 +80,7 @@ class UnderAll:
                 last = self._said[(start := self._turn_starts[-1]) :]
                 self._keep(start)
                 self._said += [each for each in last if not (isinstance(each, Result) and each.id in repeat)]
-            case RequestRecord(purpose="verify" | "search"):
+            case RequestRecord(purpose="verify" | "search" | "table"):
                 self._apart = total([self._apart, entry.cost])
             case RequestRecord(purpose="answer"):
                 self._charges.append(self._charge(entry))

@@ -22,8 +22,12 @@ _NOWHERE = Result("", ToolCall("", "", ""), "", tokens=0)
 class CheckedValue(NamedTuple):
     mark: Mark
     reason: str  # a sentence
-    span: Span | None = None  # of the quotation, if the document has it
+    span: Span | None = None  # of the sentences or rows around the quotation, if the document has it
     page: int | None = None
+
+
+def is_yes_or_no(value: str) -> bool:
+    return value.casefold().strip(" .") in ("yes", "no", "unclear")
 
 
 def check_value(text: str, value: str, quotation: str) -> CheckedValue:
@@ -32,12 +36,16 @@ def check_value(text: str, value: str, quotation: str) -> CheckedValue:
         return CheckedValue("unconfirmed", "No quotation was given for it.")
     if (span := next(quotation_in(quotation, text, Span(0, len(text))), None)) is None:
         return CheckedValue("wrong", explained(Reason("no_quotation", quotation)))
-    found = _against(value, text, unit_around(text, span))
+    page, span = Pages(page_starts(text), len(text)).at(span.start), unit_around(text, span)
+    if is_yes_or_no(value):
+        return CheckedValue(
+            "unconfirmed", "The quotation is real. Words cannot confirm a yes or a no.", span, page
+        )
+    found = _against(value, text, span)
     # A value may add a figure from elsewhere in the document to the one that the quotation bears out.
     lacked = [each for each in found.reasons if each.kind == "no_figure" and found.figures]
     elsewhere = [each for each in lacked if _against(each.said, text, Span(0, len(text))).figures]
     conflicts = [each for each in found.reasons if each.is_conflict and each.kind != "absent"]
-    page = Pages(page_starts(text), len(text)).at(span.start)
     if wrong := [each for each in conflicts if each not in elsewhere]:
         return CheckedValue("wrong", explained(wrong[0]), span, page)
     mark: Mark = "confirmed" if found.status == "matched" else "unconfirmed"

@@ -9,9 +9,12 @@ from itertools import count
 from agent.accounting.limits import Limits
 from agent.embedding.embedder import Embedder
 from agent.evidence.step_excerpts import excerpts
+from agent.evidence.tables import table_entries
+from agent.history.checks import TurnEnd
 from agent.history.entries import Entry, Rendition, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import AssistantMessage, ToolCall
+from agent.history.tables import Table
 
 
 def unanswered_calls(log: Log) -> dict[str, ToolCall]:
@@ -37,6 +40,8 @@ def closing_entries(
     from agent.evidence.receipt import receipt
 
     turn = log.turns[-1]
+    if turn.table and not turn.steps:
+        return _table_end(log, turn.table, limits)
     entries: list[Entry] = [*_interrupted(log)]
     if partial.strip():
         entries.append(Reply(AssistantMessage(partial), "partial"))
@@ -50,6 +55,16 @@ def closing_entries(
                 entries.append(Rendition(outcome.result.id, "receipt", text))
             on_result()
     return [*entries, findings.end]
+
+
+def _table_end(log: Log, table: Table, limits: Limits) -> list[Entry]:
+    """Its cells are checked already."""
+    result_id = next(
+        f"r{number}" for number in count(len(log.result_ids) + 1) if f"r{number}" not in log.result_ids
+    )
+    receipt = f"[Receipt for {result_id}: the quotation behind each cell of the table; recall has them]"
+    entries = table_entries(table, result_id, limits.excerpts_per_step)
+    return [*entries, Rendition(result_id, "receipt", receipt), TurnEnd()]
 
 
 def _interrupted(log: Log) -> Iterator[Result]:

@@ -21,6 +21,7 @@ from agent.history.records import Record
 from agent.history.request import Composition, Usage
 from agent.history.runs import Cap, Delegation, Research, Reservation
 from agent.history.sources import Source
+from agent.history.tables import RowChange, Table
 from agent.settings import Access, CacheLifetime, Choices, Effort
 
 
@@ -276,7 +277,7 @@ class Sent:
         return self.tokens + 2_000 * self.images
 
 
-Purpose = Literal["answer", "summary", "verify", "search"]
+Purpose = Literal["answer", "summary", "verify", "search", "table"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -330,4 +331,6 @@ Entry = (
     | Reservation
     | Research
     | Delegation
+    | Table
+    | RowChange
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from agent.history.entries import Entry, RequestRecord, Steer
 from agent.history.log import Log
 from agent.history.runs import Reservation
+from agent.history.tables import RowChange
 
 
 def forked(log: Log, turn: int) -> tuple[list[Entry], dict[str, list[Entry]]]:
@@ -17,10 +18,14 @@ def forked(log: Log, turn: int) -> tuple[list[Entry], dict[str, list[Entry]]]:
 
 
 def _later_changes(log: Log, start: Log) -> Iterator[Entry]:
-    """What the user did to those turns after them: pins, drops, verdicts, and edits of their summary."""
+    """What the user did to those turns after them: pins, drops, verdicts, and edits of cells and summary."""
     for then, now in zip(start.turns, log.turns, strict=False):
         if now.verification and now.verification != then.verification:
             yield now.verification
+        if then.table and now.table:
+            for index, (old, new) in enumerate(zip(then.table.rows, now.table.rows, strict=True)):
+                for cell in set(new.cells) - set(old.cells):
+                    yield RowChange(now.number, index, new, cell.column)
         if then.steering != now.steering:
             yield Steer(now.number, None, now.steering)
         for before, after in zip(then.outcomes, now.outcomes, strict=True):

@@ -26,6 +26,7 @@ from agent.history.entries import (
 from agent.history.messages import AssistantMessage
 from agent.history.runs import Cap, Delegation, Research
 from agent.history.sources import Source
+from agent.history.tables import RowChange, Table
 from agent.history.turns import Outcome, Step, Turn
 from agent.settings import Access, Choices
 
@@ -91,6 +92,10 @@ class Log:
     @property
     def last_answer_request(self) -> RequestRecord | None:
         return next((record for _, record in reversed(self.requests) if record.purpose == "answer"), None)
+
+    @property
+    def last_table(self) -> Turn | None:
+        return next((turn for turn in reversed(self.turns) if turn.table), None)
 
     def requests_of(self, turn: Turn) -> list[RequestRecord]:
         """Those that were made while it was the latest turn, and its workers'."""
@@ -163,6 +168,10 @@ class Log:
                 self._change_turn(-1, cap=entry)
             case Research():
                 self._change_turn(-1, research=entry)
+            case Table():
+                self._change_turn(-1, table=entry)
+            case RowChange() if table := self.turns[entry.turn - 1].table:
+                self._change_turn(entry.turn - 1, table=table.with_row(entry.index, entry.row))
             case Delegation():
                 self._change_step(tasks=entry.tasks)
             case Summary():

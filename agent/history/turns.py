@@ -21,6 +21,7 @@ from agent.history.entries import (
 from agent.history.messages import Message, ToolOutput
 from agent.history.packing import held_text
 from agent.history.runs import Cap, Research, Task
+from agent.history.tables import Table
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ class Turn:
     interjections: tuple[tuple[int, Interjection], ...] = ()  # each with its position
     verification: Verification | None = None
     research: Research | None = None
+    table: Table | None = None
     cap: Cap | None = None
     _shaped: dict[Shape, tuple[Item, ...]] = field(
         default_factory=dict, init=False, compare=False, repr=False

@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-_MOST_AT_ONCE = 16
+MOST_AT_ONCE = 16
 
 
 class Pace:
     def __init__(self) -> None:
-        self._allowed = float(_MOST_AT_ONCE)
+        self._allowed = float(MOST_AT_ONCE)
         self._running = self._pauses = 0
         self._changed = asyncio.Event()
 
@@ -21,7 +21,7 @@ class Pace:
         self._running += 1
         try:
             yield
-            self._allowed = min(self._allowed + 1 / self._allowed, _MOST_AT_ONCE)
+            self._allowed = min(self._allowed + 1 / self._allowed, MOST_AT_ONCE)
         finally:
             self._running -= 1
             self._changed.set()

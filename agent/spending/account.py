@@ -19,6 +19,7 @@ from agent.text.money import dollars
 
 # A request's tokens are only estimated. On recorded bills, nine in ten are within a quarter of the estimate.
 _ESTIMATE_MARGIN = 1.5
+CAP_OPTIONS: dict[Unit, str] = {"dollars": "--max-cost", "tokens": "--token-cap"}
 
 
 class OutOfMoney(SatchelError):
@@ -114,11 +115,10 @@ class Account:
 
     def refusal(self, needed: float) -> OutOfMoney:
         unit = self.cap.unit
-        option = "--max-cost" if unit == "dollars" else "--token-cap"
         return OutOfMoney(
             f"That can take up to {shown(needed, unit)}, and {shown(max(self.left, 0), unit)} is left of "
             f"the cap of {shown(self.cap.amount, unit)}. Nothing was sent.",
-            f"Raise {option}, or start a new conversation.",
+            f"Raise {CAP_OPTIONS[unit]}, or start a new conversation.",
         )
 
 

@@ -11,7 +11,7 @@ from agent.history.request import Usage
 from agent.history.runs import MOST_TASKS, Cap
 from agent.planning.plan import Plan
 from agent.providers.effort import thinking_room
-from agent.spending.account import Account, OutOfMoney, shown
+from agent.spending.account import CAP_OPTIONS, Account, OutOfMoney, shown
 
 DEFAULT_DOLLARS = 1.0
 REPORT, NOTES = 4_000, 1_500  # tokens
@@ -74,7 +74,7 @@ class RunFunds:
             raise OutOfMoney(
                 f"The smallest research run can take {shown(least, unit)}, and the cap is "
                 f"{shown(self.account.left, unit)}. Nothing was sent.",
-                f"Raise {'--max-cost' if unit == 'dollars' else '--token-cap'}, or choose a cheaper model.",
+                f"Raise {CAP_OPTIONS[unit]}, or choose a cheaper model.",
             )
 
     @property

@@ -5,6 +5,7 @@ from datetime import date
 
 from agent.accounting.limits import MAX_QUESTION_CHARACTERS
 from agent.errors import SatchelError
+from agent.evidence.tables import corrections
 from agent.history.entries import Entry, Interjection, Notice, Question, Resumption
 from agent.history.turns import Turn
 from agent.sending.role import Role
@@ -31,11 +32,13 @@ async def opening_entries(role: Role, text: str) -> list[Entry]:
         Notice(each.warning, "warning") for each in conversation.toolbox.traits.values() if each.warning
     ]
     notices += [each for each in warnings if role.answers_the_user and each not in log.entries]
-    return [*changes, question, *notices]
+    return [*changes, question, *notices, *corrections(log)]
 
 
 def is_unfinished(turn: Turn) -> bool:
     """Whether it ended before the model had finished its answer."""
+    if turn.table:
+        return bool(turn.table.waiting)
     if not turn.steps or any(at > turn.steps[-1].position for at, _ in turn.interjections):
         return True
     reply = turn.steps[-1].reply

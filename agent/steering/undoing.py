@@ -23,7 +23,7 @@ async def undo(conversation: Conversation, *then: Entry) -> None:
 
 def _again(log: Log, turn: Turn) -> Iterator[Entry]:
     yield turn.question
-    yield from filter(None, (turn.research, turn.cap))
+    yield from filter(None, (turn.research, turn.table, turn.cap))
     steps = {step.position: step for step in turn.steps}
     for item in turn.items()[1:]:
         yield log.entries[item.position]

@@ -1,6 +1,7 @@
 """The documents that one conversation can search: its folders and the library, followed as they change."""
 
 import asyncio
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -62,14 +63,18 @@ class Corpus:
             await self._opened[2].stop_learning()
             await self._opened[0].close()
 
-    async def refresh(self, progress: Callable[[int, int], None] = lambda done, due: None) -> Refreshed:
+    async def refresh(
+        self, progress: Callable[[int, int], None] = lambda done, due: None, *, is_for_search: bool = True
+    ) -> Refreshed:
         """`progress` gets how many of the changed files are done."""
         async with self._refreshing:
-            _, indexing, _ = await self._open()
+            _, indexing, searching = await self._open()
             listed, read_before = await self._list(), indexing.read
             records = await self.library.records() if self.library else Records()
             if (listed, records) != (self._listed, self._records) or self._waiting:
                 await self._catch_up(listed, records, progress)
+                if is_for_search and self.folders and not self.library:
+                    searching.learn(self.entries)
             searchable, indexed = (
                 sum(each.is_searchable for each in self.entries.values()),
                 indexing.read - read_before,
@@ -175,7 +180,7 @@ class Corpus:
 
     async def _list(self) -> dict[str, list[Item]]:
         listed = {folder: await asyncio.to_thread(_items, folder) for folder in self.folders}
-        for folder in self.folders[1:]:
+        for folder in filter(os.path.isdir, self.folders[1:]):
             listed[folder] = [replace(each, name=f"{name_of(folder)}/{each.name}") for each in listed[folder]]
         if library := self.library:
             excluded = await library.excluded()
@@ -201,8 +206,6 @@ class Corpus:
         if waiting:
             await self._survey()
         self._waiting = 0
-        if self.folders and not self.library:
-            searching.learn(self.entries)
 
     async def _survey(self) -> tuple[list[tuple[str, Item]], dict[str, set[str]]]:
         """Brings the entries up to date. Returns what must be read, and what is gone from each root."""

@@ -11,6 +11,7 @@ from agent.claims.checking import check
 from agent.claims.cited_dois import cautions
 from agent.claims.legend import retrieval
 from agent.claims.marking import Marked, marked
+from agent.evidence.tables import as_markdown
 from agent.history.checks import Reference, TurnEnd
 from agent.history.log import Log
 from agent.history.server_calls import unwrapped
@@ -95,7 +96,11 @@ def alone(log: Log, turn: Turn) -> tuple[Answer, list[Entry]]:
 def byline(log: Log, turns: Sequence[Turn], created: float) -> str:
     """The day of the last question, and the models that answered."""
     numbers = {turn.number for turn in turns}
-    records = [record for _, record in log.requests if record.purpose == "answer" and record.turn in numbers]
+    records = [
+        record
+        for _, record in log.requests
+        if record.purpose in ("answer", "table") and record.turn in numbers
+    ]
     day = (turns and turns[-1].question.date) or f"{datetime.fromtimestamp(created):%Y-%m-%d}"
     return " · ".join(
         filter(None, [day, *(dict.fromkeys(each.model for each in records) or [log.choices.model])])
@@ -124,6 +129,11 @@ def sources_of(log: Log, report: Report) -> list[Source]:
 
 def _checks(log: Log, turn: Turn) -> TurnEnd:
     """A turn that was stored without claims is checked now, against the results that it drew on."""
+    if turn.table:
+        rows = enumerate(turn.table.rows, 1)
+        return TurnEnd(
+            references=tuple(Reference(str(n), each.source.url, "read", "", each.source) for n, each in rows)
+        )
     stored = turn.end or TurnEnd()
     if stored.claims or not stored.references or any(each.source for each in stored.references):
         return stored
@@ -138,6 +148,13 @@ def _answer(log: Log, turn: Turn, end: TurnEnd, bibliography: Bibliography) -> A
         bibliography.add(each, _source(log, each), retrieval(log, turn, each), cautions(log, each))
         for each in end.references
     ]
+    if turn.table:
+        for entry, row in zip(entries, turn.table.rows, strict=True):
+            is_partial = any(cell.is_partial for cell in row.cells)
+            entry.retrieval = (
+                f"the model saw {'part' if is_partial else 'all'} of it" if row.cells else "not read"
+            )
+        return Answer(turn, end, as_markdown(turn.table), (), entries, [])
     text, markers = annotated(turn.answer, end)
     renumbered = (
         _renumbered(marker, [(end.references[at], entries[at]) for at in end.claims[marker.claim].references])

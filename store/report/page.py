@@ -7,7 +7,10 @@ from pathlib import Path
 from agent.claims.annotation import Marker, passage_text, split_at_missing
 from agent.claims.legend import CAVEAT, SYMBOLS
 from agent.claims.marking import Marked, tally
+from agent.evidence.tables import CELL_MARKS, CELL_SYMBOLS, value_of
+from agent.evidence.tables import tally as tally_cells
 from agent.history.log import Log
+from agent.history.tables import Cell, Row, Table
 from store.report.bibliography import Entry, appeared_in, credit, doi_address
 from store.report.circumstances import WORKINGS, Remark, ending, from_user, workings
 from store.report.contents import STRAYS, Answer, Report
@@ -46,6 +49,12 @@ def page(log: Log, report: Report) -> str:
         *_bibliography(report.bibliography),
         *_doubts(report.answers),
         *_claims(log, report.answers),
+        *(
+            aside
+            for answer in report.answers
+            if answer.turn.table
+            for aside in _cells(answer, answer.turn.table)
+        ),
     ]
     style = Path(__file__).with_name("page.css").read_text("utf-8")
     return _PAGE.format(
@@ -71,7 +80,10 @@ def _answer(answer: Answer, report: Report) -> str:
         parts.append(f'<p class="question">{escape(question)}</p>')
     parts += (_remark(remark, "question") for remark in from_user(answer.turn))
     citations = [_citation(answer, marker) for marker in answer.markers]
-    parts.append(prose(answer.text, citations, 2 if is_alone else 3) or '<p class="note">No answer.</p>')
+    if table := answer.turn.table:
+        parts += _table(answer, table)
+    else:
+        parts.append(prose(answer.text, citations, 2 if is_alone else 3) or '<p class="note">No answer.</p>')
     if note := ending(answer.turn):
         parts.append(f'<p class="note">{note}</p>')
     if answer.left_open:
@@ -80,6 +92,49 @@ def _answer(answer: Answer, report: Report) -> str:
     if remarks := [_remark(remark, "note") for remark in workings(answer.turn)]:
         parts += [f"<h2>{WORKINGS}</h2>" if is_alone else f"<h3>{WORKINGS}</h3>", *remarks]
     return '<article dir="auto">\n{}\n</article>'.format("\n".join(parts))
+
+
+def _table(answer: Answer, table: Table) -> Iterator[str]:
+    yield f'<p class="key">{escape(tally_cells(table))}<br>Choose a mark to read the quotation. {CAVEAT}</p>'
+    yield f"<table>\n<tr>{''.join(f'<th>{escape(each)}</th>' for each in ('Document', *table.columns))}</tr>"
+    for row, entry, cells in _anchored(answer, table):
+        failure = f'<small class="wrong">{escape(row.failure)}</small>' if row.failure else ""
+        yield f"<tr><td>{escape(f'{row.source.url} [{entry.number}]')}{failure}</td>"
+        yield from (f"<td>{_cell(cell, anchor) if cell else ''}</td>" for anchor, cell in cells.items())
+        yield "</tr>"
+    yield "</table>"
+
+
+def _anchored(answer: Answer, table: Table) -> Iterator[tuple[Row, Entry, dict[str, Cell | None]]]:
+    for y, (row, entry) in enumerate(zip(table.rows, answer.entries, strict=True)):
+        cells = enumerate(map(row.cell, table.columns))
+        yield row, entry, {f"cell-{answer.turn.number}-{y}-{x}": cell for x, cell in cells}
+
+
+def _cell(cell: Cell, anchor: str) -> str:
+    if cell.mark == "not_reported":
+        return f'<span class="unconfirmed">{value_of(cell)}</span>'
+    label = f"{CELL_SYMBOLS[cell.mark]}{f' p. {cell.page}' if cell.page else ''}"
+    return f'{escape(cell.value)} <a class="cite {cell.mark}" href="#{anchor}">{label}</a>'
+
+
+def _cells(answer: Answer, table: Table) -> Iterator[str]:
+    yield '<section class="claims">\n<h2>Cells and their quotations</h2>'
+    for _, entry, cells in _anchored(answer, table):
+        for anchor, cell in cells.items():
+            if cell and cell.mark != "not_reported":
+                where = f"<small>Page {cell.page}</small>" if cell.page else ""
+                yield (
+                    f'<aside id="{anchor}" tabindex="-1">\n'
+                    f'<nav><span>{escape(cell.column)}</span> <a href="#closed">Close</a></nav>\n'
+                    f'<p class="said" dir="auto">{escape(cell.value)}</p>\n'
+                    f'<p class="note"><b class="{cell.mark}">{CELL_MARKS[cell.mark].capitalize()}.</b> '
+                    f"{escape(cell.reason)}</p>\n"
+                    f"<h3>{'The document says' if cell.passage else 'The model quoted'}</h3>\n"
+                    f'<blockquote dir="auto">{escape(cell.passage or cell.quote)}{where}</blockquote>\n'
+                    f'<p class="source">{_entry(entry)}</p>\n</aside>'
+                )
+    yield "</section>"
 
 
 def _remark(remark: Remark, style: str) -> str:

@@ -26,12 +26,12 @@ from agent.providers.base import TextDelta
 from store.codec import encode
 from store.database import MIGRATIONS, Database
 from tests.fakes import server as fake
-from tests.reliability import killed_run
+from tests.reliability import killed_run, killed_table
 from tests.scripted import SUMMARY, Pages, check_log, researcher, researching
 from tests.support import COMPAT, GPT, ask, prose
 
 # Seconds into a phase.
-LONGEST_DELAYS = {"streaming": 1.6, "tools": 0.04, "fold": 0.04, "migration": 0.006, "run": 0.7}
+LONGEST_DELAYS = {"streaming": 1.6, "tools": 0.04, "fold": 0.04, "migration": 0.006, "run": 0.7, "table": 0.4}
 _OPTIONS = {"policy": "summary", "budget": 500}
 
 
@@ -68,6 +68,10 @@ async def _victim(report, aim, model):
         os.environ.update(server.env())
         if aim == "run":
             await killed_run.research(server, model, report)
+            return
+        if aim == "table":
+            server.script = killed_table.slow_reader
+            await killed_table.fill(server, model, report)
             return
         async with researching(server, model=model, **_OPTIONS) as chat:
             for number in count():
@@ -131,9 +135,10 @@ async def _check(reports, died, model):
     deltas = [(when, value) for when, kind, value in reports[latest_phase:] if kind == "delta"]
     with fake.FakeServer() as server:
         os.environ.update(server.env())
-        if any(report[1:] == ["phase", "run"] for report in reports):
-            await killed_run.check(server, model, reports)
-            return 0
+        for phase, killed in (("run", killed_run), ("table", killed_table)):
+            if any(report[1:] == ["phase", phase] for report in reports):
+                await killed.check(server, model, reports)
+                return 0
         async with researching(server, model=model, resume="" if stored else None, **_OPTIONS) as chat:
             assert await chat.journal._database.rows("PRAGMA integrity_check") == [("ok",)]
             assert list(map(_digest, chat.log.entries[: len(stored)])) == stored

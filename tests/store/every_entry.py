@@ -1,7 +1,7 @@
 """A conversation that holds every kind of entry."""
 
 from agent.history import entries as e
-from agent.history import runs
+from agent.history import runs, tables
 from agent.history.checks import Citation, Reference, TurnEnd, Verification
 from agent.history.messages import AssistantMessage, Native, ToolCall, ToolSchema
 from agent.history.records import Record
@@ -22,6 +22,7 @@ REFERENCES = (
     Reference("", "https://b.example", "never_retrieved"),
 )
 ESTIMATE = Composition(1, 2, 3, 4)
+ROW = tables.Row(Source("a.pdf"))
 ENTRIES = [
     e.Setup("Be brief.", (ToolSchema("fetch_page", "Reads.", {"type": "object", "required": ["url"]}),)),
     e.Choices(MODEL, "stub"),
@@ -43,6 +44,8 @@ ENTRIES = [
     e.Notice("Retrying.", "warning"),
     e.Question("A withdrawn question"),
     runs.Research(MODEL),
+    tables.Table(MODEL, ("Rain",), tables.Scope(("/papers",)), (ROW,)),
+    tables.RowChange(2, 0, ROW.with_cells(tables.Cell("Rain", "89%", "corrected")), "Rain"),
     runs.Cap(0.5),
     runs.Reservation(0.1),
     Access(search="off"),

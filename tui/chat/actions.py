@@ -13,6 +13,7 @@ from tui.chat import (
     mcp_actions,
     model_actions,
     research_actions,
+    table_actions,
     verify_action,
 )
 from tui.chat.controller import Action, Controller
@@ -80,6 +81,7 @@ ACTIONS: dict[str, Action] = {
     "verify": verify_action.verify,
     "mend": verify_action.mend,
     "research": research_actions.start,
+    "table": table_actions.table,
     "worker": research_actions.watch,
     "write-up": research_actions.write_up,
     **context_actions.ACTIONS,

@@ -7,7 +7,7 @@ from agent.loop import resume_turn
 from agent.sending.role import Role
 from agent.steering.undoing import undo
 from store.conversations import Listing
-from tui.chat import research_actions
+from tui.chat import research_actions, table_actions
 from tui.chat.controller import Controller
 from tui.parsing import whole_number
 from tui.safe_text import printable
@@ -24,7 +24,10 @@ def _turn(chat: Controller, number: str = "") -> Turn:
 
 async def _retry(chat: Controller, _: str) -> None:
     chat.look_at(chat.lead)
-    await _ask_again(chat, _turn(chat).question.text)
+    if table := _turn(chat).table:
+        await table_actions.propose(chat, table.columns, table.scope, replace_last=True, afresh=True)
+    else:
+        await _ask_again(chat, _turn(chat).question.text)
 
 
 async def _ask_again(chat: Controller, text: str) -> None:
@@ -44,6 +47,8 @@ async def _continue(chat: Controller, _: str) -> None:
     turn = _turn(chat)
     if turn.steps and turn.steps[-1].reply.ending == "max_tokens" and turn.answer:
         chat.send("Go on from exactly where you stopped.")  # the whole of it would be cut off again
+    elif turn.table:
+        await table_actions.go_on(chat, turn.number, turn.table)
     elif turn.research:
         research_actions.resume(chat, turn.research.worker_model)
     else:
@@ -55,8 +60,10 @@ async def _edit(chat: Controller, _: str) -> None:
 
     chat.runner.require_idle()
     chat.look_at(chat.lead)
-    dialog = Edit("Edit the last question", _turn(chat).question.text, "Ask again")
-    if text := await chat.view.ask(dialog):
+    turn = _turn(chat)
+    if turn.table:
+        await table_actions.go_on(chat, turn.number, turn.table)
+    elif text := await chat.view.ask(Edit("Edit the last question", turn.question.text, "Ask again")):
         await _ask_again(chat, text)
 
 

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from agent.errors import SatchelError
-from store.forms import NAMES, ending_of, form_of
+from store.forms import NAMES, ending_of
 from tui.chat.controller import Controller
 from tui.parsing import path_from
-from tui.saving import save
+from tui.saving import save, saved
 
 # A file's name may hold spaces, so it is known by its ending.
 _TARGET = re.compile(
@@ -24,14 +24,14 @@ async def export(chat: Controller, argument: str) -> None:
     if not log.turns:
         raise SatchelError("This conversation has no turn yet.", "Ask a question first.")
     target, turns = _read(argument)
-    form = form_of(target) or "md"
+    form = await asyncio.to_thread(exporting.form_for, log, target, turns)
     log = log.snapshot((await chat.workspace.library.records()).describe)  # a turn may be running
     kept = await blobs.all_of(chat.workspace.database, log) if form == "json" else None
     text = await asyncio.to_thread(
         exporting.export, log, journal.title, journal.created, form, turns=turns, blobs=kept
     )
     path = path_from(target) if "." in target else _unused_name(journal.title, ending_of(form))
-    chat.view.say(f"Saved {await asyncio.to_thread(save, path, text, overwrite=False)}")
+    chat.view.say(saved(form, await asyncio.to_thread(save, path, text, overwrite=False)))
 
 
 def _read(argument: str) -> tuple[str, str]:
@@ -42,7 +42,7 @@ def _read(argument: str) -> tuple[str, str]:
         return "md", argument
     raise SatchelError(
         f"{argument!r} is not a kind of export.",
-        "Give md, html, bib, csl, json, csv, or a file that ends so; then the turns, such as 2-4.",
+        "Give md, html, bib, csl, json, csv, table, xlsx, or a file; then the turns, such as 2-4.",
     )
 
 

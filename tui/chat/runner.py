@@ -11,6 +11,7 @@ from agent.events import Event, Folding, FromWorker, Logged, Retrying, Sending, 
 from agent.history.entries import Notice, Reply, Withdrawal
 from agent.history.log import Log
 from agent.history.runs import Delegation
+from agent.history.tables import RowChange, Table
 from tui.chat.view import Voice
 from tui.wording import folding, stalled
 
@@ -86,6 +87,8 @@ class Runner:
                 status.say(folding(event))
             case Logged(entry=Delegation()) | FromWorker(event=Sending()):
                 status.say("Researching", "F7 watches a worker · /write-up · Esc stops")
+            case Logged(entry=Table() | RowChange()):
+                status.say("Filling the table", "/table shows it · Esc stops")
             case Logged(entry=Reply(message=message)) if message.calls:
                 status.say("Running " + ", ".join(dict.fromkeys(call.name for call in message.calls)))
 

@@ -36,35 +36,40 @@ _LOOKUP_SECONDS = 4  # for the catalogues' word on what the last answer cites
 
 async def ask(launch: Launch, questions: Sequence[str], *, as_json: bool, with_table: bool) -> None:
     """Stops at the first turn that fails, after reporting the ones before it."""
-    async with _reported(launch, as_json=as_json, with_table=with_table) as (_, conversation, attached):
+    async with reported(launch, as_json=as_json, with_table=with_table) as (_, conversation, attached):
         for at, question in enumerate(questions):
             _warn_of_mentions(question, launch)
             if with_table and not as_json:
                 out(f"> {one_line(question)}\n")
             turn = take_turn(Role(conversation), question, attached=() if at else attached)
-            await _follow(conversation, turn, is_quiet=as_json, gap="\n" if with_table else "")
+            await follow(conversation, turn, is_quiet=as_json, gap="\n" if with_table else "")
 
 
 async def research(launch: Launch, question: str, *, as_json: bool) -> None:
     """With no question, finishes the run that was interrupted."""
     if not question and (launch.resume is None or launch.attach):
         raise SatchelError("There is no question.", "Give one, or -c alone to finish an interrupted run.")
-    async with _reported(launch, as_json=as_json, is_resumed=not question) as (workspace, lead, attached):
+    async with reported(launch, as_json=as_json, is_resumed=not question) as (workspace, lead, attached):
         log = lead.log
         last = log.turns[-1].research if log.turns and not question else None
         role = Lead(lead, workspace.worker, model=last.worker_model if last else "")
         if question:
             _warn_of_mentions(question, launch)
-            await _follow(lead, role.research(question, attached=attached), is_quiet=True)
+            await follow(lead, role.research(question, attached=attached), is_quiet=True)
         elif not (last and is_written(log.turns[-1])):  # a run that has its report only prints it again
-            await _follow(lead, role.resume(), is_quiet=True)
+            await follow(lead, role.resume(), is_quiet=True)
         if not as_json:  # only now, because a report may be sent back for correction
             out("\n\n".join([log.turns[-1].answer, *left_open(log, log.turns[-1])]))
 
 
 @asynccontextmanager
-async def _reported(
-    launch: Launch, *, as_json: bool, with_table: bool = False, is_resumed: bool = False
+async def reported(
+    launch: Launch,
+    *,
+    as_json: bool,
+    with_table: bool = False,
+    is_resumed: bool = False,
+    is_table: bool = False,
 ) -> AsyncIterator[tuple[Workspace, Conversation, list[Result]]]:
     """Makes a conversation ready, and then reports the turns that the block took, even if one failed."""
     if len(set(launch.attach)) > MOST_FILES:
@@ -75,14 +80,18 @@ async def _reported(
         if not conversation.choices.model:
             raise NO_MODEL
         attached = [await read_attachment(path, str(path)) for path in dict.fromkeys(launch.attach)]
-        await _prepare(workspace, conversation)
+        workspace.models.on_progress = ProgressLine()
+        if not is_table:
+            await _prepare(workspace, conversation)
         log, failure = conversation.log, None
-        first_turn = max(len(log.turns) - is_resumed, 0)
+        first_turn, start = max(len(log.turns) - is_resumed, 0), len(log.entries)
         earlier = {id(record) for _, record in log.all_requests if not is_resumed}
         try:
             yield workspace, conversation, attached
         except SatchelError as error:
             failure = error
+        if log.turns and log.turns[-1].position >= start:  # a table that is gone on with replaces its turn
+            first_turn = min(first_turn, len(log.turns) - 1)
         await _await_judge(conversation, first_turn)
         await conversation.lookups.settle(_LOOKUP_SECONDS)
         for caution in (each for turn in log.turns[first_turn:] for each in cautions_json(log, turn)):
@@ -129,7 +138,7 @@ def _run_requests(log: Log) -> list[tuple[str, RequestRecord]]:
 
 
 async def _prepare(workspace: Workspace, conversation: Conversation) -> None:
-    show = workspace.models.on_progress = ProgressLine()
+    show = workspace.models.on_progress
     await workspace.models.provider(conversation.choices.model)
     if (documents := workspace.documents(conversation)).folders:
         refreshed = await documents.refresh(
@@ -138,7 +147,7 @@ async def _prepare(workspace: Workspace, conversation: Conversation) -> None:
         tell(indexed(refreshed))
 
 
-async def _follow(
+async def follow(
     conversation: Conversation, turn: Coroutine[Any, Any, None], *, is_quiet: bool, gap: str = ""
 ) -> None:
     """A terminal sees text as it comes. A pipe gets the answer alone, with nothing of a failed attempt."""

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from store.forms import NAMES, Form, form_of
+from agent.errors import SatchelError
+from store.forms import NAMES
 from tui.cli.config import launch_from
 from tui.cli.options import JSON_OPTION, RESUME_OPTIONS
 
@@ -17,6 +18,7 @@ from tui.cli.options import JSON_OPTION, RESUME_OPTIONS
     "form",
     type=click.Choice(list(NAMES), case_sensitive=False),
     help="md or html: a report. bib or csl: its sources. json: the whole log. csv: the requests. "
+    "table or xlsx: the latest table. "
     "Default: by the file's ending, or md.",
     metavar="FORM",
 )
@@ -35,22 +37,25 @@ def export(
     as_json: bool,
     **_: Any,
 ) -> None:
-    """Export a report, its sources, the log or the requests; by default, of the latest conversation."""
+    """Export a report, its sources, a table, the log or the requests; by default, the latest one's."""
     import asyncio
 
-    chosen = form_of(form or ("json" if as_json else str(output))) or "md"
-    asyncio.run(_export(conversation or launch_from(context).resume, chosen, output, turns, title))
+    target = form or ("json" if as_json else output.name if output and output.suffix else "md")
+    asyncio.run(_export(conversation or launch_from(context).resume, target, output, turns, title))
 
 
-async def _export(conversation_id: str | None, form: Form, path: Path | None, turns: str, title: str) -> None:
+async def _export(
+    conversation_id: str | None, target: str, path: Path | None, turns: str, title: str
+) -> None:
     from store import blobs, exporting
     from store.database import open_database
     from store.documents.library import Library
     from tui.cli.stored import read_stored
     from tui.output import out, tell
-    from tui.saving import save
+    from tui.saving import save, saved
 
     listing, log = await read_stored(conversation_id)
+    form = exporting.form_for(log, target, turns)
     async with open_database(tell) as database:
         log = log.snapshot((await Library(database).records()).describe)
         kept = await blobs.all_of(database, log) if form == "json" else None
@@ -58,6 +63,8 @@ async def _export(conversation_id: str | None, form: Form, path: Path | None, tu
         log, listing.title, listing.created, form, turns=turns, own_title=title.strip(), blobs=kept
     )
     if path:
-        tell(f"Saved {save(path, text)}")
+        tell(saved(form, save(path, text)))
+    elif isinstance(text, bytes):
+        raise SatchelError("A workbook needs a file.", "Name one with -o.")
     else:
         out(text.removesuffix("\n"))

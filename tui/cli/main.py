@@ -17,6 +17,7 @@ from tui.cli.export import export
 from tui.cli.library import library
 from tui.cli.options import ATTACH_OPTION, JSON_OPTION, MODEL_OPTIONS, RESUME_OPTIONS, TURN_OPTIONS
 from tui.cli.research import research
+from tui.cli.table import table
 from tui.cli.textfile import read_text
 from tui.output import give_up_unwritten, prepare_streams
 from tui.safe_text import printable
@@ -117,6 +118,7 @@ def summary(context: click.Context, /, conversation: str | None, as_json: bool, 
 
 
 satchel.add_command(research)
+satchel.add_command(table)
 satchel.add_command(library)
 satchel.add_command(export)
 

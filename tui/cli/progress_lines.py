@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from agent.accounting.ruler import Ruler
 from agent.claims.marking import Marked, marked, marked_in, tally
 from agent.events import Event, Folding, FromWorker, Logged, Retrying, Sending, Stalled
+from agent.evidence.tables import CELL_SYMBOLS
 from agent.history.checks import TurnEnd
 from agent.history.entries import Notice, Reply, Result
 from agent.history.runs import Cap, Delegation
+from agent.history.tables import RowChange, Table
 from agent.history.turns import Turn
 from agent.spending.account import shown
 from tui.figures import about
@@ -27,10 +29,17 @@ def progress_lines(event: Event, ruler: Ruler) -> list[str]:
             return []
         case FromWorker(name=name):
             return [f"{name}: {line}" for line in progress_lines(event.event, ruler)]
+        case Logged(entry=Table(rows=rows)):
+            return [
+                f"{one_line(row.source.url)}: {one_line(row.failure, 300)}" for row in rows if row.failure
+            ]
         case Logged(entry=Cap(amount=amount, unit=unit)):
             return [f"This run takes at most {shown(amount, unit)}."]
         case Logged(entry=Delegation(tasks=tasks)):
             return [f"Task {task.worker}: {one_line(task.text, 300)}" for task in tasks]
+        case Logged(entry=RowChange(index=index, row=row)):
+            marks = " ".join(CELL_SYMBOLS[cell.mark] for cell in row.cells)
+            return [f"Row {index + 1}, {one_line(row.source.url)}: {one_line(row.failure, 300) or marks}"]
         case Folding():
             return [folding(event)]
         case Logged(entry=Result() as result):

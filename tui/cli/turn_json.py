@@ -1,4 +1,4 @@
-"""What `ask`, `run` and `research` print with --json."""
+"""What `ask`, `run`, `research` and `table` print with --json."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -10,6 +10,7 @@ from agent.history.entries import RequestRecord
 from agent.history.log import Log
 from agent.history.messages import Json
 from agent.history.request import Composition
+from agent.history.tables import Cell, Table
 from agent.history.turns import Turn
 from agent.research.status import left_open, worker_status
 from tui.cli.claims_json import claims_json
@@ -63,6 +64,32 @@ def _turn_json(log: Log, turn: Turn) -> Json:
         "claims": claims_json(turn.end, log.result, turn.verification),
         "cautions": cautions_json(log, turn),
         "research": _research_json(log, turn),
+        "table": turn.table and _table_json(turn.table),
+    }
+
+
+def _table_json(table: Table) -> Json:
+    rows = [
+        {
+            "source": row.source.url,
+            "cells": [_cell_json(row.cell(column)) for column in table.columns],
+            "error": row.failure or None,
+        }
+        for row in table.rows
+    ]
+    return {"columns": table.columns, "rows": rows}
+
+
+def _cell_json(cell: Cell | None) -> Json:
+    """One that is not filled has no mark."""
+    known = cell or Cell("", "", "not_reported")
+    return {
+        "value": known.value,
+        "quote": known.quote,
+        "page": known.page or None,
+        "mark": cell and cell.mark,
+        "reason": known.reason,
+        "partial": known.is_partial,
     }
 
 

@@ -17,6 +17,7 @@ from agent.folding import prompt as folding
 from agent.history.entries import Result, Setup, Steering
 from agent.history.manifests import Trace, traces
 from agent.sending import provider_search
+from agent.tables import prompt as tables
 from agent.verifying import prompt as verifying
 from tui.safe_text import one_line, printable
 from tui.screens.panel import Panel
@@ -33,6 +34,7 @@ _SIDE_REQUESTS = {
     "summary": ("A request to the summariser", Setup(folding.INSTRUCTIONS)),
     "verify": ("A request to the judge of claims", Setup(verifying.INSTRUCTIONS)),
     "search": ("A web search by the provider", Setup(provider_search.INSTRUCTIONS)),
+    "table": ("A request for a table's row", Setup(tables.INSTRUCTIONS, (tables.FILL_ROW,))),
 }
 
 

@@ -10,6 +10,7 @@ from textual.cache import LRUCache
 from agent.accounting.ruler import Ruler
 from agent.claims.annotation import annotated
 from agent.claims.marking import marked_in
+from agent.evidence.tables import as_markdown
 from agent.history.checks import TurnEnd
 from agent.history.entries import (
     Entry,
@@ -38,6 +39,7 @@ from tui.transcript.splitter import Chunk, Splitter
 
 Forms = Callable[[int], Mark | None]
 
+_TABLE_ROWS = 8  # its own screen has them all
 _NOTICES = {"info": ("muted", "· "), "warning": ("warning", "! "), "error": ("bad", "✗ ")}
 _ENDINGS = {
     "partial": "Partial answer: it was interrupted.",
@@ -90,13 +92,14 @@ class Layout:
                     blocks.append(Remark(entry.text, *_NOTICES[entry.level]))
                 case Question() if turn:
                     blocks += self._question(turn)
+                    blocks += _chunks(as_markdown(turn.table, _TABLE_ROWS)) if turn.table else []
                 case Interjection(text, "user"):
                     blocks += Gap(), InterjectionBlock(text.rstrip())
                 case Interjection(text):
                     blocks += Gap(), Remark(f"Satchel told the model: {text}", "muted emphasis", "· ")
                 case Resumption():
                     blocks += Gap(), Remark("Continued.", *_NOTICES["info"])
-                case Reply() if turn:
+                case Reply() if turn and not turn.table:
                     follows_call = bool(blocks) and isinstance(blocks[-1], CallBlock)
                     blocks += self._reply(turn, position, follows_call)
                 case TurnEnd() if turn and entry is turn.end:  # not the end of an attempt that was resumed
@@ -133,7 +136,15 @@ class Layout:
         judged = [each for _, each in later if (each.purpose, each.turn) == ("verify", turn.number)]
         if cost := cost_of([*records, *delegated, *judged]):
             closing.append(Remark(f"{cost}, workers included" if delegated else cost))
-        if turn is self.turns[-1] and is_unfinished(turn):
+        if turn.table:
+            more = (
+                f" {self._key('continue')} fills the rest."
+                if turn is self.turns[-1] and turn.table.waiting
+                else ""
+            )
+            name = "/table" if turn is self._log.last_table else f"/table {turn.number}"
+            closing.append(Remark(f"{name} opens it, with each cell's quotation.{more}", "code", "→ "))
+        elif turn is self.turns[-1] and is_unfinished(turn):
             closing.append(Remark(f"Unfinished. {self._key('continue')} goes on.", "code", "→ "))
         elif turn is self.turns[-1] and (offer := self._offer(turn)):
             closing.append(Remark(offer, "muted", "→ "))

@@ -92,7 +92,7 @@ async def test_nothing_outside_the_folder_can_be_read(index, tmp_path):
         ["link.md", "up"], "It links outside the folder."
     )
     for name in ("link.md", "../secret.md", "up/secret.md", str(secret)):
-        with pytest.raises(ToolError, match="no document|links outside"):
+        with pytest.raises(ToolError, match=r"no document|links outside"):
             await search(index, file=name)
 
 
