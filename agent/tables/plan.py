@@ -25,6 +25,7 @@ from agent.text.tokens import count
 MOST_ROWS = 10_000
 _CELL = 90  # tokens that a value and its quotation usually take
 _EXCERPTS, _EXCERPTS_AGAIN = 4_500, 1_500  # tokens for each column
+_SHORT = 2_500  # tokens: a document that is sent whole a second time
 _LEAST_THINKING = 4_000  # tokens, since a model may think without being known to
 
 
@@ -67,7 +68,7 @@ class Sizing:
         ceiling = models.limits(self.model).ceiling / max(models.scale(self.model), 1)
         fits = int((ceiling - self.estimate(row, columns, 0)) / weight)
         if is_again:
-            return min(tokens, fits, _EXCERPTS_AGAIN * (len(columns) + 1))
+            return min(tokens, fits, max(_SHORT, min(tokens // 3, _EXCERPTS_AGAIN * len(columns))))
         return tokens if tokens <= fits else min(fits, _EXCERPTS * len(columns))
 
 

@@ -52,7 +52,7 @@ def main():
     with gzip.open(DATA / "qa" / "trials-dev.jsonl.gz") as lines:
         texts = [json.loads(line)["text"] for line in lines]
     print(
-        "| Papers | Requests | Input tokens | For each token of the papers | Seconds | Of one by one | Peak MB |"
+        "| Papers | Requests | Input tokens | Over the papers' tokens | Seconds | Of one by one | Peak MB |"
     )
     print("|--:|--:|--:|--:|--:|--:|--:|")
     for number in (20, 200):
