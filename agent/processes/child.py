@@ -1,6 +1,7 @@
 """A process that runs functions one at a time. Unlike a thread, it can be stopped and can crash alone."""
 
 import faulthandler
+import gc
 import math
 import os
 import pickle
@@ -85,6 +86,7 @@ class Child:
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl+C stops is for the parent to decide
     _limit_memory()
+    gc.set_threshold(50_000)  # reading makes many small objects, and few of them are in cycles
     if sys.platform != "win32":
         os.nice(5)  # typing comes first
     replies = os.fdopen(os.dup(1), "wb")

@@ -29,9 +29,9 @@ def markdown(
         parts += [f"(a comment on this page: {comment})" for comment in page.comments]
         if page.has_hidden_text:
             parts.append("(invisible text is left out)")
-        texts.append(f"[Page {number}]\n" + ("\n\n".join(parts) or "(no text on this page)"))
-    text = _UNREADABLE.sub("(unreadable)", mended("\n\n".join(texts)))
-    return with_notes(text, [*notes, *_notes(causes)])
+        text = _UNREADABLE.sub("(unreadable)", "\n\n".join(parts)) or "(no text on this page)"
+        texts.append(f"[Page {number}]\n{text}")
+    return with_notes(mended("\n\n".join(texts)), [*notes, *_notes(causes)])
 
 
 def is_scan(page: Page) -> bool:
