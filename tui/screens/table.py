@@ -10,7 +10,6 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import DataTable, Input, Static
 
-from agent.accounting.ledger import Ledger
 from agent.conversation import Conversation
 from agent.errors import SatchelError, ToolError
 from agent.events import Event, Logged
@@ -161,9 +160,7 @@ class TableScreen(Panel[str]):
         return (self._shown[row], ("", *self._table.columns)[column]) if row < len(self._shown) else None
 
     def _describe(self) -> None:
-        table, log = self._table, self._conversation.log
-        records = [] if self._starting else log.requests_of(log.turns[self._turn - 1])
-        self.frame.border_title = Content(joined(["Table", Ledger.of(records).shown() if records else ""]))
+        table = self._table
         if self._is_filling:
             advice = "Filling. f stops; Esc shows the sidebar."
         else:

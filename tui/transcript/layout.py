@@ -134,6 +134,10 @@ class Layout:
         closing = [*self._checks(turn, position)]
         later = takewhile(lambda each: each[0] > turn.position, reversed(self._log.requests))
         judged = [each for _, each in later if (each.purpose, each.turn) == ("verify", turn.number)]
+        if turn.table:  # its first rows may have been bought by a turn that this one replaced
+            records = [
+                each for _, each in self._log.requests if (each.purpose, each.turn) == ("table", turn.number)
+            ]
         if cost := cost_of([*records, *delegated, *judged]):
             closing.append(Remark(f"{cost}, workers included" if delegated else cost))
         if turn.table:
@@ -143,7 +147,7 @@ class Layout:
                 else ""
             )
             name = "/table" if turn is self._log.last_table else f"/table {turn.number}"
-            closing.append(Remark(f"{name} opens it, with each cell's quotation.{more}", "code", "→ "))
+            closing.append(Remark(f"{name} opens every row, with each cell's quotation.{more}", "code", "→ "))
         elif turn is self.turns[-1] and is_unfinished(turn):
             closing.append(Remark(f"Unfinished. {self._key('continue')} goes on.", "code", "→ "))
         elif turn is self.turns[-1] and (offer := self._offer(turn)):

@@ -28,4 +28,4 @@ async def test_a_table_is_priced_tried_on_three_rows_filled_read_and_corrected(s
         assert "p2.txt" not in app.text
         await app.press("x", "enter")
         await app.told(".xlsx")
-        await app.see("/table opens it")
+        await app.see("5 requests", "/table opens every row")
