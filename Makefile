@@ -56,7 +56,7 @@ $(PEERS)/.made: .venv/.made
 	@node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' || { echo "pi needs Node.js 22 or later."; exit 1; }
 	$(BIN)/python -m venv $(PEERS)/py
 	$(PEERS)/py/bin/python -m pip install --quiet --disable-pip-version-check llm==0.36
-	npm install --silent --no-audit --no-fund --ignore-scripts --omit=optional --prefix $(PEERS) @earendil-works/pi-coding-agent@1.10.0
+	npm install --silent --no-audit --no-fund --ignore-scripts --omit=optional --prefix $(PEERS) @earendil-works/pi-coding-agent@1.11.0
 	@touch $@
 
 .venv/.made:

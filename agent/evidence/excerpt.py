@@ -66,7 +66,8 @@ def excerpt(
         if selection.room <= for_samples:
             break
         is_in_full = rank < _LEADERS or scope != "subject"
-        selection.add(span, " ".join(queries), max((selection.room - for_samples) * is_in_full, _SAMPLE))
+        most = max(selection.room - for_samples, _SAMPLE) if is_in_full else _SAMPLE
+        selection.add(span, " ".join(queries), most)
     for span in spans[:1]:  # it says what the text is
         selection.add(span, "", 2 * _SAMPLE)
     if for_samples:

@@ -155,7 +155,7 @@ def main():
                 for measure, value in chat_trial(start, home, server):
                     figures[measure][start].append(value)
         seconds = one_shots(Path(name), server)
-    print("| | Satchel | pi 1.10.0 | Ratio |\n|---|--:|--:|--:|")
+    print("| | Satchel | pi 1.11.0 | Ratio |\n|---|--:|--:|--:|")
     for measure, values in figures.items():
         row(measure, median(values[satchel]), median(values[pi]))
     print("\n| One question from the shell, s | Satchel | llm 0.36 | Ratio |\n|---|--:|--:|--:|")

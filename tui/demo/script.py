@@ -26,17 +26,17 @@ SCENES = (
     Scene(
         "When does the finally clause of a try statement run?",
         (_search("try statement exception handlers"), _fetch("try")),
-        "Two tool calls make three requests. The sidebar has a bar for each.",
+        "A scripted model reads Python's reference. Two tool calls make three requests, each with its bar.",
     ),
     Scene(
         "How does a context manager suppress an exception in a with statement?",
         (_fetch("with", "context-managers"),),
-        "Turn 1's page is now sent as a receipt: the sentences that its answer used.",
+        "Of turn 1's page, only the sentences that its answer used are still sent. F2 would send it all.",
     ),
     Scene(
         "What do __slots__ save, and which attributes do they prevent?",
         (_fetch("specialnames"),),
-        "A long page goes as an excerpt. F2 shows what sending everything would take.",
+        "Of a long page, only the passages that match the question are sent.",
     ),
     Scene(
         "How does a format specification ask for a thousands separator?",
@@ -80,4 +80,4 @@ SCENES = (
         ),
     ),
 )
-ENDING = "That was the tour. Ctrl+G compares all five policies on it; Ctrl+Q leaves."
+ENDING = "That was the tour. Ctrl+G compares all five policies on it, F1 has the rest, and Ctrl+Q leaves."

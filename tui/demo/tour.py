@@ -36,7 +36,7 @@ class Tour(Chat):
         self.run_worker(self._play())
 
     async def _play(self) -> None:
-        self._tell("A scripted model researches Python's own reference. Every figure is computed.")
+        self._tell("The sidebar (F9) shows what each request holds and costs. F2 to F6 choose its history.")
         for scene in SCENES:
             await asyncio.sleep(self.READING_TIME)
             while self._is_paused or self.runner.is_busy or not self.is_active:

@@ -1,7 +1,7 @@
-"""Keys, commands, and how to read the sidebar."""
+"""How to do the usual tasks; then the keys, the commands, and how to read the sidebar."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
@@ -14,6 +14,23 @@ from tui.screens.panel import Panel
 from tui.widgets.rows import MUTED
 
 _ROOMY = 90  # columns; with fewer, a long command has its meaning on the next line
+# What the user wants, and the command that does it.
+_TASKS = (
+    ("Add your papers, for good", "library", "~/papers"),
+    ("See what a request costs, and why", "request", ""),
+    ("Send less of the history, or more", "policy", ""),
+    ("Read what is kept of older turns", "summary", ""),
+    ("Check an answer against its sources", "claims", ""),
+    ("Ask every paper the same questions", "table", "Sample size; Main limit"),
+    ("Have a long question researched", "research", "QUESTION"),
+    ("Keep the last answer for later", "keep", ""),
+    ("Come back to a conversation", "chats", ""),
+    ("Save a report, or a table", "export", "report.html"),
+)
+_FILE_TASKS = (
+    ("Ask about one file or picture", "@ and its path, in the question"),
+    ("Have a figure or a scan read", "Ask; the model looks at the page"),
+)
 _TYPING = (
     ("Enter", "Send"),
     ("Ctrl+J", "Add a line"),
@@ -49,12 +66,28 @@ class Help(Panel[None]):
     def on_resize(self) -> None:
         width = min(self.size.width, 112) - 9
         commands = ((key_for(each.name, self._rebound), each.usage, each.meaning) for each in COMMANDS)
+        tasks = [
+            (task, key_for(name, self._rebound) or f"/{name} {example}") for task, name, example in _TASKS
+        ]
         sections = (
+            _tasks([tasks[0], *_FILE_TASKS, *tasks[1:]], width),
             _section("Commands", commands, width, key_width=8, name_width=30 if width >= _ROOMY else 18),
             _section("Typing and moving", ((key, "", meaning) for key, meaning in _TYPING), width),
             _section("Reading the figures", ((sign, "", meaning) for sign, meaning in _READING), width),
         )
         self._text.update(Content("\n\n").join(sections))
+
+
+def _tasks(tasks: Sequence[tuple[str, str]], width: int) -> Content:
+    indent = max(len(task) for task, _ in tasks) + 2
+    below = f"\n{'':{indent}}"
+    lines = (
+        Content.assemble(
+            task.ljust(indent), (below.join(textwrap.wrap(how, max(width - indent, 10))), "$text-primary")
+        )
+        for task, how in tasks
+    )
+    return Content("\n").join([Content.styled("To do this", "bold"), *lines])
 
 
 def _section(

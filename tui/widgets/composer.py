@@ -56,7 +56,7 @@ class Composer(Editor):
             before = self.document.get_text_range((0, 0), self.selection.start)[-1:]
             if self.text.startswith("/") and " " in self.text and not self.text.startswith("/research"):
                 return  # a command wants the plain path
-            event.text = mentions[1:] if before == "@" else " " * bool(before.strip()) + mentions
+            event.text = mentions[1:] if before == "@" else f" {mentions}" if before.strip() else mentions
 
     def take(self, event: events.Key | events.Paste) -> None:
         """What the user types while a dialog is over it."""

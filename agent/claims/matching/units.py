@@ -40,7 +40,8 @@ def units(text: str, within: Span) -> list[Span]:
                 and not re.search(r"\w\. [A-Z]", line[0].partition("|")[0])
             )
             found += sentences(text, Span(start, first if is_whole else end))
-            found += [Span(first, end)] * is_whole
+            if is_whole:
+                found.append(Span(first, end))
             start = end
     return found
 
