@@ -24,6 +24,7 @@ CELL_MARKS: dict[CellMark, str] = {
     "corrected": "corrected by the user",
     "not_reported": "not reported",
 }
+TABLE_CALL = ToolCall("table_1", "table", "{}")  # which no model wrote
 _MARKUP = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|\b_|_\b")
 
 
@@ -85,10 +86,12 @@ def table_entries(table: Table, result_id: str, room: int) -> list[Entry]:
 
     The result has the cells' passages, so that a later answer can cite the documents through it.
     """
-    call, lines = ToolCall("table_1", "table", "{}"), list(_lines(table))
+    call, lines = TABLE_CALL, list(_lines(table))
     fitting = len(list(takewhile(lambda tokens: tokens <= room, accumulate(map(count, lines)))))
     more = f" It goes on for {len(lines) - fitting:,} more rows there." if lines[fitting:] else ""
-    text = "\n".join([*lines[:fitting], f"\n{tally(table)}. The quotations are in {result_id}.{more}"])
+    text = "\n".join(
+        [*lines[:fitting], f"\n{tally(table)}. `recall` finds their quotations in {result_id}.{more}"]
+    )
     rows = [row for row in table.rows if row.cells]
     quoting = joined("\n\n", map(_with_passages, rows))
     sources = tuple(row.source for row in rows)

@@ -28,7 +28,9 @@ _WORDS = """two three four five six seven eight nine ten eleven twelve thirteen 
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 NUMBER_WORDS = {word: number for number, word in enumerate(["one", *_WORDS.split()], 1)}
 NUMBER_WORDS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
-_IN_WORDS = rf"\b(?i:(?:{'|'.join(_TENS.split())})-)?(?i:{'|'.join(NUMBER_WORDS)})\b"
+_ONES = "|".join(list(NUMBER_WORDS)[:9])
+_BELOW_HUNDRED = rf"(?:{'|'.join(_TENS.split())})(?:-(?:{_ONES})| (?:{_ONES})(?!-))|{'|'.join(NUMBER_WORDS)}"
+_IN_WORDS = rf"\b(?i:(?:(?:{_ONES})[ -]hundred (?:and )?)?(?:{_BELOW_HUNDRED}))\b"
 _AMOUNT = re.compile(
     rf"(?P<currency>US\$|[$€£¥₹%]|百分之)?(?P<number>{NUMBER.pattern}|(?<![\w.])\.\d+|{_IN_WORDS})"
     r"(?:(?(currency)|(?! [KT]\b))"  # 77 K is a temperature, and 77K may be a count
@@ -93,9 +95,9 @@ def scaled(plain: str, scale: int) -> str:
 
 
 def in_words(plain: str) -> str:
-    """The first word of a number below a hundred."""
-    number = int(plain) if plain.isdecimal() and len(plain) < 3 else 0
-    first = number if number < 20 else number // 10 * 10
+    """The first word of a number below a thousand."""
+    number = int(plain) if plain.isdecimal() and len(plain) < 4 else 0
+    first = number if number < 20 else number // 10 * 10 if number < 100 else number // 100
     return next((word for word, each in NUMBER_WORDS.items() if each == first), "")
 
 
@@ -108,13 +110,18 @@ def _each(text: str, mark: str) -> Iterator[Amount]:
     for found in _AMOUNT.finditer(text):
         number = found["number"]
         if number[0].isalpha():
-            digits = str(sum(NUMBER_WORDS.get(word, 0) for word in number.lower().split("-")))
+            hundreds, _, rest = number.lower().rpartition("hundred")
+            digits = str(100 * _sum_of_words(hundreds) + _sum_of_words(rest))
         else:
             digits = f"0{number}" if number[0] == "." else number
         scale, unit = _scale(found["scale"]), unit_name(found["currency"] or found["unit"] or "")
         values = frozenset(scaled(each, scale) for each in readings(digits, mark))
         end = found.end() if unit == "%" else max(found.end("number"), found.end("scale"))
         yield Amount(Span(found.start(), end), number, value(digits, mark), values, scale, unit, found.end())
+
+
+def _sum_of_words(text: str) -> int:
+    return sum(NUMBER_WORDS.get(word, 0) for word in re.split("[ -]", text))
 
 
 def _scale(word: str | None) -> int:

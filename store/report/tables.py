@@ -1,6 +1,7 @@
 """The rows that are saved of a table: one across documents, or one in an ordinary answer."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from agent.claims.annotation import passage_text
@@ -36,11 +37,20 @@ def sheets_of(log: Log, turn: Turn) -> list[Sheet]:
 
 
 def _across_documents(table: Table, entries: Sequence[Entry]) -> list[list[str]]:
-    names = (name for column in table.columns for name in (column, *(f"{column}: {part}" for part in _PARTS)))
-    rows = [["Document", *names, "Reference", "Problem"]]
+    """The values stand side by side, and what bears them out follows."""
+    columns = table.columns
+    rows = [
+        [
+            "Document",
+            *columns,
+            *(f"{column}: {part}" for part in _PARTS for column in columns),
+            "Reference",
+            "Problem",
+        ]
+    ]
     for row, entry in zip(table.rows, entries, strict=True):
-        cells = (part for column in table.columns for part in _parts(row.cell(column)))
-        problem = row.failure or ("Not filled yet." if len(row.cells) < len(table.columns) else "")
+        cells = chain.from_iterable(zip(*map(_parts, map(row.cell, columns)), strict=True))
+        problem = row.failure or ("Not filled yet." if len(row.cells) < len(columns) else "")
         rows.append([row.source.url, *cells, _cited(entry), problem])
     return rows
 
@@ -48,7 +58,7 @@ def _across_documents(table: Table, entries: Sequence[Entry]) -> list[list[str]]
 def _parts(cell: Cell | None) -> tuple[str, ...]:
     if cell is None:
         return ("",) * (len(_PARTS) + 1)
-    mark = f"{cell.mark}: {cell.reason}" if cell.mark == "wrong" else CELL_MARKS[cell.mark]
+    mark = f"{cell.mark}: {cell.reason}" if cell.mark in ("wrong", "corrected") else CELL_MARKS[cell.mark]
     return value_of(cell), mark, str(cell.page or ""), cell.quote
 
 

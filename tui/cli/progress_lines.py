@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from agent.accounting.ruler import Ruler
 from agent.claims.marking import Marked, marked, marked_in, tally
 from agent.events import Event, Folding, FromWorker, Logged, Retrying, Sending, Stalled
-from agent.evidence.tables import CELL_SYMBOLS
+from agent.evidence.tables import CELL_SYMBOLS, TABLE_CALL
 from agent.history.checks import TurnEnd
 from agent.history.entries import Notice, Reply, Result
 from agent.history.runs import Cap, Delegation
@@ -38,11 +38,13 @@ def progress_lines(event: Event, ruler: Ruler) -> list[str]:
         case Logged(entry=Delegation(tasks=tasks)):
             return [f"Task {task.worker}: {one_line(task.text, 300)}" for task in tasks]
         case Logged(entry=RowChange(index=index, row=row)):
-            marks = " ".join(CELL_SYMBOLS[cell.mark] for cell in row.cells)
+            marks = " ".join(
+                CELL_SYMBOLS[cell.mark] + ("" if cell.is_final else " (asking again)") for cell in row.cells
+            )
             return [f"Row {index + 1}, {one_line(row.source.url)}: {one_line(row.failure, 300) or marks}"]
         case Folding():
             return [folding(event)]
-        case Logged(entry=Result() as result):
+        case Logged(entry=Result() as result) if result.call != TABLE_CALL:
             outcome = (
                 f"failed: {one_line(result.text)}"
                 if result.is_error

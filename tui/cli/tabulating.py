@@ -104,9 +104,7 @@ def _announced_cap(conversation: Conversation, plan: TablePlan, launch: Launch, 
     cap = _cap(conversation, plan, price, launch, is_resumed)
     tell(f"{counted(len(table.rows), 'document')} in {scope_name(table.scope)}.")
     tell(f"Columns: {'; '.join(table.columns)}")
-    tell(
-        f"{counted(len(plan.sizes), 'row')} to fill with {one_line(table.model)}: {price_words(price, cap)}."
-    )
+    tell(f"{counted(len(plan.sizes), 'row')} to fill with {one_line(table.model)}: {price_words(price)}.")
     if (cheapest := cheapest_model(table.model)) != table.model and plan.sizes:
         tell(f"With --worker-model {cheapest}: {price_words(plan.by(cheapest).price(conversation))}.")
     if (price.tokens if price.likely is None else price.likely) > cap.amount:

@@ -30,7 +30,8 @@ def test_no_cell_acts_as_a_formula_and_numbers_stay_numbers():
     assert cells[-3:] == ["-0.5", "007", "0.10"]
     [cells] = openpyxl.load_workbook(io.BytesIO(as_workbook(sheets))).active.rows
     assert {cell.data_type for cell in cells[:-3]} == {"s"}
-    assert [cell.value for cell in cells[-3:]] == [-0.5, "007", "0.10"]
+    assert [cell.value for cell in cells[-3:]] == [-0.5, "007", 0.1]
+    assert cells[-1].number_format == "0.00"
 
 
 def test_an_answers_table_is_saved_with_what_was_found_for_each_row():
