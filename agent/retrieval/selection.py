@@ -10,9 +10,9 @@ from agent.retrieval.layout import StoredText
 from agent.text.passages import Span
 
 PART_PROPERTIES: Json = {
-    "section": {"type": "string", "description": "A title in its outline"},
-    "pages": {"type": "string", "description": "Such as 3-5"},
-    "offset": {"type": "integer", "description": "Read on from here"},
+    "section": {"type": "string", "description": "From its outline"},
+    "pages": {"type": "string", "description": "Like 3-5"},
+    "offset": {"type": "integer", "description": "Start here"},
     "full": {"type": "boolean", "description": "All of it"},
 }
 _PAGES = re.compile(r"(\d{1,6})(?:\s*(-|–|—|\.\.|to)\s*(\d{1,6})?)?")

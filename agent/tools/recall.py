@@ -37,19 +37,19 @@ class _Piece(NamedTuple):
 class Recall:
     schema = ToolSchema(
         RECALL,
-        "Search earlier results and messages, or read more of one result.",
+        "Search earlier results and messages, or read more of one",
         {
             "type": "object",
             "properties": {
                 "query": {"type": "string"},
-                "id": {"type": "string", "description": "One result, such as r3"},
+                "id": {"type": "string", "description": "A result, like r3"},
                 **PART_PROPERTIES,
             },
         },
     )
     traits = Traits(
-        "A long result may come as an excerpt, and later shrink to a receipt of what you used. Neither "
-        "shows that the source lacks something: recall reaches all of it, so do not fetch a page twice.",
+        "A long result may come as an excerpt, and shrink to a receipt. Neither shows that the source "
+        "lacks something: recall has it all, so fetch no page twice.",
         is_safe_to_repeat=True,
     )
 

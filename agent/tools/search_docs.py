@@ -30,13 +30,13 @@ Catalogue = Mapping[str, Source]
 class SearchDocs:
     schema = ToolSchema(
         SEARCH_DOCS,
-        "Search the user's documents by subject, author or year, or read one. With no arguments, list them.",
+        "Search documents by subject, author or year, or read one. With no arguments, list them",
         {
             "type": "object",
             "properties": {
                 "query": {"type": "string"},
-                "exact": {"type": "boolean", "description": "List every document that has these very words"},
-                "file": {"type": "string", "description": "One document's path"},
+                "exact": {"type": "boolean", "description": "List all that have these very words"},
+                "file": {"type": "string", "description": "One document"},
                 **PART_PROPERTIES,
             },
         },
@@ -48,7 +48,7 @@ class SearchDocs:
 
     @property
     def traits(self) -> Traits:
-        advice = "Call search_docs first for anything that the user's own documents may cover."
+        advice = "Call search_docs first for anything the user's documents may cover."
         if overview := self._documents.overview:
             advice += f" They are: {overview}."
         return Traits(

@@ -36,15 +36,14 @@ class FetchPage:
             "type": "object",
             "properties": {
                 "url": {"type": "string"},
-                "query": {"type": "string", "description": "What to look for in it"},
-                "full": {"type": "boolean", "description": "All of it, not an excerpt"},
+                "query": {"type": "string", "description": "Always say what to look for"},
+                "full": {"type": "boolean", "description": "All, not an excerpt"},
             },
             "required": ["url"],
         },
     )
     traits = Traits(
-        "Read a page with fetch_page, and say in `query` what you are looking for.",
-        "any page that you name",
+        reach="any page that you name",
         is_safe_to_repeat=True,
         is_shared=True,
         gives_links=True,

@@ -20,7 +20,7 @@ _WEB = "web"
 
 class WebSearch:
     traits = Traits(
-        "Find sources with web_search, and read them before you rely on them.",
+        "Find sources with web_search; read them before relying on them.",
         "the web",
         is_safe_to_repeat=True,
         is_shared=True,

@@ -14,7 +14,7 @@ from tests.fakes.server import Call
 from tests.support import CLAUDE
 
 _MODEL, _BUDGET = CLAUDE.partition(":")[2], Choices(CLAUDE).budget
-_INSTRUCTIONS = research_instructions([FetchPage.traits.advice])
+_INSTRUCTIONS = research_instructions([])
 
 
 def missing():
@@ -24,7 +24,7 @@ def missing():
 
 
 async def fetch_page(url: str, query: str = "") -> str:
-    """Read the web page or PDF at a URL."""
+    """Read the web page or PDF at a URL. Always say in `query` what to look for."""
     return (await FetchPage(["127.0.0.1"]).run({"url": url})).text
 
 
