@@ -25,7 +25,14 @@ class DocumentView(ScrollView, can_focus=True):
     It draws its own margins, so give it a border if you like, but no padding.
     """
 
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"text--selected", "text--good", "text--bad", "text--muted"}
+    COMPONENT_CLASSES: ClassVar[set[str]] = {
+        f"text--{role}"
+        for role in (
+            *("selected", "good", "bad", "muted"),
+            *("strong", "emphasis", "struck", "heading", "link", "rule"),
+            *("code", "code-block", "keyword", "name"),
+        )
+    }
     DEFAULT_CSS = """
     DocumentView {
         background: $background;
@@ -36,6 +43,16 @@ class DocumentView(ScrollView, can_focus=True):
         & > .text--muted { color: $text-muted; }
         & > .text--good { color: $text-success; }
         & > .text--bad { color: $text-error; }
+        & > .text--strong { text-style: bold; }
+        & > .text--emphasis { text-style: italic; }
+        & > .text--struck { text-style: strike; }
+        & > .text--heading { color: $text-primary; text-style: bold; }
+        & > .text--link { color: $text-secondary; text-style: underline; }
+        & > .text--code { color: $text-primary; }
+        & > .text--rule { color: $foreground 25%; }
+        & > .text--keyword { color: $text-accent; }
+        & > .text--name { color: $text-secondary; }
+        & > .text--code-block { background: $foreground 4%; }
         & > .text--selected { color: $foreground; background: $secondary 35%; }
         &:ansi > .text--selected, &:nocolor > .text--selected {
             background: $background;

@@ -28,27 +28,12 @@ _TOO_FAST_TO_READ = 400  # characters a second; such a stream gets the long fram
 
 
 class Transcript(CursorView):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {
-        f"text--{role}"
-        for role in (
-            *("strong", "emphasis", "struck", "heading", "link", "code", "rule"),
-            *("keyword", "name", "warning", "cursor", "question", "code-block"),
-        )
-    }
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"text--warning", "text--cursor", "text--question"}
     DEFAULT_CSS = """
     Transcript {
-        & > .text--strong { text-style: bold; }
-        & > .text--emphasis { text-style: italic; }
-        & > .text--struck { text-style: strike; }
-        & > .text--heading { color: $text-primary; text-style: bold; }
-        & > .text--link { color: $text-secondary; text-style: underline; }
-        & > .text--code, & > .text--cursor { color: $text-primary; }
-        & > .text--rule { color: $foreground 25%; }
-        & > .text--keyword { color: $text-accent; }
-        & > .text--name { color: $text-secondary; }
+        & > .text--cursor { color: $text-primary; }
         & > .text--warning { color: $text-warning; }
         & > .text--question { background: $foreground 8%; }
-        & > .text--code-block { background: $foreground 4%; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [

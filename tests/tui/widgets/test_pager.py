@@ -78,3 +78,13 @@ async def test_selection_and_matches_show_without_colour(monkeypatch):
         await drag(pilot, view, (10, 0), (14, 0))
         assert styled(view, reverse=True) == "twothree"
         assert styled(view, underline=True) == "onetwo"
+
+
+async def test_every_kind_of_markdown_is_drawn():
+    view = Pager()
+    inline = "**Bold** *slanted* ~~struck~~ `code` [link](https://example.org)"
+    blocks = "> Quoted\n\n---\n\n| A |\n|---|\n| 1 |\n\n```python\ndef f(): return 'x', 2  # so\n```"
+    async with Stage(view).run_test(size=(80, 30)):
+        view.load_markdown(f"# Title\n\n- {inline}\n\n{blocks}")
+        assert all(word in styled(view, bold=True) for word in ("Title", "Bold"))
+        assert all(word in screen(view) for word in ("slanted", "link", "Quoted", "def f()"))
