@@ -37,6 +37,7 @@ class Completion:
     usage: Usage | None
     cost: float | None = None  # dollars, where the server states its charge
     search: HostedSearch = field(default_factory=HostedSearch)
+    hides_nothing: bool = False  # the message is all of the output, even if a model of that name can think
 
 
 StreamEvent = TextDelta | ThinkingDelta | Completion

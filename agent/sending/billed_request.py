@@ -120,7 +120,8 @@ async def _bill(
     if completion and completion.usage:
         record = replace(record, usage=completion.usage)
     else:
-        seen = None if completion is None or thinks(record.model) else completion.message.tokens
+        is_seen = completion and (completion.hides_nothing or not thinks(record.model))
+        seen = completion.message.tokens if completion and is_seen else None
         output = grant.request.max_output if seen is None else seen
         assumed = conversation.prompt_cache.usage(trace, record.sent_at, output)
         record = replace(record, assumed=assumed, is_worst_case=seen is None)

@@ -33,7 +33,8 @@ class ScriptedModel:
         for at in range(0, len(message.text), _CHUNK):
             await asyncio.sleep(self._pace if request.tools else 0)
             yield TextDelta(message.text[at : at + _CHUNK])
-        yield Completion(message, "complete", None)  # nothing is billed, so every figure stays an estimate
+        # Nothing is billed, so every figure stays an estimate.
+        yield Completion(message, "complete", None, hides_nothing=True)
 
     async def facts(self) -> ServerFacts:
         return ServerFacts()

@@ -145,6 +145,7 @@ async def test_the_tour_plays_ten_turns_and_a_run_can_pause_and_leaves_nothing_b
         assert len(chat.log.turns) == 11
         assert (len(chat.log.workers), len(chat.log.turns[-1].end.references)) == (3, 3)
         assert {claim.status for claim in chat.log.turns[-1].end.claims} == {"matched"}
+        assert not any(record.is_worst_case for _, record in chat.log.all_requests)
         assert chat.log.summary
         assert max(result.tokens for result in results) > 80_000
         assert not any(result.is_error for result in results)
