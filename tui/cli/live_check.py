@@ -47,7 +47,9 @@ async def converse(launch: Launch) -> str:
             f"The lighthouse code is {code}. {_FILLER}", encoding="utf-8"
         )
         # Matching by words needs no download.
-        settings = replace(settings, docs=folder / "notes", match="words", max_steps=4, max_retry_wait=10)
+        settings = replace(
+            settings, docs=folder / "notes", match="words", max_steps=4, max_retry_wait=10, verify=False
+        )
         async with open_workspace(Launch(settings), tell, folder) as workspace:
             workspace.models.on_progress = ProgressLine()
             conversation = workspace.start(replace(launch.choices, model=model, policy="all", keep_turns=0))
