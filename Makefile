@@ -13,8 +13,9 @@ MCP_NPM := npm install --silent --no-audit --no-fund --ignore-scripts --prefix $
 run: .venv/.has-app
 	@$(BIN)/satchel $(ARGS)
 
+# Every child process would compile the source again, if the caller had turned bytecode off.
 test: .venv/.has-test
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 # Downloads a 270 MB model, and runs the three adapters against llama.cpp's server.
 test-real: .venv/.has-test

@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import os
 import socket
@@ -18,6 +19,14 @@ _SERVICES = (
     *("SATCHEL_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "GEMINI_", "OPENROUTER_", "GROQ_", "MISTRAL_"),
     *("DEEPSEEK_", "LMSTUDIO_", "BRAVE_", "TAVILY_", "FIRECRAWL_", "OPENALEX_"),
 )
+
+
+def pytest_configure():
+    gc.set_threshold(50_000, 20, 100)  # as the product does
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
