@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from agent.accounting.framing import framing_for
@@ -44,7 +46,8 @@ def test_a_request_is_the_sum_of_its_parts(model):
     ],
 )
 def test_a_name_gets_its_family_or_else_the_newest(model, known):
-    assert framing_for(model) is framing_for(known)
+    family = framing_for(known)
+    assert replace(framing_for(model), image_rule=family.image_rule) == family  # images have their own table
 
 
 def test_families_and_apis_differ():

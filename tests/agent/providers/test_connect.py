@@ -154,7 +154,8 @@ async def test_hosted_credentials_never_reach_another_server(server, provider_fo
 )
 async def test_the_window_is_read_from_the_server(server, provider_for, model, flavour):
     server.window, server.flavour, server.compat_models = 8192, flavour, ["other", "fake"]
-    assert await provider_for(model).facts() == ServerFacts(8192)
+    takes_images = False if flavour == "llama.cpp" else None  # the others do not say
+    assert await provider_for(model).facts() == ServerFacts(8192, takes_images=takes_images)
 
 
 async def test_a_template_that_drops_tools_is_reported(server, provider_for):

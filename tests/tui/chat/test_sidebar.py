@@ -87,7 +87,7 @@ async def test_policy_and_budget_can_be_changed_in_place(server):
         await chat.see("▶ F3 window")
         await chat.click("30,000")
         await chat.press("ctrl+shift+a", *"2k", "enter")
-        await chat.see("Budget: 30,000 → 2,000", "⚠ loses 2 turns", "The window drops r2")
+        await chat.see("Budget: 30,000 → 2,000", "⚠ loses 1 turn", "The window drops r2")
         assert chat.app.focused is chat.chat.composer
 
 

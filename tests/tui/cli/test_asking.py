@@ -1,8 +1,11 @@
+import json
+
 import pytest
 
+from agent.text.tokens import count
 from tests.fakes import web as pages
 from tests.fakes.server import SPENT_QUOTA, Call, Reply, rate_limit
-from tests.support import GPT
+from tests.support import CLAUDE, COMPAT, GPT
 
 QUESTIONS = ["Où est le café?", "¿Y después?"]
 
@@ -26,6 +29,7 @@ def test_json_has_the_promised_fields_and_the_parts_add_up(satchel, server):
     assert request["usage"] == {"input": billed.input, "cached": 0, "output": billed.output}
     assert request["cost"] > 0
     total = request["estimate"].pop("total")
+    assert request["estimate"].pop("images") == 0  # a part of the four others
     assert list(request["estimate"]) == ["instructions", "schemas", "history", "tool_results"]
     assert sum(request["estimate"].values()) == total
 
@@ -121,3 +125,20 @@ def test_text_in_a_legacy_encoding_is_refused_rather_than_misread(satchel, serve
     ran = satchel("run", "-", stdin="Où est le café?\n".encode("cp1252"))
     assert "Save it as UTF-8" in ran.err
     assert not server.received
+
+
+@pytest.mark.parametrize(
+    ("model", "released", "with_docs"), [(COMPAT, 443, 581), (CLAUDE, 428, 561), (GPT, 446, 585)]
+)
+def test_a_plain_chat_sends_at_most_a_tenth_more_than_the_first_release(
+    satchel, server, tmp_path, model, released, with_docs
+):
+    (folder := tmp_path / "docs").mkdir()
+    (folder / "a.txt").write_text("Rain fell on the moor.")
+    address = ["--base-url", server.base_url] if model == COMPAT else []
+    for options, before in (([], released), (["--docs", folder], with_docs)):
+        assert satchel("ask", "hi", "--model", model, *address, *options).status == 0
+        sent = server.received[-1]
+        assert ("view_page" in sent.tools) == (model != COMPAT)
+        schemas = json.dumps(sent.body["tools"], separators=(",", ":"))
+        assert count(sent.instructions) + count(schemas) <= 1.1 * before
