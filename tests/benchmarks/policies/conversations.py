@@ -79,7 +79,8 @@ def sentences(text):
 
 def _about_papers(site, chance):
     """Each paper is fetched for one question, asked a second at once, and a third after the next paper."""
-    papers = chance.sample([each for each in long_papers() if len(each.questions) >= 3], _PAPERS)
+    held_out = long_papers()[1::2]  # the ranking was fitted on the others
+    papers = chance.sample([each for each in held_out if len(each.questions) >= 3], _PAPERS)
     pages = [Page(f"{site}/paper{number}", paper.text) for number, paper in enumerate(papers, 1)]
     exchanges, postponed = [], []
     for paper, page in zip(papers, pages, strict=True):
