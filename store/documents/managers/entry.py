@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from html import unescape
 from pathlib import Path
 
 from agent.history.records import Record
@@ -29,7 +30,7 @@ def items_of(root: str, entry: Entry) -> Iterator[Item]:
         yield Item(own_id, entry.id, problem=entry.problem)
         return
     paths = (each if os.path.lexists(each) else str(on_disk(Path(each))) for each in entry.files)
-    files = [file_item(path, Path(path).name) for path in paths]
+    files = [file_item(os.path.normpath(path), Path(path).name) for path in paths]
     yield from (replace(each, record=record, collections=entry.collections) for each in files)
     if all(each.problem for each in files) and (record.title or entry.abstract):
         stamp = content_hash(f"{record.title}\n{entry.abstract}".encode(errors="replace"))
@@ -61,6 +62,9 @@ def page_range(written: str) -> str:
 def text_of(path: str) -> str:
     from charset_normalizer import from_path
 
-    return str(from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "").removeprefix(
-        "\ufeff"
-    )
+    text = str(from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    return re.sub(r"\r\n?", "\n", text.replace("\ufeff", ""))  # exports that were joined have several marks
+
+
+def without_tags(text: str) -> str:
+    return unescape(re.sub(r"</?(i|b|sub|sup|span|p|jats:\w+)\b[^>]*>", "", text))

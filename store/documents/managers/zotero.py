@@ -7,13 +7,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from html import unescape
 from pathlib import Path
 from typing import Any
 
 from agent.errors import SatchelError
 from agent.history.records import Name, Record, Update
-from store.documents.managers.entry import Entry, bare_doi, page_range, year_in
+from store.documents.managers.entry import Entry, bare_doi, page_range, without_tags, year_in
 
 DATABASE = "zotero.sqlite"
 _TYPES = {
@@ -106,7 +105,11 @@ def _entries(database: sqlite3.Connection, folder: Path) -> Iterator[Entry]:
         ]  # a snapshot would only repeat the paper
         collections = dict.fromkeys(name for (each,) in members[item] for name in paths.get(each, ()))
         yield Entry(
-            key, record, _plain(values.get("abstractNote", "")), tuple(pdfs or files), tuple(collections)
+            key,
+            record,
+            without_tags(values.get("abstractNote", "")),
+            tuple(pdfs or files),
+            tuple(collections),
         )
 
 
@@ -122,7 +125,7 @@ def _record(kind: str, values: dict[str, str], creators: list[Any], key: str, is
     return Record(
         origin="user",
         type=_TYPES.get(kind, "document"),
-        title=_plain(values.get("title", "")),
+        title=without_tags(values.get("title", "")),
         authors=names("author", "programmer", "inventor", "presenter"),
         editors=names("editor"),
         year=year_in(values.get("date", "")),
@@ -141,10 +144,6 @@ def _record(kind: str, values: dict[str, str], creators: list[Any], key: str, is
     )
 
 
-def _plain(text: str) -> str:
-    return unescape(re.sub(r"</?(i|b|sub|sup|span|p|jats:\w+)\b[^>]*>", "", text))
-
-
 def _file(folder: Path, base: Path | None, key: str, path: str) -> str:
     if path.startswith("storage:"):
         return str(folder / "storage" / key / Path(path.removeprefix("storage:")).name)
@@ -155,10 +154,10 @@ def _collection_paths(database: sqlite3.Connection) -> dict[int, list[str]]:
     """Each collection's name and path, and those of the collections that it is within."""
     rows = database.execute(
         "WITH RECURSIVE tree (id, path) AS (SELECT collectionID, collectionName FROM collections"
-        " WHERE parentCollectionID IS NULL UNION ALL SELECT collectionID, path || '/' || collectionName"
+        " WHERE parentCollectionID IS NULL UNION ALL SELECT collectionID, path || char(10) || collectionName"
         " FROM collections JOIN tree ON parentCollectionID = id) SELECT id, path FROM tree"
     )
-    steps = {key: path.split("/") for key, path in rows}
+    steps = {key: path.split("\n") for key, path in rows}
     return {
         key: [*parts, *("/".join(parts[:end]) for end in range(2, len(parts) + 1))]
         for key, parts in steps.items()
