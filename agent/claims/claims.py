@@ -145,15 +145,13 @@ class ClaimChecker:
 
 
 def _rests_on_image(found: Comparison, read: dict[int, CitedText], pages: _Pages) -> bool:
-    """It cites a page that the model viewed, or the text lacks it and the model saw more than the text."""
+    """It cites a page that the model viewed; or it names no page, and the text lacks it."""
     if any(index in read and page in read[index].viewed for index, page in pages):
         return True
     if all(0 in text.viewed for text in read.values()):
         return True
-    is_explained = found.status == "matched" or any(
-        each.kind in ("no_page", "other_page") for each in found.reasons
-    )
-    return not is_explained and any(text.viewed for text in read.values())
+    unpaged = read.keys() - {index for index, _ in pages}
+    return found.status != "matched" and any(read[index].viewed for index in unpaged)
 
 
 def _place(page: int, source: Source) -> int:

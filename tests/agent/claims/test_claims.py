@@ -357,6 +357,7 @@ def image(page):
         ("The weir is 14 metres wide [1]", "confirmed", False),
         ("The lock is 14 metres wide [1, p. 2]", "unconfirmed", True),
         ("The curve peaks at 73% [1]", "unconfirmed", True),
+        ("The weir is 41 metres wide [1, p. 1]", "wrong", False),
         ("The bar is 55 units tall (chart.png)", "unconfirmed", True),
     ],
 )
