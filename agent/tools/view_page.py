@@ -55,7 +55,8 @@ class ViewPage:
         results = self._results(name)
         if picture := next((each for each in results if each.images and not each.images[0].page), None):
             return Findings(picture.text, picture.sources, images=picture.images)
-        pdf = await self._pdf(name, results)
+        if isinstance(pdf := await self._find(name, results), Findings):
+            return pdf
         try:
             image, pages = await run_in_child(partial(_draw, pdf.data, page, box), seconds=_SECONDS)
         except (ToolError, TimeoutError) as error:
@@ -74,14 +75,18 @@ class ViewPage:
                 )
             name = read[0].url
         key, turns = same_source(name), self._log.turns
-        return [
-            each.result
+        kept = [
+            (same_source(source.url), each.result)
             for each in reversed(self._log.evidence)
             if "drop" not in (each.steering, turns[each.turn - 1].steering)
-            and any(s.read and _names(s, key) for s in each.result.sources)
+            for source in each.result.sources
+            if source.read
         ]
+        exact = [result for own, result in kept if own == key]
+        return exact or [result for own, result in kept if own.endswith(f"/{key}")]
 
-    async def _pdf(self, name: str, results: list[Result]) -> _Pdf:
+    async def _find(self, name: str, results: list[Result]) -> _Pdf | Findings:
+        """The PDF, or else the picture that is at that address."""
         if kept := next((each for each in results if each.file and each.sources[0].pages), None):
             assert kept.file
             return _Pdf(kept.sources[0], await self._read_blob(kept.file))
@@ -98,13 +103,11 @@ class ViewPage:
             )
             raise ToolError(f"{name[:200]} {known}.")
         found = await self._fetch.run({"url": name})
+        if found.images:
+            return found
         if not (found.file and found.file.unstored):
             raise ToolError(f"{name} is not a PDF, so it has no pages to show. fetch_page reads it.")
         return _Pdf(found.sources[0], found.file.unstored, found.file)
-
-
-def _names(source: Source, key: str) -> bool:
-    return (own := same_source(source.url)) == key or own.endswith(f"/{key}")
 
 
 def _region(asked: str) -> tuple[str, tuple[float, float, float, float]]:

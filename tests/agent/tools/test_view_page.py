@@ -62,6 +62,14 @@ async def test_a_page_is_sent_for_its_turn_and_can_be_seen_again(server, web, mo
     assert second.estimate.total == sum(second.estimate.parts)
 
 
+async def test_a_picture_can_be_viewed_by_its_address(server, web):
+    web.routes["/chart"] = Page(picture(), "image/png")
+    server.script = [Reply(calls=[view(web.url("/chart"))]), "Seen."]
+    async with conversing(server, model=CLAUDE) as chat:
+        await ask(chat, "Look.")
+    assert [opened(each).size for each in server.received[-1].images] == [(60, 30)]
+
+
 async def test_a_scan_in_the_folder_can_be_viewed_and_a_page_that_it_lacks_is_named(server, tmp_path):
     (docs := tmp_path / "docs").mkdir()
     (docs / "scan.pdf").write_bytes(pdf(""))
