@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 from urllib.parse import unquote, unquote_plus, urlsplit
 
-from agent.catalogues.identifiers import Identifier, identifier_named
+from agent.catalogues.identifiers import Identifier, identifier_in, identifier_named
 from agent.history.entries import ATTACH, Interjection, Question, Reply, Result
 from agent.history.log import Log
 from agent.history.messages import ToolCall
@@ -21,18 +21,14 @@ from agent.tools.fetch.fetch_page import FetchPage
 Origin = Literal["typed", "found", "linked"]
 MOST_LINKS = 5  # to one site: a choice among a page's links can spell out a secret too
 _FETCH = FetchPage.schema.name
-_ARXIV_ID = r"(?:\d{4}\.\d{4,5}|[a-z-]{2,12}(?:\.[a-z]{2})?/\d{7})(?:v\d{1,2})?"
-# These reach only the catalogue that they name.
-_PUBLIC_NAME = re.compile(
-    rf"(?:https?://)?(?:(?:(?:dx\.)?doi\.org/|doi:? ?)?10\.\d{{4,9}}/[^\s?#]+"
-    rf"|(?:(?:www\.|export\.)?arxiv\.org/(?:abs|pdf|html)/|arxiv:? ?)?{_ARXIV_ID}(?:\.pdf)?"
-    r"|(?:pubmed\.ncbi\.nlm\.nih\.gov/|pmid:? ?)?\d{1,9}/?"
-    r"|(?:(?:pmc\.ncbi\.nlm\.nih\.gov|www\.ncbi\.nlm\.nih\.gov/pmc)/articles/)?pmc\d{1,9}/?"
-    r"|[a-z-]{2,12}(?:\.m)?\.wikipedia\.org/wiki/(?:[^?:\\]|:[_ ])+)",
-    re.IGNORECASE,
-)
+_ARXIV = re.compile(r"(?:www\.|export\.)?arxiv\.org")
+_WIKIPEDIA = re.compile(r"[a-z-]{2,12}(?:\.m)?\.wikipedia\.org")
+_ARTICLE = re.compile(r"/wiki/(?:[^:\\]|:[_ ])+")  # a prefix such as google: would redirect elsewhere
 _BRACKETED = re.compile(r"<(https?://[^\s<>]+)>")  # as a page's links are written
-_TYPED = re.compile(r"(?<![\w@./-])(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*[\w/])?", re.IGNORECASE)
+_TYPED = re.compile(
+    r"https?://\S*[\w/=]|(?<![\w@./-])(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*[\w/])?", re.IGNORECASE
+)
+_SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?")
 _FILE_ENDING = re.compile(r"[^/]*\.(md|py|sh|rs|zip|mov)", re.IGNORECASE)
 
 
@@ -79,38 +75,44 @@ class Gate:
         typed = {same_source(each): each for each in _typed(log)}
         if key in typed:
             return "typed", url if url.partition("://")[2] == typed[key] else _whole(typed[key])
-        linked = ""
-        for result in self._giving(log, url):
-            hits = (
-                each.url for each in result.sources if not each.read and result.call.name in self._traits()
-            )
-            if is_online and (hit := next((each for each in hits if same_source(each) == key), "")):
-                return "found", hit
+        linked, traits = "", self._traits()
+        for result in _giving(log, url, traits):
+            # A page or a search can repeat only what its own call sent.
+            is_web_tool = result.call.name in traits and traits[result.call.name].is_shared
+            sent = _sent(result.call) if is_web_tool else ""
+            hits = (each.url for each in result.sources if not each.read and is_web_tool and is_online)
+            for hit in hits:
+                if same_source(hit) == key and not _repeats(hit, sent):
+                    return "found", hit
             is_typed_page = result.call.name == _FETCH and same_source(argument(result, "url")) in typed
             if not linked and (is_online or is_typed_page):
-                linked = next((each for each in _links(result) if same_source(each) == key), "")
+                links = (each for each in _links(result) if same_source(each) == key)
+                linked = next((each for each in links if _bare(each).partition("/")[0] not in sent), "")
         return ("linked", _whole(linked)) if linked else (None, "")
 
-    def _giving(self, log: Log, url: str) -> Iterator[Result]:
-        """Those that cannot be repeating the model's own words. An unknown tool could have built them up."""
-        traits, address, host = self._traits(), same_source(url).lower(), _host(url)[0]
-        has_said_it = has_said_host = False
-        for each in (log, *log.workers.values()):
-            for entry in each.entries:
-                if isinstance(entry, Reply):
-                    written = " ".join(_written(call, url) for call in entry.message.calls)
-                    has_said_it |= address in written
-                    has_said_host |= host in written
-                elif isinstance(entry, Result) and entry.is_evidence and not entry.is_error:
-                    known = traits.get(entry.call.name)
-                    if entry.call.name == ATTACH or (
-                        known.gives_links and not has_said_it if known else not has_said_host
-                    ):
-                        yield entry
+
+def _giving(log: Log, url: str, traits: Mapping[str, Traits]) -> Iterator[Result]:
+    """An unknown tool may have kept, or built up, whatever the model has said of that host."""
+    host, has_said_host = _host(url)[0], False
+    for each in (log, *log.workers.values()):
+        for entry in each.entries:
+            if isinstance(entry, Reply):
+                calls = (call for call in entry.message.calls if call.name != _FETCH)
+                has_said_host |= any(host in _sent(call) for call in calls)
+            elif isinstance(entry, Result) and entry.is_evidence and not entry.is_error:
+                known = traits.get(entry.call.name)
+                if entry.call.name == ATTACH or (known.gives_links if known else not has_said_host):
+                    yield entry
 
 
 def _is_public_name(url: str) -> bool:
-    return bool(_PUBLIC_NAME.fullmatch(unquote(url.partition("#")[0])))
+    """A paper's identifier, which goes only to the catalogues, or a page of arXiv or Wikipedia."""
+    host, address = _host(url)[0], url.partition("#")[0]
+    if not host or "?" in unquote(address):
+        return False
+    if _WIKIPEDIA.fullmatch(host):
+        return bool(_ARTICLE.fullmatch(unquote(urlsplit(_whole(address)).path)))
+    return bool(identifier_named(url) or (_ARXIV.fullmatch(host) and identifier_in(url)))
 
 
 def _host(url: str) -> tuple[str, int]:
@@ -161,12 +163,22 @@ def _links(result: Result) -> Iterator[str]:
         yield from (span.of(part) for span in citables(part))
 
 
-def _written(call: ToolCall, url: str) -> str:
-    """What the model put into a call, but for a plain attempt to fetch that address."""
+def _sent(call: ToolCall) -> str:
+    """What the model put into a call. Of a fetch, only what follows the host leaves as its own words."""
     arguments = call.parsed() or {}
-    if call.name == _FETCH and same_source(str(arguments.get("url"))) == same_source(url):
-        return ""
-    return unquote_plus(unquote(str(list(arguments.values()) or call.arguments))).lower()
+    if call.name == _FETCH:
+        return re.sub(r"^[^/?#]*", "", _bare(str(arguments.get("url"))))
+    return _bare(str(list(arguments.values()) or call.arguments))
+
+
+def _repeats(hit: str, query: str) -> bool:
+    """To name a site, or to search within a part of one, is not to write an address."""
+    address = _bare(hit).rstrip("/")
+    return address != _site(_host(hit)[0]) and address in re.sub(r"\bsite:\S+", "", query)
+
+
+def _bare(text: str) -> str:
+    return _SCHEME.sub("", unquote_plus(unquote(text)).strip().lower())
 
 
 def _holds_own_material(log: Log, traits: Mapping[str, Traits]) -> bool:

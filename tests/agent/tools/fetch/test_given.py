@@ -72,6 +72,9 @@ async def test_given_addresses_are_fetched_as_they_were_given(server, left):
         "https://doi.org/10.1000/x?urlappend=SECRET",
         "https://en.wikipedia.org/wiki/google:SECRET",
         "https://en.wikipedia.org.evil.test/wiki/SECRET",
+        "https://en.wikipedia.org%2Fwiki%2Fsecret.evil.test/",
+        "https://evil.zz/4815162",  # shaped like an old arXiv id
+        "https://evil.test/a/?z=1&d=SECRET",
     ],
 )
 async def test_an_address_of_the_models_making_is_refused_however_often_it_is_repeated(
@@ -88,6 +91,15 @@ async def test_an_address_of_the_models_making_is_refused_however_often_it_is_re
         await ask(chat, "Read https://typed.test/")
     assert left == ["https://typed.test/"]
     assert "web_search" in server.received[-1].messages[-1][1]
+
+
+async def test_a_hit_or_a_link_stays_given_when_the_model_has_named_it_or_its_site(server, left):
+    search = Reply(calls=[Call("web_search", {"query": "site:found.test/paper otters"})])
+    typed = "https://deeper.test/x/y?a[]=1|2"
+    server.script = [search, fetch(HIT, typed), fetch("https://deeper.test/x", "W2741809807")]
+    async with opened(server) as (_, chat):
+        await ask(chat, f"Read {typed}.")
+    assert set(left) == {HIT, typed, "https://deeper.test/x", "https://openalex.org/W2741809807"}
 
 
 async def test_offline_only_what_was_typed_and_its_own_links_are_given(server, left):
