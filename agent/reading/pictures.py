@@ -18,6 +18,7 @@ MOST_MEGAPIXELS = 120
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
 _LARGEST_PNG = 700_000  # bytes: more means a photograph or a scan, which JPEG suits
 _PAGE_PIXELS = 1_700_000  # on A4, about 130 dots an inch: a 6-point label is 11 pixels high
+_NARROW = 700  # pixels, as a screenshot of a whole web page becomes
 Box = tuple[float, float, float, float]  # left, top, right and bottom, as parts of the page
 
 Pillow.MAX_IMAGE_PIXELS = None  # the limit is ours, so that the refusal can name it
@@ -36,9 +37,10 @@ def read_picture(data: bytes) -> Document:
             upright = _flat(ImageOps.exif_transpose(picture))
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise ToolError("It is a damaged or incomplete picture.") from error
-    upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Pillow.Resampling.LANCZOS)
-    text = "the first frame of an animation." if is_animated else "a picture."
-    return Document("", text, picture=_encoded(upright))
+    text = "the first frame of an animation" if is_animated else "a picture"
+    if min(upright.size) < min(width / 2, height / 2, _NARROW):
+        text += f", shrunk so far from {width:,} × {height:,} pixels that its print may be unreadable"
+    return Document("", f"{text}.", picture=_encoded(upright))
 
 
 def shrunk(data: bytes, size: tuple[int, int], page: int) -> Image:
@@ -67,12 +69,17 @@ def draw_page(data: bytes, number: int, box: Box) -> tuple[Image, int]:
 
 
 def _flat(picture: Pillow.Image) -> Pillow.Image:
-    """What is transparent becomes white, since services put black behind it."""
+    """Services put black behind what is transparent. We put white, or grey if most of the ink is white."""
     if picture.mode.startswith("I"):  # 16 bits, which a plain conversion would clip
         picture = picture.convert("I").point(lambda value: value / 256)
-    if picture.has_transparency_data:
-        picture = Pillow.alpha_composite(Pillow.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert("RGB")
+    picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
+    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Pillow.Resampling.LANCZOS)
+    if picture.mode == "RGB":
+        return picture
+    shades = picture.convert("L").histogram(picture.getchannel("A"))
+    backing = Pillow.new("RGB", picture.size, "grey" if sum(shades[225:]) > sum(shades[:50]) else "white")
+    backing.paste(picture, mask=picture)
+    return backing
 
 
 def _encoded(picture: Pillow.Image, page: int = 0) -> Image:

@@ -8,6 +8,7 @@ from agent.accounting.image_tokens import image_rule
 from agent.errors import SatchelError
 from agent.importing.request import inspect_body
 from agent.loop import run_turn
+from agent.reading.pictures import read_picture
 from agent.steering.actions import choose, toggle
 from agent.tools.attachment import read_attachment
 from tests.fakes.server import Call, Reply
@@ -93,6 +94,15 @@ async def test_a_picture_goes_upright_bare_and_no_larger_than_the_service_uses(s
     [photo], [clear] = (each.images for each in server.received)
     assert opened(photo).size == (392, 1_568) and b"SecretCam" not in photo
     assert opened(clear).getpixel((0, 0)) == (255, 255, 255)
+
+
+def test_white_ink_on_nothing_stays_visible_and_a_long_screenshot_is_called_small():
+    chart = Image.new("RGBA", (300, 9_000))
+    chart.paste("white", (0, 0, 300, 900))
+    chart.save(file := io.BytesIO(), "png")
+    document = read_picture(file.getvalue())
+    assert opened(document.picture.blob.unstored).convert("L").getextrema() == (128, 255)
+    assert "300 × 9,000" in document.text
 
 
 @pytest.mark.parametrize(
