@@ -15,6 +15,7 @@ from agent.processes.pool import run_in_child
 from agent.reading.kinds import SUFFIXES, suffix
 from agent.text.addresses import same_source
 from agent.tools.base import Findings, Tool, Traits
+from agent.tools.fetch.fetch_page import address_of
 
 Original = Callable[[str], Awaitable[tuple[Source, bytes] | None]]  # of the user's document of that name
 # The halves overlap, so that a line which the middle cuts is whole in one of them.
@@ -96,7 +97,8 @@ class ViewPage:
             name = next(source.url for source in named.sources if source.read)
         if own := await self._original(name):
             return _Pdf(*own)
-        is_address = "/" in name or suffix(name) not in SUFFIXES
+        is_file_or_number = "/" not in name and (suffix(name) in SUFFIXES or re.fullmatch(r"\d{1,3}", name))
+        is_address = address_of(name) and not is_file_or_number
         if self._fetch is None or not is_address or (results and not results[0].sources[0].pages):
             known = (
                 "is not a PDF, or its file was not kept" if results else "is no document, address or result"

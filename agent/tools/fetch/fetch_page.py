@@ -62,11 +62,8 @@ class FetchPage:
         self._catalogues, self._may_look_up = catalogues or Catalogues(), may_look_up
 
     async def run(self, arguments: Json) -> Findings:
-        url = arguments["url"].strip()
-        if not is_web(url) and (named := identifier_named(url)):
-            url = named.url
-        elif _LACKS_SCHEME.match(url):
-            url = f"https://{url}"
+        if (url := address_of(arguments["url"])) is None:
+            raise ToolError("Only http and https URLs can be fetched, and papers by their identifiers.")
         if self._permit:
             url = await self._permit(url)
         try:
@@ -77,11 +74,11 @@ class FetchPage:
 
     async def _read(self, url: str) -> Page:
         """An identifier leads to the best copy. The address of one copy leads to others only if it must."""
-        if copy := self._open_copy(named := identifier_named(url)):
+        if copy := self._open_copy(identifier_named(url)):
             return await copy.read()
         within = identifier_in(url)
         try:
-            page = await self._pages.read(named.url if named and not is_web(url) else url)
+            page = await self._pages.read(url)
         except ToolError as error:
             if copy := self._open_copy(within):
                 return await copy.instead_of(url, error)
@@ -99,6 +96,14 @@ class FetchPage:
     def _open_copy(self, identifier: Identifier | None) -> OpenCopy | None:
         is_allowed = identifier and self._may_look_up(identifier)
         return OpenCopy(identifier, self._catalogues, self._pages) if identifier and is_allowed else None
+
+
+def address_of(written: str) -> str | None:
+    if is_web(url := written.strip().removeprefix("<").removesuffix(">")):
+        return url
+    if named := identifier_named(written):
+        return named.url
+    return f"https://{url}" if _LACKS_SCHEME.match(url) else None
 
 
 def _findings(page: Page, requested: str) -> Findings:

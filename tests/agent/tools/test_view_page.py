@@ -74,13 +74,15 @@ async def test_a_picture_can_be_viewed_by_its_address(server, web):
 async def test_a_scan_in_the_folder_can_be_viewed_and_a_page_that_it_lacks_is_named(server, tmp_path):
     (docs := tmp_path / "docs").mkdir()
     (docs / "scan.pdf").write_bytes(pdf(""))
-    server.script = [Reply(calls=[view("Scan.pdf"), view("scan.pdf", 9), view("../secret.pdf")]), "Seen."]
+    unknown = map(view, ("../secret.pdf", "r99", "1", "Smith 2020"))
+    server.script = [Reply(calls=[view("Scan.pdf"), view("scan.pdf", 9), *unknown]), "Seen."]
     async with open_workspace(launch(server, CLAUDE, docs=docs), print) as workspace:
         chat = await workspace.first_conversation()
         await workspace.documents(chat).refresh(lambda done, due: None)
         await ask(chat, "Look.")
     assert len(server.received[-1].images) == 1
-    assert "It has pages 1-1, and not 9." in chat.log.result("r2").text and chat.log.result("r3").is_error
+    assert "It has pages 1-1, and not 9." in chat.log.result("r2").text
+    assert all("is no document" in chat.log.result(f"r{number}").text for number in range(3, 7))
 
 
 async def test_a_picture_goes_upright_bare_and_no_larger_than_the_service_uses(server, tmp_path):
