@@ -16,11 +16,9 @@ from agent.history.log import Log
 from agent.loop import take_turn
 from agent.progress import Progress
 from agent.providers.base import TextDelta
-from agent.research.lead import Lead
 from agent.research.status import is_written, left_open
 from agent.sending.role import Role
 from agent.text.money import places_for
-from agent.tools.attachment import read_attachment
 from tui.cli.progress_lines import progress_lines, verdict_lines
 from tui.cli.turn_json import cautions_json, report_json
 from tui.launch import Launch
@@ -47,6 +45,8 @@ async def ask(launch: Launch, questions: Sequence[str], *, as_json: bool, with_t
 
 async def research(launch: Launch, question: str, *, as_json: bool) -> None:
     """With no question, finishes the run that was interrupted."""
+    from agent.research.lead import Lead  # `ask` starts sooner without it
+
     if not question and (launch.resume is None or launch.attach):
         raise SatchelError("There is no question.", "Give one, or -c alone to finish an interrupted run.")
     async with reported(launch, as_json=as_json, is_resumed=not question) as (workspace, lead, attached):
@@ -79,7 +79,7 @@ async def reported(
         conversation = await workspace.first_conversation()
         if not conversation.choices.model:
             raise NO_MODEL
-        attached = [await read_attachment(path, str(path)) for path in dict.fromkeys(launch.attach)]
+        attached = [await _attachment(path) for path in dict.fromkeys(launch.attach)]
         workspace.models.on_progress = ProgressLine()
         if not is_table:
             await _prepare(workspace, conversation)
@@ -106,6 +106,12 @@ async def reported(
         if failure:
             raise failure
         tell(f"Conversation {conversation.journal.id} · {Ledger.of(record for _, record in records).shown()}")
+
+
+async def _attachment(path: Path) -> Result:
+    from agent.tools.attachment import read_attachment
+
+    return await read_attachment(path, str(path))
 
 
 async def _await_judge(conversation: Conversation, first_turn: int) -> None:

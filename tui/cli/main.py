@@ -171,6 +171,8 @@ def _need_terminal() -> None:
 def main() -> None:
     gc.set_threshold(50_000, 20, 100)  # starting up makes many objects and almost no garbage
     atexit.register(gc.freeze)  # spares the last collection, which would visit every module's objects
+    # httpx would load Rich and Pygments for a command line of its own. None marks a module as absent.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # Halves a key's wait behind a streamed frame. The price is 10 ms at Enter, which draws first.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     try:

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from agent.errors import ToolError
 from agent.reading.document import Document, with_notes
 from agent.reading.extract import read_sheets
 from agent.reading.table import Sheet, Sheets, markdown_table
 from agent.tools.sql.database import in_quotes, quoted
+from agent.tools.sql.loaded import Loaded, Made, Wanted
 from agent.tools.sql.names import table_name
 from agent.tools.sql.tables import Table, table_in
 
@@ -22,26 +22,6 @@ _LONGEST_SENT = 8_000  # characters. A sheet that passes both limits is describe
 _FIRST_ROWS = 5
 _LONGEST_SAMPLE = 200  # characters of a cell
 _LONGEST_LIST = 2_000_000  # bytes of a workbook's list of its sheets
-
-
-class Wanted(NamedTuple):
-    file: str
-    content: Path | bytes
-    tables: tuple[tuple[str, str], ...]  # each one's name, and its sheet's
-
-
-class Made(NamedTuple):
-    """A table, as the model is told of it."""
-
-    file: str
-    declaration: str
-    notes: list[tuple[str, str]]  # each after the column that it is about, if it is about one
-
-
-class Loaded(NamedTuple):
-    database: bytes
-    tables: dict[str, Made]  # by their names, in lower case
-    failures: list[str]
 
 
 def sheet_names(workbooks: Sequence[Path | bytes]) -> list[list[str]]:

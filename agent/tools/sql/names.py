@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agent.text.file_names import comparable
 
-_TOKEN = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|\'([^\']*)\'|([\w$\x80-\U0010ffff]+)')
+_TOKEN = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|\'([^\']*)\'|((?:[\w$]|[^\0-\x7f])++)')
 
 
 class Place(NamedTuple):

@@ -16,7 +16,7 @@ from agent.history.entries import Result
 from agent.history.log import Log
 from agent.processes.pool import run_in_child
 from agent.reading.kinds import Kind, announced, is_sheet
-from agent.tools.sql.loading import Loaded, Wanted, load, sheet_names
+from agent.tools.sql.loaded import Loaded, Wanted
 from agent.tools.sql.names import Place, TableNames
 
 _SECONDS = 300  # as for reading any file of the user's
@@ -77,6 +77,8 @@ class SheetFiles:
         }
 
     async def _names(self, files: dict[str, _File]) -> TableNames:
+        from agent.tools.sql.loading import sheet_names  # a chat without sheets never needs it
+
         workbooks = (file for name, file in files.items() if announced(name=name) is Kind.EXCEL)
         if unknown := [file for file in workbooks if file not in self._sheet_names]:
             work = partial(sheet_names, [await self._content(file) for file in unknown])
@@ -89,6 +91,8 @@ class SheetFiles:
         )
 
     async def _load(self, tables: dict[str, Place], files: dict[str, _File]) -> Loaded:
+        from agent.tools.sql.loading import load
+
         key = {(name.lower(), place, files[place.file]) for name, place in tables.items()}
         if not self._last or self._last[0] != key:
             by_file = defaultdict(list)

@@ -15,7 +15,7 @@ from agent.reading.document import with_notes
 from agent.reading.kinds import is_sheet
 from agent.tools.base import Findings, Traits
 from agent.tools.sql.database import MOST_ROWS, Rows, UnknownName, describe, query, quoted
-from agent.tools.sql.loading import Made
+from agent.tools.sql.loaded import Made
 from agent.tools.sql.sheets import NOTHING, Chosen, SheetFiles
 
 _DEADLINE_SECONDS = 10
