@@ -77,6 +77,7 @@ class Workspace:
     draft: tuple[str, Sequence[str]] = ("", ())  # that a closed window left, and the names pasted in it
     tools: list[Tool] | None = None  # in place of those that a conversation's access gives, as in the tour
     has_documents: bool = False  # in the library
+    has_sheets: bool = False  # among them
     _corpora: dict[tuple[tuple[str, ...], str | None], Corpus] = field(default_factory=dict)
     _gates: dict[str, Gate] = field(default_factory=dict)  # by the lead's id
     _live: dict[str, tuple[Conversation, StoredJournal]] = field(default_factory=dict)  # by id
@@ -130,6 +131,7 @@ class Workspace:
 
     async def recount_library(self) -> None:
         self.has_documents = bool(await self.library.roots())
+        self.has_sheets = await self.library.has_sheets()
 
     def change_access(self, lead: Conversation, access: Access) -> None:
         """For it and its workers. A new folder's files are read by the next `refresh` of its documents."""
@@ -249,7 +251,10 @@ class Workspace:
             permit = None if access.fetch == "any" else partial(gate.permit, may_ask=conversation is lead)
             yield FetchPage(settings.allow_host, build_scraper(), permit, self.catalogues, gate.may_look_up)
         documents = self.documents(conversation)
-        sheets = SheetFiles(conversation.log, conversation.journal.read_blob, lambda: documents.sheets)
+        in_library = documents.all_sheets if documents.library and self.has_sheets else None
+        sheets = SheetFiles(
+            conversation.log, conversation.journal.read_blob, lambda: documents.sheets, in_library
+        )
         try:
             yield SqlQuery(Path(access.sql) if access.sql else None, sheets)
         except SatchelError:

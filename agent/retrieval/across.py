@@ -70,7 +70,7 @@ async def search(
     weights = {each: math.exp(_SHARPNESS * (each.score / (likely[0].score or 1) - 1)) for each in likely}
     weights = {each: weight for each, weight in weights.items() if weight >= _LEAST_WEIGHT}
     texts = {name: await stored_text(documents, catalogue[name]) for name in {each.name for each in weights}}
-    named = set(named_in(query, map(catalogue.__getitem__, texts)))
+    named = set(named_in(query, [catalogue[name] for name in texts]))
 
     def rank() -> tuple[list[StoredPassage], bool]:
         worth: dict[StoredPassage, float] = {}

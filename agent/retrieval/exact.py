@@ -31,17 +31,17 @@ class _Folded(dict[int, str]):
         return folded
 
 
-_FOLDED = _Folded()
+_FOLDED = _Folded({ord(a): b for a, b in zip("µłŁøØđĐ₀₁₂₃₄₅₆₇₈₉", "μlloodd0123456789", strict=True)})
+_PART = re.compile(r"[^\W\d_]+(?:\+\+|#)?|\d+(?:,\d{3}\b)*")
+_THOUSANDS = re.compile(r",|(?<=\d)(?=(?:\d{3})+$)")
 
 
 async def holders(
     documents: Documents, catalogue: Mapping[str, Source], words: str
 ) -> tuple[list[Holder], bool]:
     """Most mentions first; and whether the words stand together, as they must if they do anywhere."""
-    parts = [
-        re.escape(each)
-        for each in re.findall(r"[^\W\d_]+|\d+", unicodedata.normalize("NFC", words).translate(_FOLDED))[:40]
-    ]
+    typed = _PART.findall(unicodedata.normalize("NFC", words).translate(_FOLDED))[:40]
+    parts = [_THOUSANDS.sub(",?", re.escape(each)) for each in typed]
     if not parts:
         return [], True
     together, apart = _pattern(r"[\W_]{0,4}".join(parts)), [_pattern(each) for each in parts]

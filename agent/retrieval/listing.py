@@ -4,7 +4,9 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
+from agent.history.records import Record
 from agent.history.sources import Source
 from agent.sources.cautions import gravest
 from agent.text.passages import last_break
@@ -13,7 +15,10 @@ from agent.text.terms import split_words
 _TITLE = 110  # characters
 _OVERVIEW = 1_200  # characters, which go with every request
 _YEAR = re.compile(r"(19|20)\d\d")
-_FILLER_WORDS = "a and al all author authors by documents et from in list of papers paper the year"
+_YEARS = re.compile(r"\b((?:1[5-9]|20)\d\d)(?: ?(?:[-–]|to) ?(\d{4}))?\b")
+_FILLER_WORDS = (
+    "a and al all author authors by documents et from in list of papers paper published s the written year"
+)
 _FILLERS = frozenset(_FILLER_WORDS.split())
 
 
@@ -53,14 +58,27 @@ def overview_of(sources: Sequence[Source]) -> str:
 
 
 def by_record(query: str, sources: Iterable[Source]) -> list[Source]:
-    """Those whose authors, year and key hold all of a query that asks for nothing else."""
-    wanted = set(split_words(query)[0]) - _FILLERS
-    return [each for each in sources if wanted <= _words(_credit(each))] if wanted else []
+    """For a query that is only a citation key, or only authors, a year or a span of years."""
+    words = _words(_YEARS.sub(" ", query)) - _FILLERS
+    years = {
+        year for first, last in _YEARS.findall(query) for year in range(int(first), int(last or first) + 1)
+    }
+
+    def fits(record: Record) -> bool:
+        """A given name alone is not enough: Adam is also a method."""
+        if years and record.year not in years:
+            return False
+        if words.isdisjoint(_words(" ".join(each.cited_as for each in record.authors))):
+            return bool(years) and not words
+        return words <= _words(" ".join(map(str, record.authors)))
+
+    key = query.strip().removeprefix("@")
+    return [each for each in sources if (key and key == each.record.key) or fits(each.record)]
 
 
-def named_in(query: str, sources: Iterable[Source]) -> list[str]:
+def named_in(query: str, sources: Sequence[Source]) -> list[str]:
     """Those that the query names: by an author, in the year if it gives one; or by title or file name."""
-    words = set(split_words(query)[0])
+    words = _words(query)
     capitalised = _words(" ".join(re.findall(r"\b(?=\w)[^\Wa-z\d]\w+", query))) - _FILLERS
     years = set(filter(_YEAR.fullmatch, words))
 
@@ -72,17 +90,13 @@ def named_in(query: str, sources: Iterable[Source]) -> list[str]:
         is_labelled = any(each and (words <= each or (len(each) > 2 and each <= words)) for each in labels)
         return is_labelled or (is_of_that_year and not families.isdisjoint(words if years else capitalised))
 
-    return [source.url for source in sources if words and is_named(source)]
-
-
-def _credit(source: Source) -> str:
-    record = source.record
-    return f"{' '.join(map(str, record.authors))} {record.year or ''} {record.key}"
+    named = (source for source in sources if words and is_named(source))
+    return list(dict.fromkeys(source.url for source in (*by_record(query, sources), *named)))
 
 
 @lru_cache(maxsize=65_536)
 def _words(text: str) -> frozenset[str]:
-    return frozenset(map(sys.intern, split_words(text)[0]))
+    return frozenset(map(sys.intern, chain(*split_words(text))))
 
 
 def _title(source: Source) -> str:

@@ -162,6 +162,8 @@ class SearchDocs:
             head += f" For more, give offset {start + _LISTED}."
         elif not (self._documents.shortfall or start):
             head += " This list is complete."
+        if bare := sum(each.version == "abstract" for each in catalogue.values()):
+            head += f" Of {bare} documents, only the title and the abstract could be searched."
         blocks = []
         for source, times, span, line, page in shown:
             described = ", ".join(filter(None, [f"{times} times" if times > 1 else "once", about(source)]))

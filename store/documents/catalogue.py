@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from agent.history.records import UNKNOWN, Record
-from agent.history.sources import Source
+from agent.history.sources import Identity, Source, content_hash
+from agent.text.terms import split_words
 from store.documents.index import Content
 from store.documents.items import Item
 from store.documents.library import Records
@@ -28,7 +29,8 @@ def catalogue(
 ) -> dict[str, Catalogued]:
     """Each item comes with what its name begins with if another has that name already."""
     distinct: dict[str, tuple[str, Item, Content | None]] = {}
-    known: dict[int, Record] = {}  # by content, so that a copy of a file has the user's record too
+    # By content, so that a copy of a file has the user's record too. A book's chapters may share one file.
+    known: dict[int, list[Record]] = {}
     for prefix, item, content in found:
         first = distinct.setdefault(item.id, (prefix, item, content))
         if first[1] is not item:
@@ -39,20 +41,35 @@ def catalogue(
                 replace(first[1], record=record, collections=collections),
                 first[2] or content,
             )
-        if content and item.path and item.record is not UNKNOWN:
-            known.setdefault(content.key, item.record)
+        if content and item.record is not UNKNOWN:
+            known.setdefault(content.key, []).append(item.record)
     entries: dict[str, Catalogued] = {}
     for prefix, item, content in distinct.values():
         name = item.name if item.name not in entries else _unused(prefix, item.name, entries)
         source = item.kept or (content.source if content else Source(""))
         source = replace(source, url=name, title=source.title or name.rpartition("/")[2])
-        if own := (item.record if item.record is not UNKNOWN else content and known.get(content.key)):
-            source = source.described(own)
         if item.abstract is not None:
-            source = replace(source, version="abstract")
+            source = replace(source, version="abstract", identity=Identity(item.stamp, 0))
+        source = _with_own_record(source, item.record, known.get(content.key, []) if content else [])
         problem = item.problem or (content.problem if content else failed.get(item, ""))
         entries[name] = Catalogued(item, records.describe(source, item.id), content, problem)
     return _with_names_behind(entries)
+
+
+def _with_own_record(source: Source, own: Record, of_content: list[Record]) -> Source:
+    """Records of one work add up. Another work in the same bytes gets an identity of its own."""
+    records = [each for each in (own, *of_content) if each is not UNKNOWN]
+    if len(of_content) > 1:
+        work = _work(records[0])
+        records = [each for each in records if _work(each) == work]
+        if source.identity and work != _work(of_content[0]):
+            apart = content_hash(f"{source.identity.hash} {work}".encode(errors="replace"))
+            source = replace(source, identity=replace(source.identity, hash=apart))
+    return source.described(*records) if records else source
+
+
+def _work(record: Record) -> tuple[list[str], list[str]]:
+    return split_words(" ".join([record.title, *(each.cited_as for each in record.authors[:1])]))
 
 
 def _unused(prefix: str, name: str, taken: Mapping[str, object]) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agent.errors import SatchelError
+from agent.text.file_names import comparable
 from store.documents.items import Item
 from store.documents.library import KEPT, Library
 from store.documents.roots import items_in, name_of
@@ -12,10 +13,14 @@ from store.documents.roots import items_in, name_of
 
 def in_collection(name: str, root: str, items: list[Item]) -> list[Item]:
     """All of them if the root itself has that name, or if no name is given."""
-    wanted = name.casefold().rstrip("/")
-    if wanted in ("", root.casefold(), name_of(root).casefold(), Path(root).stem.casefold()):
+    wanted = _folded(name).rstrip("/")
+    if wanted in map(_folded, ("", root, name_of(root), Path(root).stem)):
         return items
-    return [item for item in items if wanted in map(str.casefold, item.collections)]
+    return [item for item in items if wanted in map(_folded, item.collections)]
+
+
+def _folded(name: str) -> str:
+    return comparable(name).casefold()
 
 
 async def require_collection(library: Library, name: str) -> None:

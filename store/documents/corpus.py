@@ -51,6 +51,7 @@ class Corpus:
         self._opened: tuple[Index, Indexing, Searching] | None = None
         self._listed: dict[str, list[Item]] = {}  # by root
         self._records = Records()
+        self._extent: object = None  # of the index, which another Satchel may change
         self._waiting = -1  # items that are still to be read; unknown at first
         self._refreshing = asyncio.Lock()
         self._following: asyncio.Task[Refreshed] | None = None
@@ -68,11 +69,12 @@ class Corpus:
     ) -> Refreshed:
         """`progress` gets how many of the changed files are done."""
         async with self._refreshing:
-            _, indexing, searching = await self._open()
-            listed, read_before = await self._list(), indexing.read
+            index, indexing, searching = await self._open()
+            listed, extent, read_before = await self._list(), await index.extent(), indexing.read
             records = await self.library.records() if self.library else Records()
-            if (listed, records) != (self._listed, self._records) or self._waiting:
+            if (listed, records, extent) != (self._listed, self._records, self._extent) or self._waiting:
                 await self._catch_up(listed, records, progress)
+                self._extent = extent
                 if is_for_search and self.folders and not self.library:
                     searching.learn(self.entries)
             searchable, indexed = (
@@ -133,9 +135,27 @@ class Corpus:
     @property
     def sheets(self) -> dict[str, Path]:
         """Of the folders alone. The library is listed later, and its sheets would change the tools then."""
-        entries = [(name, each) for name, each in self.entries.items() if is_sheet(name) and not each.problem]
-        own = {item.id for folder in self.folders for item in self._listed.get(folder, ())} if entries else ()
-        return {name: Path(each.item.path) for name, each in entries if each.item.id in own}
+        sheets = self._sheets()
+        own = {item.id for folder in self.folders for item in self._listed.get(folder, ())} if sheets else ()
+        return {name: path for name, path in sheets.items() if self.entries[name].item.id in own}
+
+    async def all_sheets(self) -> dict[str, Path]:
+        await self.catalogue()
+        return self._sheets()
+
+    @property
+    def contents(self) -> set[int]:
+        return {each.content.key for each in self.entries.values() if each.content}
+
+    async def records(self) -> Records:
+        """For an export: the user's record of a work holds however the work was read. No file is read."""
+        records = await self.library.records() if self.library else Records()
+        found = list[tuple[str, Item, Content | None]]()
+        for root, items in (await self._list()).items():
+            places = await (await self._open())[0].places(root)
+            found += [("", item, places.get(item.id, ("", None))[1]) for item in items]
+        entries = await asyncio.to_thread(catalogue, found, records, {})
+        return records.with_own(each.source for each in entries.values())
 
     async def read(self, name: str) -> str:
         if not ((entry := self.entries.get(name)) and entry.content):
@@ -168,6 +188,16 @@ class Corpus:
         index, _, searching = await self._open()
         await index.forget(root)
         await searching.sweep()
+
+    async def purge(self, contents: set[int]) -> None:
+        """Those that have left the library, even if a folder given with --docs has held them too."""
+        index, _, searching = await self._open()
+        await index.forget_contents(contents)
+        await searching.sweep()
+
+    def _sheets(self) -> dict[str, Path]:
+        items = ((name, each.item) for name, each in self.entries.items() if not each.problem)
+        return {name: Path(item.path) for name, item in items if item.path and is_sheet(name)}
 
     async def _open(self) -> tuple[Index, Indexing, Searching]:
         if self._opened is None:
@@ -206,6 +236,8 @@ class Corpus:
         if waiting:
             await self._survey()
         self._waiting = 0
+        if self.library and not (self.folders or self.collection):
+            await self.library.note_sheets(bool(self._sheets()))
 
     async def _survey(self) -> tuple[list[tuple[str, Item]], dict[str, set[str]]]:
         """Brings the entries up to date. Returns what must be read, and what is gone from each root."""

@@ -11,13 +11,13 @@ from agent.text.terms import split_words
 from store.documents.catalogue import Catalogued
 from store.documents.corpus import Corpus
 from store.documents.library import KEPT, Library
-from store.documents.roots import name_of, root_at
+from store.documents.roots import items_in, name_of, root_at
 
 
 async def add_paths(library: Library, paths: Sequence[Path]) -> None:
     """All of them, or none. The next refresh reads them."""
     for root in [await asyncio.to_thread(root_at, path) for path in paths]:
-        await library.add(root)
+        await library.add(root, await asyncio.to_thread(items_in, root))
 
 
 def searchable_words(entry: Catalogued) -> str:
@@ -52,7 +52,7 @@ async def remove_named(library: Library, corpus: Corpus, names: Iterable[str]) -
 
 async def remove(library: Library, corpus: Corpus, target: str | Catalogued) -> None:
     """A root or one document, with its text."""
-    before = await library.roots()
+    before, held = await library.roots(), corpus.contents
     if isinstance(target, str):
         await library.remove_root(target)
     else:
@@ -60,13 +60,14 @@ async def remove(library: Library, corpus: Corpus, target: str | Catalogued) -> 
     for root in set(before) - set(await library.roots()):
         await corpus.forget(root)
     await corpus.refresh()
+    await corpus.purge(held - corpus.contents)
 
 
 def _named(name: str, roots: list[str], entries: list[Catalogued]) -> str | Catalogued:
     path, typed = comparable(os.path.realpath(Path(name).expanduser())), comparable(name)
     ways: list[Sequence[str | Catalogued]] = [
-        [root for root in roots if comparable(root) == path],
         [each for each in entries if comparable(each.item.id) == path],
+        [root for root in roots if comparable(root) == path],
         [each for each in entries if comparable(each.source.url) == typed],
         [root for root in roots if comparable(name_of(root)) == typed.rstrip("/")],
         [

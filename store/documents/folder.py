@@ -25,7 +25,9 @@ def _within(root: str, folder: str, prefix: str) -> Iterator[Item]:
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _within(root, entry.path, f"{name}/")
-        elif entry.is_symlink() and not Path(os.path.realpath(entry.path)).is_relative_to(root):
-            yield replace(file_item(entry.path, name), path="", problem="It links outside the folder.")
-        else:
+        elif not entry.is_symlink():
             yield file_item(entry.path, name)
+        elif Path(target := os.path.realpath(entry.path)).is_relative_to(root):
+            yield replace(file_item(entry.path, name), path=target)
+        else:
+            yield replace(file_item(entry.path, name), path="", problem="It links outside the folder.")

@@ -88,6 +88,18 @@ class Index:
                 "DELETE FROM place WHERE root = ? AND item = ?", ((root, each) for each in items or ())
             )
 
+    async def forget_contents(self, keys: Collection[int]) -> None:
+        """Wherever they were seen."""
+        await self._database.rows(
+            "DELETE FROM place WHERE content IN"
+            " (SELECT name FROM content WHERE key IN (SELECT value FROM json_each(?)))",
+            (msgspec.json.encode(list(keys)).decode(),),
+        )
+
+    async def extent(self) -> object:
+        """It changes when any Satchel adds to the index, or takes from it."""
+        return await self._database.rows("SELECT count(*), (SELECT max(key) FROM content) FROM place")
+
     async def sweep(self) -> list[str]:
         """Removes every trace of the texts that lie nowhere any more, and returns their digests."""
         unplaced = "SELECT key, digest FROM content WHERE name NOT IN (SELECT content FROM place)"

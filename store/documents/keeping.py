@@ -3,6 +3,7 @@
 import asyncio
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from agent.errors import SatchelError
 from agent.history.blobs import Blob
@@ -65,8 +66,8 @@ async def _keep_source(library: Library, corpus: Corpus, log: Log, source: Sourc
             return await _keep(library, log.completed(source), result.text, result.file)
     if not (entry := corpus.entries.get(source.url) if source.url in await corpus.catalogue() else None):
         return None
-    if not any(entry.item.id.startswith(folder) for folder in corpus.folders):  # it is in the library already
-        return entry.source
+    if not any(Path(entry.item.id).is_relative_to(folder) for folder in corpus.folders):
+        return entry.source  # it is in the library already
     file = await asyncio.to_thread(Blob.of, await corpus.original(source.url)) if entry.source.pages else None
     return await _keep(library, entry.source, await corpus.read(source.url), file)
 

@@ -1,5 +1,6 @@
 """The library's own data: what was added, removed, kept and corrected. It lives with the conversations."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import msgspec
@@ -11,8 +12,10 @@ from agent.text.addresses import is_web
 from store import blobs
 from store.database import Database, StoreError
 from store.documents.items import Item
+from store.preferences import Preferences
 
 KEPT = "kept"  # the root, and the collection, of what came from conversations
+_SHEETS = "library has sheets"
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +26,24 @@ class Records:
 
     def describe(self, source: Source, item: str = "") -> Source:
         """A correction stands whole, so that it can also take a wrong field away."""
-        names = item, source.url, source.identity.hash if source.identity else ""
+        names = item, source.url, *_names_of(source)
         known = [record for name in names for record in self.by_work.get(name, ())]
         if correction := next((each for each in known if each.origin == "corrected"), None):
             record = replace(correction, updates=merged(source.record, *known).updates)
             return replace(source, record=record, title=record.title or source.title)
         return source.described(*known) if known else source
+
+    def with_own(self, sources: Iterable[Source]) -> "Records":
+        """Adds the user's records, for the same file when it is attached, or the same DOI on the web."""
+        by_work = dict(self.by_work)
+        for source in (each for each in sources if each.record.origin in ("user", "corrected")):
+            for name in filter(None, _names_of(source)):
+                by_work[name] = [*by_work.get(name, ()), source.record]
+        return Records(by_work)
+
+
+def _names_of(source: Source) -> tuple[str, str]:
+    return source.identity.hash if source.identity else "", source.record.doi.lower()
 
 
 class Library:
@@ -44,15 +59,12 @@ class Library:
         )
         return [path for (path,) in rows]
 
-    async def add(self, root: str) -> None:
-        """Whatever was removed of it comes back."""
+    async def add(self, root: str, items: Iterable[Item]) -> None:
+        """Whatever was removed of its items comes back."""
         async with self._database.transaction() as connection:
             await connection.execute("INSERT OR IGNORE INTO library_root VALUES (?)", (root,))
-            await connection.execute(
-                "DELETE FROM library_excluded WHERE item = ?1 OR substr(item, 1, length(?1) + 1)"
-                " IN (?1 || '/', ?1 || '\\', ?1 || '#')",
-                (root,),
-            )
+            ids = [(root,), *((each.id,) for each in items)]
+            await connection.executemany("DELETE FROM library_excluded WHERE item = ?", ids)
 
     async def remove_root(self, root: str) -> None:
         await self._database.rows("DELETE FROM library_root WHERE path = ?", (root,))
@@ -62,12 +74,20 @@ class Library:
             if item.kept:
                 await connection.execute("DELETE FROM library_kept WHERE item = ?", (item.id,))
                 await connection.execute("DELETE FROM blob_use WHERE item = ?", (item.id,))
-            elif not (
+            else:  # it may have been added by itself, and with its folder too
                 await connection.execute("DELETE FROM library_root WHERE path = ?", (item.id,))
-            ).rowcount:
                 await connection.execute("INSERT OR IGNORE INTO library_excluded VALUES (?)", (item.id,))
             await connection.execute("DELETE FROM library_record WHERE work = ?", (item.id,))
         await self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # or its text stays in the WAL file
+
+    async def has_sheets(self) -> bool:
+        """As it was last listed. A conversation's tools are settled without listing it."""
+        return bool(await self._database.rows("SELECT 1 FROM preference WHERE name = ?", (_SHEETS,)))
+
+    async def note_sheets(self, are_there: bool) -> None:
+        if are_there != await self.has_sheets():
+            preferences = Preferences(self._database)
+            await (preferences.set(_SHEETS, True) if are_there else preferences.forget(_SHEETS))
 
     async def excluded(self) -> set[str]:
         return {item for (item,) in await self._database.rows("SELECT item FROM library_excluded")}

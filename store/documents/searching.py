@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -32,20 +33,16 @@ class Searching:
     async def likely(self, query: str, entries: Entries) -> list[Likely]:
         """Best first. Of several copies, the first."""
         self.learn(entries)
-        names = {
-            each.content.key: name
-            for name, each in reversed(list(entries.items()))
-            if each.content and not each.problem
-        }
+        searchable = [(name, each) for name, each in reversed(list(entries.items())) if each.is_searchable]
+        names = {each.content.key: name for name, each in searchable if each.content}
         rows = [
             each
             for each in await self._index.matching(fulltext.any_of(query_terms(query)))
             if each[0] in names
         ]
         scores = {(names[key], part): score / (rows[0][2] or 1) for key, part, score in rows[: 20 * _MOST]}
-        for name in await asyncio.to_thread(
-            named_in, query, [entries[name].source for name in names.values()]
-        ):
+        works = {each.source.identity or name: each.source for name, each in searchable}
+        for name in await asyncio.to_thread(named_in, query, list(works.values())):
             scores[name, 0] = scores.get((name, 0), 0) + _FOR_RECORD
         for place, cosine in (await self._close(query, entries, names)).items():
             scores[place] = scores.get(place, 0) + _PER_COSINE * cosine
@@ -57,12 +54,17 @@ class Searching:
     async def holding(self, words: str, entries: Entries) -> list[str]:
         """Every document that has all of those words, and perhaps more."""
         plain, runs = split_words(words)
-        beginnings = [each for each in plain if not each.isdecimal()] or plain  # "CIFAR 10" may be "CIFAR10"
+        # A word's first letters, since "CIFAR 10" may be "CIFAR10", and the other way round.
+        letters = [start[0] for each in plain if (start := re.match(r"\D+", each))]
+        beginnings = letters or [re.sub(r"\D.*", "", each) for each in plain[:1]]
         required = [f'"{each}"*' for each in (*beginnings, *(pair for run in runs for pair in pairs(run)))]
         keys: set[int] | None = None
         for query in required[:12]:
             found = {key for key, _, _ in await self._index.matching(query, is_ranked=False)}
             keys = found if keys is None else keys & found
+        if keys is not None and letters[1:]:  # and "data set" may be "dataset"
+            joined = await self._index.matching(f'"{"".join(letters[:2])}"*', is_ranked=False)
+            keys |= {key for key, _, _ in joined}
         return [name for name, each in entries.items() if each.content and each.content.key in (keys or ())]
 
     async def sweep(self) -> None:

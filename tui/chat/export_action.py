@@ -25,7 +25,7 @@ async def export(chat: Controller, argument: str) -> None:
         raise SatchelError("This conversation has no turn yet.", "Ask a question first.")
     target, turns = _read(argument)
     form = await asyncio.to_thread(exporting.form_for, log, target, turns)
-    log = log.snapshot((await chat.workspace.library.records()).describe)  # a turn may be running
+    log = log.snapshot((await chat.workspace.corpus().records()).describe)  # a turn may be running
     kept = await blobs.all_of(chat.workspace.database, log) if form == "json" else None
     text = await asyncio.to_thread(
         exporting.export, log, journal.title, journal.created, form, turns=turns, blobs=kept

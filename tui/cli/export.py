@@ -47,8 +47,10 @@ def export(
 async def _export(
     conversation_id: str | None, target: str, path: Path | None, turns: str, title: str
 ) -> None:
+    from agent.embedding.embedder import Embedder
     from store import blobs, exporting
     from store.database import open_database
+    from store.documents.corpus import Corpus
     from store.documents.library import Library
     from tui.cli.stored import read_stored
     from tui.output import out, tell
@@ -57,7 +59,11 @@ async def _export(
     listing, log = await read_stored(conversation_id)
     form = exporting.form_for(log, target, turns)
     async with open_database(tell) as database:
-        log = log.snapshot((await Library(database).records()).describe)
+        library = Corpus(Embedder(), library=Library(database))
+        try:
+            log = log.snapshot((await library.records()).describe)
+        finally:
+            await library.close()
         kept = await blobs.all_of(database, log) if form == "json" else None
     text = exporting.export(
         log, listing.title, listing.created, form, turns=turns, own_title=title.strip(), blobs=kept

@@ -110,7 +110,7 @@ class LibraryScreen(Searchable[Catalogued, Catalogued]):
 
     async def _correct(self, entry: Catalogued) -> None:
         form: str | None = as_form(entry.source)
-        title = "Correct the record: a line for each author, and {braces} round an organisation"
+        title = "Correct the record: one author a line, and an {organisation} in braces"
         while form := await Edit(title, form or "", "Save").answer(self):
             try:
                 record = corrected(entry.source.record, form)

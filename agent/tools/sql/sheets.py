@@ -45,18 +45,21 @@ class SheetFiles:
         log: Log,
         read_blob: Callable[[Blob], Awaitable[bytes]],
         in_folders: Callable[[], Mapping[str, Path]] = dict,
+        with_library: Callable[[], Awaitable[Mapping[str, Path]]] | None = None,
     ) -> None:
-        """`in_folders` gives resolved paths, by their documents' names."""
+        """`in_folders` gives resolved paths, by their documents' names. `with_library` adds the library's."""
+        self._with_library = with_library
         self._log, self._read_blob, self._in_folders = log, read_blob, in_folders
         self._sheet_names: dict[_File, list[str]] = {}
         self._last: tuple[object, Loaded] | None = None  # queries come in runs, on the same tables
         self._loading = asyncio.Lock()
 
     def are_there(self, arriving: Sequence[Result]) -> bool:
-        return bool(self._attached(arriving) or self._in_folders())
+        return bool(self._attached(arriving) or self._in_folders() or self._with_library)
 
     async def choose(self, sql: str) -> Chosen:
-        files = await asyncio.to_thread(_as_they_are, self._in_folders()) | self._attached()
+        paths = await self._with_library() if self._with_library else self._in_folders()
+        files = await asyncio.to_thread(_as_they_are, paths) | self._attached()
         try:
             async with self._loading:
                 names = await self._names(files)

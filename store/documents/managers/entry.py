@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from html import unescape
 from pathlib import Path
 
@@ -30,12 +31,18 @@ def items_of(root: str, entry: Entry) -> Iterator[Item]:
         yield Item(own_id, entry.id, problem=entry.problem)
         return
     paths = (each if os.path.lexists(each) else str(on_disk(Path(each))) for each in entry.files)
-    files = [file_item(os.path.normpath(path), Path(path).name) for path in paths]
+    files = [file_item(_resolved(path), Path(path).name) for path in paths]
     yield from (replace(each, record=record, collections=entry.collections) for each in files)
     if all(each.problem for each in files) and (record.title or entry.abstract):
         stamp = content_hash(f"{record.title}\n{entry.abstract}".encode(errors="replace"))
         name = record.key or _name(record) or entry.id
         yield Item(own_id, name, stamp, record=record, collections=entry.collections, abstract=entry.abstract)
+
+
+@lru_cache(maxsize=65_536)  # every search lists the library again
+def _resolved(path: str) -> str:
+    """So that a file is one item, whether its folder was added or an entry links to it."""
+    return path if "\0" in path else os.path.realpath(path)
 
 
 def _name(record: Record) -> str:

@@ -230,6 +230,13 @@ async def test_an_exact_search_is_complete_and_a_miss_sends_nothing(index):
     ).text == "No passage matches. Try other words."
 
 
+async def test_an_exact_search_finds_each_way_of_writing_a_name_or_a_figure(index):
+    ways = ["CIFAR10; 10000; 5 μg; CO2; Lodz; C++", "CIFAR-10; 10,000; 5 µg; CO₂; Łódź; C++"]
+    await refresh(index, {"a.md": f"{ways[0]} dataset", "b.md": f"{ways[1]} data set", "c.md": "Vitamin C"})
+    for query in "; ".join([*ways, "data set"]).split("; "):
+        assert (await search(index, query=query, exact=True)).text.startswith("2 of 3"), query
+
+
 async def test_two_satchels_can_index_one_folder_at_once(index):
     async with library(index.path) as other:
         await asyncio.gather(refresh(index, {f"{n}.md": f"zebra{n}" for n in range(20)}), refresh(other))

@@ -5,7 +5,9 @@ import sqlite3
 import pytest
 
 from agent.errors import SatchelError
-from agent.history.records import Name
+from agent.history.records import Name, Record
+from agent.history.sources import Source
+from agent.retrieval.listing import by_record
 from store import exporting
 from store.documents.editing import add_paths, remove_named
 from store.documents.keeping import keep_answer
@@ -130,6 +132,58 @@ async def test_a_correction_reaches_the_export_of_an_earlier_conversation(server
     [work] = json.loads(exporting.export(chat.log.snapshot(records.describe), "", 0, "csl"))
     assert work["issued"] == {"date-parts": [[2018]]} and "container-title" not in work
     assert len(work["author"]) == 3
+
+
+async def test_a_removed_text_leaves_other_folders_indexes_and_returns_when_added(server, bib, own_home):
+    await added(server, bib)
+    async with open_workspace(launch(server), print) as workspace:
+        folder, corpus = workspace.corpus((str(bib.parent / "files"),), None), workspace.corpus()
+        for each in (folder, folder, corpus):
+            await each.refresh()
+        await remove_named(workspace.library, corpus, ["a.md"])
+        assert b"marlow" not in (own_home / "cache/documents/index.db").read_bytes()
+        await folder.refresh()  # which is still in use, and so reads it again
+        assert await folder.read("a.md") == WEIR
+    assert "a.md" in await added(server, bib)
+
+
+async def test_works_that_share_a_file_or_have_none_keep_their_own_records(server, bib):
+    (bib.parent / "files/b.md").write_text(WEIR)
+    (other := bib.with_name("other.bib")).write_text("@book{dam, title={Dams Abroad}, file={files/b.md}}")
+    entries = await added(server, bib, other)
+    server.script = searching("dams abroad")
+    async with open_workspace(launch(server), print) as workspace:
+        await ask(chat := await workspace.first_conversation(), "Dams?")
+        assert [each.record.key for each in chat.log.result("r1").sources] == ["dam"]
+        for entry in (entries["a.md"], entries["lee2020"]):
+            await workspace.library.set_record(entry.item, entry.source, corrected(Record(), "year: 1999"))
+        describe = (await workspace.corpus().records()).describe
+    years = [describe(entries[name].source).record.year for name in ("a.md", "b.md", "lee2020")]
+    assert years == [1999, None, 1999]
+    assert describe(Source("attached.md", identity=entries["b.md"].source.identity)).record.key == "dam"
+
+
+async def test_a_sheet_in_the_library_can_be_queried_through_a_link_that_stays_within_it(server, tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    for path, link in ((docs / "rain.csv", "near.csv"), (tmp_path / "secret.csv", "far.csv")):
+        path.write_text("Year,Rain\n2020,47")
+        (docs / link).symlink_to(path)
+    await added(server, docs)
+    server.script = [
+        Reply(calls=[Call("sql_query", {"sql": f"SELECT * FROM {each}"}) for each in ("near", "far")])
+    ]
+    async with conversing(server) as chat:
+        await ask(chat, "Rain?")
+    assert "| 47 |" in chat.log.result("r1").text and chat.log.result("r2").is_error
+
+
+@pytest.mark.parametrize(
+    ("query", "is_found"),
+    [("Roux's papers", True), ("2015-2018", True), ("roux_weirs", True), ("weirs", False), ("Adam", False)],
+)
+def test_a_record_is_found_by_family_name_years_or_whole_key(query, is_found):
+    record = Record(authors=(Name("Roux", "Adam"),), year=2017, key="roux_weirs")
+    assert bool(by_record(query, [Source("a", record=record)])) == is_found
 
 
 @needs_shared_data
