@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent.reading.names import MARKS, SEPARATOR, is_name, is_no_person, names_in, pieces_of
 from agent.reading.pdf.cells import cut_at_gaps
 from agent.reading.pdf.labels import OPENING_SECTION, SECTION_NUMBER, letters_of
-from agent.reading.pdf.letters import BROKEN
 from agent.reading.pdf.lines import line_of
-from agent.reading.pdf.names import MARKS, SEPARATOR, is_name, is_no_person, names_in, pieces_of
 from agent.reading.pdf.shapes import Box, Line, rows_of
-from agent.reading.pdf.wrapping import unwrapped
+from agent.reading.wrapping import BROKEN, unwrapped
 
 _FURTHEST = 3  # rows from the title to the first name
 _MOST_ROWS = 60  # any more, and the names go on to the next page, or are none

@@ -8,7 +8,7 @@ from agent.reading.pdf.labels import letters_of
 from agent.reading.pdf.paragraphs import Block, Paragraph
 from agent.reading.pdf.shapes import Line, Page, Style
 from agent.reading.pdf.title import box_of, text_of, title_among
-from agent.reading.pdf.wrapping import mended
+from agent.reading.wrapping import mended
 
 _MOST_COVERS = 2
 _ABSTRACT = re.compile(r"^\W*(abstract|a b s t r a c t|summary)\b", re.IGNORECASE | re.MULTILINE)

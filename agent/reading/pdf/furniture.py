@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agent.reading.pdf.labels import CAPTION, DOI
 from agent.reading.pdf.line_numbers import line_numbers
 from agent.reading.pdf.shapes import Line, Page, Sheet, rows_of
-from agent.reading.pdf.wrapping import unwrapped
+from agent.reading.wrapping import unwrapped
 
 _NUMBER = re.compile(r"\d{1,9}|^[ivxl]+$")
 _PAGE_NUMBER = re.compile(r"[-–— ]*(?:page )?(\d{1,4})(?: ?(?:of|/) ?\d+)?[-–— ]*", re.I)

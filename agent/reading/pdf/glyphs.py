@@ -14,7 +14,6 @@ from pypdfium2 import raw
 from agent.reading.pdf.calls import code_at, get_box, get_origin, is_generated, is_unnamed, owner_of
 from agent.reading.pdf.fonts import setting_of
 from agent.reading.pdf.letters import (
-    BROKEN,
     UNKNOWN,
     has_clusters,
     is_accent,
@@ -25,6 +24,7 @@ from agent.reading.pdf.letters import (
 )
 from agent.reading.pdf.shapes import Style, Word, turning
 from agent.reading.pdf.tex_signs import hangs, tex_sign
+from agent.reading.wrapping import BROKEN
 
 _LINE_END_HYPHEN = "\x02"  # pdfium's code for one
 _PLAIN = "!-/:-_a-~À-ɏͰ-ԯ"  # letters and signs that stand where they are placed. Digits and accents may not

@@ -8,10 +8,9 @@ from itertools import accumulate, pairwise
 
 from agent.reading.pdf.cells import cells_by_row, gaps_between_columns
 from agent.reading.pdf.direction import reads_leftwards
-from agent.reading.pdf.letters import BROKEN
 from agent.reading.pdf.lines import joined
 from agent.reading.pdf.shapes import Line, Rule, Sheet, Table, drawn_in_turn
-from agent.reading.pdf.wrapping import unwrapped
+from agent.reading.wrapping import BROKEN, unwrapped
 
 _FIGURE = re.compile(r"[-−–+<>≤≥~$€£ ]*\d[\d.,]*\W*(\^\S+|[±(\[][^a-zA-Z]*)?")
 _MOST_COLUMNS = 60

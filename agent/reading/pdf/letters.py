@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from agent.reading.pdf.shapes import Word
+from agent.reading.wrapping import BROKEN
 
-BROKEN = "\ufffe"  # stands for a hyphen at the end of a line, until it is known whether the word has one
 UNKNOWN = "\ufffd"
 RIGHT_TO_LEFT = "\u0590-\u065f\u066a\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"  # less the digits
 

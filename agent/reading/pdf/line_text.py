@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from agent.reading.pdf.direction import in_reading_order
-from agent.reading.pdf.letters import BROKEN, UNKNOWN, is_right_to_left
+from agent.reading.pdf.letters import UNKNOWN, is_right_to_left
 from agent.reading.pdf.shapes import Word
+from agent.reading.wrapping import BROKEN
 
 _TEX_LOGO = re.compile(r"L\^A ?T_?E ?X")
 _SPACE = 0.17  # ems

@@ -9,8 +9,8 @@ from agent.reading.pdf.labels import CAPTION, LIST_ITEM
 from agent.reading.pdf.letters import UNKNOWN
 from agent.reading.pdf.paragraphs import Block, Paragraph
 from agent.reading.pdf.shapes import Page, Table
-from agent.reading.pdf.wrapping import mended
 from agent.reading.table import markdown_table
+from agent.reading.wrapping import mended
 
 _LOOKS_LIKE_OURS = re.compile(r"^(?=#{1,6} |```|\[Page \d+\]$)", re.MULTILINE)
 _RUN_IN_ABSTRACT = re.compile(r"^(Abstract|ABSTRACT) ?[.:—–]\s*(?=\S)")

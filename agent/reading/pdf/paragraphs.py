@@ -8,9 +8,8 @@ from itertools import pairwise
 
 from agent.reading.pdf.direction import reads_leftwards
 from agent.reading.pdf.labels import CAPTION, LIST_ITEM, SECTION_NUMBER, SENTENCE_END
-from agent.reading.pdf.letters import BROKEN
 from agent.reading.pdf.shapes import Box, Item, Line, Style, Table, usual_style
-from agent.reading.pdf.wrapping import unwrapped
+from agent.reading.wrapping import BROKEN, unwrapped
 
 _FOOTER = re.compile(r"©|^(Copyright|Permission|Proceedings|Correspond|Preprint|[*∗†‡^]|\d\.? )")
 _MOST_BETWEEN = 6  # footnotes, captions and tables that part the halves of a paragraph

@@ -21,7 +21,7 @@ from agent.reading.pdf.order import columns_of
 from agent.reading.pdf.page import read_page
 from agent.reading.pdf.paragraphs import blocks_of
 from agent.reading.pdf.shapes import Page, usual_style
-from agent.reading.pdf.wrapping import mended
+from agent.reading.wrapping import mended
 
 _PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
 # In a file that says its pages turn leftwards, pdfium reverses the words of every script.

@@ -3,9 +3,9 @@
 import re
 from functools import reduce
 
+from agent.reading.names import MARKS, is_no_person, names_in
 from agent.reading.pdf.byline import byline_under
 from agent.reading.pdf.labels import OPENING_SECTION, letters_of
-from agent.reading.pdf.names import MARKS, is_no_person, names_in
 from agent.reading.pdf.paragraphs import Paragraph
 from agent.reading.pdf.shapes import Box, Line, Style
 

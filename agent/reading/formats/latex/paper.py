@@ -4,7 +4,9 @@ import logging
 import re
 
 from agent.errors import ToolError
+from agent.history.records import UNKNOWN, Record
 from agent.reading.document import Document, with_notes
+from agent.reading.formats.latex.authors import authors_of
 from agent.reading.formats.latex.commands import COMMANDS, FRONT_MATTER
 from agent.reading.formats.latex.source import Source
 from agent.reading.formats.latex.writer import Writer, command, parse
@@ -20,12 +22,18 @@ def read_latex(text: str) -> Document:
         front = [each for each in parse(preamble) if command(each) in FRONT_MATTER] if begins else []
         nodes = front + parse(body)
         written = Writer().text(nodes)
-        title = next((Writer().line(each) for each in nodes if command(each) == "title"), "")
+        stated = [*nodes, *(node for each in nodes if _is_front(each) for node in each.nodelist)]
+        title = next((Writer().line(each) for each in stated if command(each) == "title"), "")
+        authors = authors_of([each for each in stated if command(each) == "author"])
     except Exception as error:  # pylatexenc raises whatever the damage leads it to
         raise ToolError("It is a damaged LaTeX file.") from error
     lines = (" ".join(line.split()) for line in written.split("\n"))
     text = source.with_literals(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip())
     notes = [r"It has no \end{document}, so it may be cut short."] if begins and not ends else []
-    return Document(
-        source.with_literals(title).lstrip("# ").partition(" (Footnote: ")[0], with_notes(text, notes)
-    )
+    title = source.with_literals(title).lstrip("# ").partition(" (Footnote: ")[0]
+    record = Record(origin="stated", title=title, authors=authors) if authors else UNKNOWN
+    return Document(title, with_notes(text, notes), record=record)
+
+
+def _is_front(node: object) -> bool:
+    return getattr(node, "environmentname", "") in ("frontmatter", "titlepage")

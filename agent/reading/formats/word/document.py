@@ -7,9 +7,11 @@ import mammoth
 from lxml import etree
 
 from agent.errors import ToolError
+from agent.history.records import UNKNOWN, Record
 from agent.reading.document import Document, with_notes
 from agent.reading.formats.archive import Parts, repack
 from agent.reading.formats.office import attribute, parse, related
+from agent.reading.formats.word.authors import authors_of
 from agent.reading.formats.word.drawing import draw
 from agent.reading.formats.word.numbering import Numbering
 from agent.reading.formats.word.styles import Styles, W, text_run
@@ -48,7 +50,10 @@ def read_word(parts: Parts) -> Document:
     text = _converted(parts | {name: etree.tostring(trees[name]) for name in texts})
     title = text.partition("\n")[0].removeprefix("# ") if text.startswith("# ") else ""
     blocks = [text, *_margins([trees[name] for name in margins])]
-    return Document(title, with_notes("\n\n".join(filter(None, blocks)), notes))
+    creator = parse(parts.get("docProps/core.xml")).findtext("{*}creator", "")
+    authors = authors_of(trees.get("word/document.xml", parse(None)), styles, creator)
+    record = Record(title=title, authors=authors) if authors else UNKNOWN
+    return Document(title, with_notes("\n\n".join(filter(None, blocks)), notes), record=record)
 
 
 def _parsed(parts: Parts, name: str) -> Any:

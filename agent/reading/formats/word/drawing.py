@@ -89,12 +89,16 @@ def _is_white(run: Any, properties: Properties, styles: Styles) -> bool:
     """On nothing that could give it a colour to stand on."""
     if attribute(properties.get("color")).upper() != "FFFFFF" or run.find(f"{W}t") is None:
         return False
-    if is_on(properties.get("highlight")) or any(
-        True for _ in run.iterancestors(f"{W}tc", f"{W}txbxContent")
-    ):
+    if is_on(properties.get("highlight")) or any(True for _ in run.iterancestors(f"{W}txbxContent")):
         return False
     shades = [properties.get("shd"), *(styles.of_paragraph(p).get("shd") for p in run.iterancestors(f"{W}p"))]
-    return all(attribute(each, "fill").upper() in ("", "AUTO", "FFFFFF") for each in shades)
+    for part in run.iterancestors(f"{W}tc", f"{W}tr", f"{W}tbl"):
+        shades += [part.find(f"{W}{kind}/{W}shd") for kind in ("tcPr", "tblPrEx", "tblPr")]
+        shades += styles.shades(attribute(part.find(f"{W}tblPr/{W}tblStyle")))
+    return all(
+        attribute(each, "fill").upper() in ("", "AUTO", "FFFFFF") and attribute(each) in ("", "clear", "nil")
+        for each in shades
+    )
 
 
 def _draw_run(run: Any, properties: Properties) -> None:

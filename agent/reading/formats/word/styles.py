@@ -31,6 +31,13 @@ class Styles:
         paragraphs = self.of_style(self.name(next(run.iterancestors(f"{W}p"), None)), "rPr")
         return _over(self._defaults, paragraphs, self.of_style(attribute(own.get("rStyle")), "rPr"), own)
 
+    def shades(self, name: str) -> list[Any]:
+        """All that a table's style may give to any of its cells."""
+        lineage: dict[str, Any] = {}
+        while name not in lineage and (style := self._styles.get(name)) is not None:
+            lineage[name], name = style, attribute(style.find(f"{W}basedOn"))
+        return [shade for style in lineage.values() for shade in style.iter(f"{W}shd")]
+
     def of_style(self, name: str, kind: str) -> Properties:
         if (name, kind) not in self._inherited:
             self._inherited[name, kind] = {}  # a style may be based on itself

@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 
 from agent.reading.extract import extract
@@ -144,3 +147,33 @@ def test_a_text_box_is_read_and_a_row_that_starts_late_keeps_its_columns():
     table = f'<w:tbl><w:tr>{a}{b}</w:tr><w:tr><w:trPr><w:gridBefore w:val="1"/></w:trPr>{b}</w:tr></w:tbl>'
     text = extract(word(paragraph(run("See"), box) + table)).text
     assert text == "See\n\nBoxed\n\n| a | b |\n|---|---|\n|  | b |"
+
+
+@pytest.mark.parametrize(
+    ("table", "cell", "is_seen"),
+    [("", "", False), ("", '<w:shd w:fill="000080"/>', True), ('<w:tblStyle w:val="Banded"/>', "", True)],
+)
+def test_white_text_in_a_table_is_seen_only_on_a_colour(table, cell, is_seen):
+    shade = '<w:tblStylePr><w:shd w:fill="000080"/></w:tblStylePr>'
+    banded = f'<w:style w:type="table" w:styleId="Banded">{shade}</w:style>'
+    words = paragraph(run("Mill"), styled('<w:color w:val="FFFFFF"/>', "Praise"))
+    row = f"<w:tr><w:tc><w:tcPr>{cell}</w:tcPr>{words}</w:tc></w:tr>"
+    data = word(f"<w:tbl><w:tblPr>{table}</w:tblPr>{row}</w:tbl>", styles=banded)
+    assert ("Praise" in extract(data).text) == is_seen
+
+
+@pytest.mark.parametrize(
+    ("line", "creator", "families"),
+    [
+        ("Megan Lee, Ann Roux and Bo Li", "Tom Typist", "Lee Roux Li"),
+        ("Megan Lee and Ann Roux", "Ann Roux", "Lee Roux"),
+        ("Climate Change and Coastal Erosion", "Tom Typist", ""),
+        ("It is wide.", "Megan S Lee; Ann Roux", "Lee Roux"),
+        ("It is wide.", "Windows User", ""),
+    ],
+)
+def test_the_authors_are_the_byline_or_else_the_creator(line, creator, families):
+    data = io.BytesIO(word(paragraph(run("On Weirs")) + paragraph(run(line))))
+    with zipfile.ZipFile(data, "a") as archive:
+        archive.writestr("docProps/core.xml", f"<core><creator>{creator}</creator></core>")
+    assert [each.family for each in extract(data.getvalue()).record.authors] == families.split()

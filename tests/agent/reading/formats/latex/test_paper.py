@@ -40,3 +40,21 @@ def test_macros_that_multiply_are_refused():
     preamble = r"\def\a{" + "x" * 1000 + r"}\def\b{" + r"\a " * 100 + r"}\def\c{" + r"\b " * 100 + "}"
     with pytest.raises(ToolError, match="LaTeX file is over the limit"):
         read(r"\c", preamble)
+
+
+@pytest.mark.parametrize(
+    ("authors", "families"),
+    [
+        (r"\author{Megan Lee\thanks{Tom Roe (MIT).}\\Leeds University \and Ana Nu\~nez}", "Lee Nuñez"),
+        (
+            r"\author{\textbf{Megan Lee}$^{1}$ \quad Bo Li\inst{2},\\ Ann Roux\\Leeds University}",
+            "Lee Li Roux",
+        ),
+        (r"\author[1]{\fnm{Megan} \sur{Lee}}\email{a@b.org}\author*[2]{Bo Li\corref{a}}", "Lee Li"),
+        (r"\author{\IEEEauthorblockN{Megan Lee}\IEEEauthorblockA{Palo Alto}}", "Lee"),
+        (r"\author{Megan Lee\\MIT\\Ann Roux\\MIT}", ""),
+        (r"\author{Megan Lee \and anonymous}", ""),
+    ],
+)
+def test_the_authors_are_all_there_or_none(authors, families):
+    assert [each.family for each in read("Text.", authors).record.authors] == families.split()

@@ -2,7 +2,7 @@
 
 import re
 
-from agent.reading.pdf.wrapping import mended
+from agent.reading.wrapping import mended
 
 MARKS = re.compile(r"\^\([^)]*\)+|\^[^\s,]+(?:,\w\b)*|[*∗⋆†‡§¶✉#\ufffd\d¹²³⁰-⁹]+")
 SEPARATOR = re.compile(r"[,;·•&|]|\b(?:and|und|et|AND)\b")

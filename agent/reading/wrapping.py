@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from agent.reading.pdf.letters import BROKEN
-
+BROKEN = "\ufffe"  # stands for a hyphen at the end of a line, until it is known whether the word has one
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w*+){BROKEN}(\w*)")
 _COMPOUND = re.compile(r"(?<!\w)(?=(\w++-\w+))")
 _HYPHEN_AT_END = re.compile(r"(?<=\w)[-‐]$")
