@@ -11,7 +11,7 @@ from agent.embedding.vectors import DOCUMENTS, Vectors
 from agent.errors import SatchelError, ToolError
 from agent.retrieval.across import Likely
 from agent.retrieval.analysis import OPENING, PART
-from agent.retrieval.listing import named_in
+from agent.retrieval.listing import by_record, named_in
 from agent.retrieval.matches import CLOSE
 from agent.text.terms import pairs, query_terms, split_words
 from store import fulltext
@@ -42,7 +42,13 @@ class Searching:
         ]
         scores = {(names[key], part): score / (rows[0][2] or 1) for key, part, score in rows[: 20 * _MOST]}
         works = {each.source.identity or name: each.source for name, each in searchable}
+        # A work that is asked for by its record must not lose to those that cite it.
+        for source in (await asyncio.to_thread(by_record, query, works.values()))[:_MOST]:
+            scores[source.url, 0] = 1
+        matched = {key for key, _, _ in rows}
         for name in await asyncio.to_thread(named_in, query, list(works.values())):
+            if (content := entries[name].content) and content.key not in matched:  # such as a scan
+                scores[name, 0] = 1 - _FOR_RECORD
             scores[name, 0] = scores.get((name, 0), 0) + _FOR_RECORD
         for place, cosine in (await self._close(query, entries, names)).items():
             scores[place] = scores.get(place, 0) + _PER_COSINE * cosine

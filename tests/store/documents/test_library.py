@@ -150,11 +150,14 @@ async def test_a_removed_text_leaves_other_folders_indexes_and_returns_when_adde
 async def test_works_that_share_a_file_or_have_none_keep_their_own_records(server, bib):
     (bib.parent / "files/b.md").write_text(WEIR)
     (other := bib.with_name("other.bib")).write_text("@book{dam, title={Dams Abroad}, file={files/b.md}}")
-    entries = await added(server, bib, other)
-    server.script = searching("dams abroad")
+    (citing := bib.with_name("citing.md")).write_text("See Roux 2017, and Dams Abroad.")
+    entries = await added(server, bib, other, citing)
+    server.script = [*searching("dams abroad"), *searching("Roux 2017")]
     async with open_workspace(launch(server), print) as workspace:
-        await ask(chat := await workspace.first_conversation(), "Dams?")
-        assert [each.record.key for each in chat.log.result("r1").sources] == ["dam"]
+        chat = await workspace.first_conversation()
+        for result, key in (("r1", "dam"), ("r2", "roux2017")):
+            await ask(chat, "Which?")
+            assert key in [each.record.key for each in chat.log.result(result).sources]
         for entry in (entries["a.md"], entries["lee2020"]):
             await workspace.library.set_record(entry.item, entry.source, corrected(Record(), "year: 1999"))
         describe = (await workspace.corpus().records()).describe
