@@ -80,12 +80,16 @@ class Ceiling:
         """Cuts the largest results to one length. Lengths come from a fixed ladder, so a cut stays stable."""
         if excess <= 0:
             return
-        results = self._results(self._current)
+        # An image cannot be shortened, so they go last, and only as many as must.
+        results = sorted(self._results(self._current), key=lambda item: bool(item.images))
+        enough = self._over - excess
         sizes = [self.size([item]) for item in results]
         cap = 2**22
         while cap >= _SMALLEST_CUT and sum(max(size - cap, 0) for size in sizes) < excess:
             cap = cap * 7 // 8
         for item, size in zip(results, sizes, strict=True):
+            if item.images and self._over <= enough:
+                return
             if size > cap or cap < _SMALLEST_CUT:
                 self._swap(
                     item,
