@@ -65,4 +65,4 @@ def spellings(amount: str) -> re.Pattern[str]:
     digits = significant_digits(amount) or "0"
     first, *rest = (f"[{''.join(chr(ord(zero) + int(digit)) for zero in _ZEROS)}]" for digit in digits)
     separator = r"[.,·٫٬． \u00a0\u202f\u2009'’]?"
-    return re.compile(separator.join((rf"{first}(?<![1-9].)", *rest)) + r"(?![1-9])")
+    return re.compile(separator.join((rf"{first}(?<![1-9].)", *rest)) + r"(?!0*+[1-9])")
