@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -43,7 +44,7 @@ def checked(given: Json | None, tool: ToolSchema, *, drop_unknown: bool = True) 
     if unknown and not drop_unknown:
         raise ToolError(f"{tool.name} has no argument {unknown[0][:100]!r}. It takes: {names}.")
     try:
-        validator = _validator(tool.parameters)
+        validator = _validator(json.dumps(tool.parameters))
         arguments: Json = _corrected(
             {name: renamed[name] for name in renamed if name not in unknown}, validator
         )
@@ -55,7 +56,10 @@ def checked(given: Json | None, tool: ToolSchema, *, drop_unknown: bool = True) 
     return arguments
 
 
-def _validator(schema: Json) -> Validator:
+@lru_cache(maxsize=64)
+def _validator(schema_text: str) -> Validator:
+    """Making one takes far longer than using it."""
+    schema = json.loads(schema_text)
     dialect = validators.validator_for(schema, default=Draft202012Validator)
     dialect.check_schema(schema)
     types = dialect.TYPE_CHECKER.redefine("integer", lambda _, value: type(value) is int)  # so 3.0 becomes 3
