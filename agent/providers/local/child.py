@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import threading
+import time
 from typing import Any
 
 
@@ -53,6 +54,7 @@ def _main() -> None:
     try:
         server = _start(settings)
     except Exception as error:
+        time.sleep(0.3)  # llama.cpp logs the reason from a thread, and has no call to wait for that
         print(error, file=sys.stderr, flush=True)
         os._exit(1)
     os.write(to_parent, f"{server.listening_address}\n".encode())
