@@ -8,13 +8,13 @@ import itertools
 import re
 import threading
 from dataclasses import astuple, dataclass, field, replace
-from http.server import ThreadingHTTPServer
 
 from agent.history.request import Usage
 from agent.text.tokens import count
 from tests.fakes import images, rules
 from tests.fakes.cache import PromptCache
 from tests.fakes.dialects import DIALECTS
+from tests.fakes.listener import Listener
 from tests.fakes.listings import listing
 from tests.fakes.model_handler import ModelHandler
 from tests.fakes.prompt import Block, blocks_of, dialogue
@@ -107,17 +107,16 @@ class FakeServer:
         self._lock = threading.Lock()
 
     def __enter__(self):
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), ModelHandler)
+        self._http = Listener(ModelHandler)
         self._http.fake, self._http.numbers = self, itertools.count(1)
         self.url = f"http://127.0.0.1:{self._http.server_port}"
         self.base_url = f"{self.url}/v1"
-        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        self._http.start()
         return self
 
     def __exit__(self, *_):
         self.is_closed = True
-        self._http.shutdown()
-        self._http.server_close()
+        self._http.stop()
 
     def env(self):
         return {

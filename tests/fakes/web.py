@@ -2,16 +2,16 @@
 
 import json
 import socket
-import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
+from tests.fakes.listener import Listener
 from tests.fakes.printed import picture
 
 PUBLIC_ADDRESS = "1.2.3.4"  # only ever recorded: FakeInternet connects to loopback instead
@@ -74,17 +74,16 @@ class FakeWeb:
     def __init__(self):
         self.routes = {}
         self.visits = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = Listener(_Handler)
         self._server.web = self
         self.port = self._server.server_port
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.005,), daemon=True).start()
+        self._server.start()
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.stop()
 
     def url(self, path):
         return f"http://127.0.0.1:{self.port}{path}"

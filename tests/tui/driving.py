@@ -2,6 +2,10 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from itertools import zip_longest
+
+from textual import events
+from textual.widgets import Input, TextArea
 
 from store.conversations import Conversations
 from store.database import open_database
@@ -41,13 +45,22 @@ class Driver:
         raise AssertionError(f"It never happened. {self.notices} The screen:\n{self.text}")
 
     async def see(self, *texts):
-        await self.until(lambda: all(text in self.text for text in texts))
+        await self.until(lambda: all(map(self.text.__contains__, texts)))
 
     async def told(self, text):
         await self.until(lambda: any(text in notice for notice in self.notices))
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        """Pilot waits for the app to fall idle after each key. Within a typed word there is no need."""
+        for key, following in zip_longest(keys, keys[1:], fillvalue=""):
+            if len(key) == len(following) == 1 and key.isalnum() and self._is_typing:
+                self.app.post_message(events.Key(key, key))
+            else:
+                await self.pilot.press(key)
+
+    @property
+    def _is_typing(self):
+        return isinstance(self.app.focused, Input | TextArea)
 
     async def enter(self, text):
         self.chat.composer.fill(text)

@@ -1,4 +1,3 @@
-import pytest
 from textual import events
 
 from tests.fakes import web as pages
@@ -114,21 +113,20 @@ async def test_a_resize_mid_stream_keeps_the_answer_and_swaps_the_sidebar_for_a_
         await chat.see("Instructions")
 
 
-@pytest.mark.parametrize(
-    ("command", "complaint"),
-    [
-        ("/polcy", "Did you mean /policy?"),
-        ("/policy best", "Choose from all, window"),
-        ("/budget lots", "not a whole number"),
-        ("/pin r9", "There is no result r9"),
-        ("/fork 7", "There is no turn 7"),
-        ("/request 9.9", "There is no request 9.9"),
-        ("/model sonnet", "does not name a provider"),
-        ("/export pdf", "not a kind of export"),
-    ],
-)
-async def test_a_mistyped_command_is_explained_and_sends_nothing(server, command, complaint):
+async def test_a_mistyped_command_is_explained_and_sends_nothing(server):
+    complaints = {
+        "/polcy": "Did you mean /policy?",
+        "/policy best": "Choose from all, window",
+        "/budget lots": "not a whole number",
+        "/pin r9": "There is no result r9",
+        "/fork 7": "There is no turn 7",
+        "/request 9.9": "There is no request 9.9",
+        "/model sonnet": "does not name a provider",
+        "/export pdf": "not a kind of export",
+    }
     async with chatting(server, research(3)) as chat:
-        await chat.enter(command)
-        await chat.told(complaint)
+        for command, complaint in complaints.items():
+            chat.app.clear_notifications()
+            await chat.enter(command)
+            await chat.told(complaint)
     assert not server.received
