@@ -151,7 +151,7 @@ async def test_the_ceiling_gives_up_the_oldest_image(server, tmp_path):
 async def test_of_a_steps_images_the_ceiling_keeps_those_that_fit(server, web):
     web.routes["/a.png"] = Page(picture((1_400, 1_400)), "image/png")
     server.script = [Reply(calls=[view(web.url(f"/a.png?{number}")) for number in range(3)]), "Seen."]
-    async with conversing(server, model=GPT, ceiling=6_500) as chat:
+    async with conversing(server, model=GPT, ceiling=8_000) as chat:
         await ask(chat, "Look.")
     assert len(server.received[-1].images) == 2
 
