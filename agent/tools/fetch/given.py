@@ -1,4 +1,4 @@
-"""`--fetch given`: an address that the model makes up can carry out what it has read, so it needs consent."""
+"""`--fetch given`: an address that the model makes up can leak what it has read, so it needs consent."""
 
 import asyncio
 import re
@@ -196,7 +196,7 @@ def _proposal(url: str, host: str, is_link: bool, is_online: bool) -> Proposal:
         why = f"The model has followed {MOST_LINKS} links to this site, and has read your own material."
         refusal = f"{MOST_LINKS} links to {host} were followed, and more need the user's leave."
     else:
-        why = "Nobody gave the model this address, so it could carry out what the model has read."
+        why = "Nobody gave the model this address, so it could leak what the model has read."
         refusal = "this address was not given by the user, a search or a link, so it needs the user's leave."
     instead = "Find the page with web_search, or give" if is_online else "Give"
     refusal += f" {instead} the user the address in your answer. --fetch any allows every address."
