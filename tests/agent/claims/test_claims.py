@@ -196,6 +196,11 @@ def test_a_rewording_or_a_calculation_is_no_alarm(said, written):
     assert claim(said, written).status == "partial"
 
 
+def test_a_figure_is_found_after_hundreds_that_start_with_its_digits():
+    codes = " ".join(f"Gate {n} is shut." for n in range(30_001, 30_701))
+    assert claim("The weir is 30 metres long", f"{codes}\n\n{WEIR}").status == "matched"
+
+
 def test_a_figure_that_follows_from_the_answers_others_is_not_missing():
     end = ended(f"{WEIR[:-1]} [1]. That makes 420 in area, and 777 in all.\n\n[1] {URL}", page(WEIR))
     assert [each.text for each in end.stray_citations] == ["777"]
