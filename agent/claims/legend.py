@@ -66,5 +66,7 @@ def retrieval(log: Log, turn: Turn, reference: Reference) -> str:
     if not known:
         return "queried" if source and source.is_queried else _RETRIEVALS[reference.status]
     reader, seen = max(known, key=lambda each: each[1].share or 0)
-    everything = "the abstract" if source and source.version == "abstract" else "all of it"
+    everything = "all but its scanned pages" if source and source.scanned_pages else "all of it"
+    if source and source.version == "abstract":
+        everything = "the abstract"
     return f"{reader} saw {everything if seen.share == 1 else seen}"

@@ -91,6 +91,11 @@ class Claim:
     def is_from_image(self) -> bool:
         return any(each.kind == "image" for each in self.reasons)
 
+    @property
+    def has_only_image(self) -> bool:
+        """So there is no text for a judge to read."""
+        return self.is_from_image and not self.passages
+
 
 @dataclass(frozen=True, slots=True)
 class TurnEnd:

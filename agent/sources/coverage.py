@@ -25,8 +25,11 @@ class Coverage:
     share: float | None  # of the text; None where its length was not recorded
     pages_sent: int = 0  # in whole or in part
     pages: int = 0
+    is_viewed: bool = False  # its pages were sent as images, and none of its text
 
     def __str__(self) -> str:
+        if self.is_viewed:
+            return f"{self.pages_sent} of {self.pages} pages, as images"
         if self.share == 1:
             return "whole"
         share = "part" if self.share is None else f"{min(max(self.share, 0.01), 0.99):.0%}"
@@ -60,7 +63,6 @@ def quoted(result: Result, spans: list[Span]) -> Iterator[Stretch]:
 def coverage(log: Log, turn: int, result_ids: Iterable[str], source: Source) -> Coverage | None:
     """How much of a source, which those results hold, had been sent when that turn ended, if it is known."""
     outcomes = [log.outcomes[each] for each in result_ids if each in log.outcomes]
-    outcomes = [each for each in outcomes if not each.result.images]
     outcomes = [each for each in outcomes if not any(one.is_queried for one in each.result.sources)]
     if not outcomes or not source.read:
         return None
@@ -68,10 +70,16 @@ def coverage(log: Log, turn: int, result_ids: Iterable[str], source: Source) -> 
     until = log.turns[turn].position if turn < len(log.turns) else len(log.entries)
     first, last = (bisect_left(log.requests, at, key=lambda each: each[0]) for at in (since, until))
     parts = (part for _, record in log.requests[first:last] for part in record.manifest)
-    sent = list(stretches(log, {part for part in parts if isinstance(part, Sent) and part.position >= since}))
+    messages = {part for part in parts if isinstance(part, Sent) and part.position >= since}
+    texts = [each.result for each in outcomes if not each.result.images]
+    if source.pages and (not texts or source.scanned_pages == source.pages):
+        whole = {each.position for each in messages if each.form == "whole"}
+        viewed = {image.page for each in outcomes if each.position in whole for image in each.result.images}
+        return Coverage(None, len(viewed), source.pages, is_viewed=True)
+    sent = list(stretches(log, messages))
     lengths = dict(
         (source.url, source.characters) if quotes_others(result) else (result.id, len(result.text))
-        for result in (outcome.result for outcome in outcomes)
+        for result in texts
     )
     copies = (  # a page may have been fetched twice
         _measured(own, length, source.pages)

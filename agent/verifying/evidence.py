@@ -42,7 +42,7 @@ class Evidence:
     def of(self, claim: Claim) -> list[Exhibit]:
         """The cited page first. None if its sources were not read, or only as images."""
         read = [at for at in claim.references if self._end.references[at].status == "read"]
-        if claim.is_from_image and not claim.passages:
+        if claim.has_only_image:
             return []
         on_pages = [each for at in read for each in self._on_cited_pages(claim, at)]
         required = [*on_pages, *(each for at in read for each in self._checked(claim, at))]

@@ -155,7 +155,7 @@ class Layout:
         return [Gap(), *closing] if closing else []
 
     def _offer(self, turn: Turn) -> str:
-        found = {each.mark for each in marked_in(turn)}
+        found = {each.mark for each in marked_in(turn) if not each.claim.has_only_image}
         offers = [f"{self._key('mend')} sends the ✗ claims back."] if "wrong" in found else []
         if "unconfirmed" in found and not turn.verification:
             offers.append(f"{self._key('verify')} prices a judge for the ○ claims.")

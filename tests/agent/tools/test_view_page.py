@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from agent.accounting.image_tokens import image_rule
+from agent.claims.legend import retrieval
 from agent.errors import SatchelError
 from agent.importing.request import inspect_body
 from agent.loop import run_turn
@@ -83,6 +84,24 @@ async def test_a_scan_in_the_folder_can_be_viewed_and_a_page_that_it_lacks_is_na
     assert len(server.received[-1].images) == 1
     assert "It has pages 1-1, and not 9." in chat.log.result("r2").text
     assert all("is no document" in chat.log.result(f"r{number}").text for number in range(3, 7))
+
+
+@pytest.mark.parametrize(
+    ("pages", "looked_at", "said"),
+    [
+        (("", "", ""), (2, 2), "1 of 3 pages, as images"),
+        (("", "", ""), (), "0 of 3 pages, as images"),
+        (("Weirs stop fish.", ""), (), "all but its scanned pages"),
+    ],
+)
+async def test_a_reference_says_how_much_of_a_scan_was_seen(server, web, pages, looked_at, said):
+    web.routes["/a.pdf"], url = Page(pdf(*pages), "application/pdf"), web.url("/a.pdf")
+    calls = [Call("fetch_page", {"url": url}), *(view(url, page) for page in looked_at)]
+    server.script = [Reply(calls=calls), f"Weirs stop fish [1].\n\n[1] {url}"]
+    async with conversing(server, model=CLAUDE) as chat:
+        await ask(chat, "Look.")
+    [turn] = chat.log.turns
+    assert retrieval(chat.log, turn, turn.end.references[0]) == f"the model saw {said}"
 
 
 async def test_a_picture_goes_upright_bare_and_no_larger_than_the_service_uses(server, tmp_path):
