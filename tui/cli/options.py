@@ -47,7 +47,7 @@ def _option(flag: str, kind: click.ParamType[Any] | None, meaning: str, **extras
     """Defaults are shown but not set, so that an option which was not given can be told apart."""
     name = flag.partition("/")[0].removeprefix("--").replace("-", "_")
     defaults = {each.name: each.default for holder in (Settings, Choices) for each in fields(holder)}
-    if (default := defaults.get(name)) and isinstance(default, str | int):
+    if (default := defaults.get(name)) and type(default) in (str, int):
         meaning += f" Default: {default}."
     return click.Option(
         [flag], type=kind, help=meaning, envvar=f"SATCHEL_{name.upper()}", default=None, **extras
