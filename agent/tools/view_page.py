@@ -38,7 +38,7 @@ class ViewPage:
             "properties": {
                 "source": {"type": "string"},
                 "page": {"type": "integer"},
-                "region": {"type": "string", "description": "To enlarge: top, bottom-left…"},
+                "region": {"type": "string", "description": "Enlarge, like top-left"},
             },
             "required": ["source", "page"],
         },

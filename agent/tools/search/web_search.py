@@ -45,7 +45,7 @@ class WebSearch:
                 "properties": {
                     "query": {"type": "string"},
                     "source": {"type": "string", "enum": list(self._chains)},
-                    "cites": {"type": "string", "description": "DOI"},
+                    "cites": {"type": "string", "description": "Works citing this DOI"},
                     "cited_by": {"type": "string"},
                 },
             },
