@@ -50,6 +50,7 @@ from store.preferences import Preferences
 from tui.access import new_access, restored_access
 from tui.launch import Launch
 
+_SERVER = "server of "  # and a model's name, among the preferences
 NO_MODEL = SatchelError(
     "No model is configured.",
     "Use --model local (a free model that runs on this machine), set one of "
@@ -88,6 +89,7 @@ class Workspace:
         choices = replace(self.launch.choices, model=await self.default_model())
         if self.launch.settings.search == "provider" and choices.model and not searching_model(choices.model):
             self.models.on_warning(f"{choices.model} has no search of its own, so --search provider fails.")
+        await self._remember_server()
         if self.launch.resume is None:
             return self.start(choices)
         listing = await self.conversations.find(self.launch.resume)
@@ -104,6 +106,8 @@ class Workspace:
             return self._live[listing.id][0]
         journal, log, streamed = await self.conversations.reopen(listing)
         choices = replace(log.choices if log.choices.model else otherwise, **insisted)
+        if (server := self.remembered.get(_SERVER + choices.model)) and not self.models.settings.base_url:
+            self.models.use_server(choices.model, server)
         if not await self.models.can_reach(choices.model):
             choices = replace(choices, model=insisted.get("model", otherwise.model))
         access, warnings = await asyncio.to_thread(restored_access, log, self.launch, self.has_documents)
@@ -200,6 +204,13 @@ class Workspace:
         if await self.models.can_reach(model):
             return str(model)
         return model_with_key()
+
+    async def _remember_server(self) -> None:
+        """So that a conversation can go on without --base-url. One that may hold a secret is not kept."""
+        model, url = self.launch.choices.model, self.launch.settings.base_url or ""
+        is_plain = url and set(url).isdisjoint("@?")
+        if is_plain and model and service_of(model) is COMPAT and self.remembered.get(_SERVER + model) != url:
+            await self.preferences.set(_SERVER + model, url)
 
     async def close_documents(self) -> None:
         for corpus in self._corpora.values():

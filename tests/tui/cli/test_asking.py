@@ -57,6 +57,16 @@ def test_continuing_keeps_the_policy_and_model_unless_a_flag_says_otherwise(satc
     assert sent == [(2, "window", GPT), (3, "all", GPT)]
 
 
+def test_continuing_finds_the_server_again_unless_its_address_may_hold_a_secret(satchel, server):
+    with_password = server.base_url.replace("://", "://me:secret@")
+    assert satchel("ask", "hi", "--model", COMPAT, "--base-url", with_password).status == 0
+    assert "secret" not in str(satchel("ask", "-c", "more")) and len(server.received) == 2
+    assert server.received[-1].api != "chat"
+    assert satchel("ask", "hi", "--model", COMPAT, "--base-url", server.base_url).status == 0
+    assert satchel("ask", "-c", "more").status == 0
+    assert server.received[-1].api == "chat"
+
+
 def test_a_turn_that_runs_out_of_steps_is_marked(satchel, server):
     server.script = lambda received: Reply("So far.", [Call("recall", {"query": "x"})])
     ran = satchel("ask", "Go", "--max-steps", "2")
