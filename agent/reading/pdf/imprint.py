@@ -1,7 +1,8 @@
-"""The year and the DOI that a document gives as its own, as against those that it cites."""
+"""The year, the DOI and the journal that a document gives as its own, as against those that it cites."""
 
 import re
 
+from agent.history.records import Record
 from agent.reading.pdf.labels import DOI
 
 _REFERENCES = re.compile(r"^\W*(?:references|bibliography|works cited)\W*$", re.IGNORECASE | re.MULTILINE)
@@ -24,6 +25,12 @@ _DATED = [
     )
 ]
 _IN_A_RUNNING_HEAD = re.compile(rf"\({_YEAR}\)|\b{_YEAR}[,;] ?\d+[:(]")
+_JOURNAL = re.compile(
+    r"(?:^|(?<=\. ))(?P<container>(?=[A-Za-z& ]*\b(?:Journal|Proceedings|Transactions|Annals|Letters)\b)"
+    r"[A-Z][A-Za-z]+(?: (?:[A-Z][A-Za-z]+|of|on|in|for|the|and|&)){1,9}),? "
+    r"(?P<volume>\d{1,3}) ?(?:\((?P<issue>\d{1,3})\)[,:]|\(\d{4}\)|:) ?(?P<pages>e?\d+(?:[-–]\d+)?)",
+    re.MULTILINE,
+)
 _LONGEST_LINE = 200  # any more, and it is a paragraph
 
 
@@ -50,3 +57,12 @@ def own_year(margins: str, first_page: str) -> int | None:
     front = f"{margins}\n{_REFERENCES.split(first_page)[0]}"
     found = next(filter(None, (each.search(front) for each in _DATED)), _IN_A_RUNNING_HEAD.search(margins))
     return int(found[found.lastindex or 0]) if found else None
+
+
+def own_journal(margins: str, first_page: str) -> Record:
+    """Only from a running head or foot, or the page's first line, that gives the volume and the pages too."""
+    places = "\n".join((margins, " ".join(margins.split()), first_page.partition("\n")[0][:_LONGEST_LINE]))
+    if not (found := _JOURNAL.search(places)):
+        return Record()
+    container, volume, issue, pages = found.groups("")
+    return Record(container=container, volume=volume, issue=issue, pages=pages.replace("–", "-"))

@@ -3,19 +3,20 @@
 import re
 import threading
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 
 import pypdfium2 as pdfium
 
 from agent.errors import ToolError
-from agent.history.records import Name, Record
+from agent.history.records import Name
 from agent.reading.document import Document
 from agent.reading.pdf.figures import take_figures
 from agent.reading.pdf.floats import with_floats
 from agent.reading.pdf.front_matter import front_of, paragraphs_of
 from agent.reading.pdf.furniture import remove_furniture
 from agent.reading.pdf.headings import mark_headings
-from agent.reading.pdf.imprint import own_doi, own_year
+from agent.reading.pdf.imprint import own_doi, own_journal, own_year
 from agent.reading.pdf.markdown import is_scan, markdown
 from agent.reading.pdf.order import columns_of
 from agent.reading.pdf.page import read_page
@@ -54,7 +55,8 @@ def read_pdf(data: bytes) -> Document:
         blocks = [[block for block in page if block not in rest] for page in blocks]
     mark_headings([block for page in blocks for block in page if block not in front.credits], body, bookmarks)
     last_page = mended("\n".join(each.text for each in paragraphs_of(next(filter(None, blocks[::-1]), []))))
-    record = Record(
+    record = replace(
+        own_journal(margins, front.text),
         title=front.title,
         authors=tuple(map(Name.parse, front.authors)),
         year=own_year(margins, front.text),
