@@ -19,6 +19,7 @@ class Holder(NamedTuple):
     span: Span  # of the line, in the document
     line: str
     page: int | None
+    lacks_capitals: bool  # it has only "mimic", where MIMIC was asked for
 
 
 class _Folded(dict[int, str]):
@@ -33,6 +34,7 @@ class _Folded(dict[int, str]):
 
 _FOLDED = _Folded({ord(a): b for a, b in zip("µłŁøØđĐ₀₁₂₃₄₅₆₇₈₉", "μlloodd0123456789", strict=True)})
 _PART = re.compile(r"[^\W\d_]+(?:\+\+|#)?|\d+(?:,\d{3}\b)*")
+_ACRONYM = re.compile("[A-Z]{2}")
 _THOUSANDS = re.compile(r",|(?<=\d)(?=(?:\d{3})+$)")
 
 
@@ -45,15 +47,17 @@ async def holders(
     if not parts:
         return [], True
     together, apart = _pattern(r"[\W_]{0,4}".join(parts)), [_pattern(each) for each in parts]
+    is_acronym = bool(_ACRONYM.search(words))
     found: dict[bool, list[Holder]] = {True: [], False: []}
     for name in await documents.holding(words):
         if name in catalogue:
             text = await documents.read(name)
             if held := await asyncio.to_thread(
-                _holder, catalogue[name], text, together, [] if found[True] else apart
+                _holder, catalogue[name], text, together, [] if found[True] else apart, is_acronym
             ):
                 found[held[1]].append(held[0])
-    return sorted(found[True] or found[False], key=lambda each: -each.times), bool(found[True])
+    ranked = sorted(found[True] or found[False], key=lambda each: (each.lacks_capitals, -each.times))
+    return ranked, bool(found[True])
 
 
 def _pattern(words: str) -> re.Pattern[str]:
@@ -64,13 +68,14 @@ def _pattern(words: str) -> re.Pattern[str]:
 
 
 def _holder(
-    source: Source, text: str, together: re.Pattern[str], apart: list[re.Pattern[str]]
+    source: Source, text: str, together: re.Pattern[str], apart: list[re.Pattern[str]], is_acronym: bool
 ) -> tuple[Holder, bool] | None:
     folded = text.lower() if text.isascii() else text.translate(_FOLDED)
     is_together = bool(matches := list(together.finditer(folded)))
     if not (matches := matches or min((list(each.finditer(folded)) for each in apart), key=len, default=[])):
         return None
-    start, end = matches[0].span()
+    capitals = [each for each in matches if is_acronym and _ACRONYM.search(text, *each.span())]
+    start, end = (capitals or matches)[0].span()
     sentence = sentence_around(text, Span(start, end))
     # No word or figure is cut in two.
     first = (
@@ -80,6 +85,5 @@ def _holder(
     )
     last = sentence.end if sentence.end - end <= _LINE else max(text.rfind(" ", end, end + _LINE), end)
     span = Span(first, last)
-    return Holder(
-        source, len(matches), span, span.of(text), Pages(page_starts(text), len(text)).at(start)
-    ), is_together
+    page, lacks_capitals = Pages(page_starts(text), len(text)).at(start), is_acronym and not capitals
+    return Holder(source, len(matches), span, span.of(text), page, lacks_capitals), is_together

@@ -162,11 +162,16 @@ class SearchDocs:
             head += f" For more, give offset {start + _LISTED}."
         elif not (self._documents.shortfall or start):
             head += " This list is complete."
+        if plain := sum(each.lacks_capitals for each in found):
+            head += f" In {plain} of them it is never in capitals, and may mean another word."
         if bare := sum(each.version == "abstract" for each in catalogue.values()):
             head += f" Of {bare} documents, only the title and the abstract could be searched."
         blocks = []
-        for source, times, span, line, page in shown:
-            described = ", ".join(filter(None, [f"{times} times" if times > 1 else "once", about(source)]))
+        for source, times, span, line, page, lacks_capitals in shown:
+            often = f"{times} times" if times > 1 else "once"
+            described = ", ".join(
+                filter(None, [often, "not in capitals" if lacks_capitals else "", about(source)])
+            )
             stored = StoredText(source.url, described, line, span.start, ((0, page),) if page else ())
             blocks.append(stored.block(Span(0, len(line)), is_first=True))
         return joined("\n", [head, *blocks]), [each.source for each in shown]

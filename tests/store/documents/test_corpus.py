@@ -221,6 +221,9 @@ async def test_an_exact_search_is_complete_and_a_miss_sends_nothing(index):
         "4 of 5 documents have 'MIMIC-III'. This list is complete.\n[2.md, offset 0: 3 times"
     )
     assert len(found.quotes) == len(found.sources) == 4
+    acronym = (await search(index, query="MIMIC", exact=True)).text
+    assert "5 of 5" in acronym and "In 2 of them it is never in capitals" in acronym
+    assert "[y.md, offset 0: once, not in capitals" in acronym
     assert (
         "1 of 5 documents have 'birds they', though not"
         in (await search(index, query="birds they", exact=True)).text
