@@ -83,7 +83,9 @@ class ClaimChecker:
             found = self._on_pages(clause, read, pages, found)
         if _rests_on_image(found, read, pages):
             places = {each: at for each, at in found.places.items() if at}
-            found = found._replace(status="partial", missing=[], places=places, reasons=[Reason("image")])
+            # Where the text lacks a figure, its passages would only mislead a reader or a judge.
+            sentences = found.sentences if places == found.places else []
+            found = Comparison("partial", sentences, [], places, [Reason("image")], found.share)
         self._figures[:0] = found.figures
         return found
 
@@ -117,7 +119,7 @@ class ClaimChecker:
         main = [*filter(None, whole.places.values())] or whole.sentences[:1]
         cited = [page for _, page in pages]
         others = [page for each in main if (page := self._page(each)) and page not in cited]
-        if not (whole.is_close and others):
+        if whole.status == "unmatched" or not (whole.is_close and others):
             return whole
         return whole.with_reason(Reason("other_page", ", ".join(map(str, cited)), str(others[0])))
 

@@ -46,6 +46,8 @@ class Marked(NamedTuple):
         """The judge's, if it did not decide the mark."""
         if not self.verdict or self.judge:
             return ""
+        if self.claim.is_from_image and self.verdict.judgement == "unsupported":  # it saw only the text
+            return ""
         return f"The judge: {JUDGEMENTS[self.verdict.judgement]}. {self.verdict.reason}".strip()
 
 

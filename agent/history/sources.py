@@ -34,6 +34,7 @@ class Source:
     scanned_pages: int = 0  # of its pages, those that can be looked at but have no text
     version: Version = ""
     behind: tuple[str, ...] | None = None  # for a kept answer, which is no source itself: those that it cited
+    viewed: tuple[int, ...] = ()  # for a kept answer: the pages of those that it read as images
     is_queried: bool = False  # the result holds a sheet's description or a query's rows, and not the sheet
 
     def described(self, *records: Record) -> Self:

@@ -27,7 +27,8 @@ def about(source: Source) -> str:
     record = source.record
     if source.behind is not None:
         cite = f": cite {', '.join(source.behind)}" if source.behind else ", and none of its own is kept"
-        return f"{_title(source)}; a model's earlier answer, not a source{cite}"
+        seen = f"; it read page {', '.join(map(str, source.viewed))} as an image" if source.viewed else ""
+        return f"{_title(source)}; a model's earlier answer, not a source{cite}{seen}"
     names = [each.cited_as for each in record.authors]
     credit = f"{names[0]} et al." if names[2:] else " and ".join(names)
     is_scan = source.pages and source.scanned_pages == source.pages

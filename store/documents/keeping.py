@@ -47,7 +47,9 @@ async def keep_answer(library: Library, corpus: Corpus, log: Log, turn: Turn) ->
     kept = list(filter(None, [await _keep_source(library, corpus, log, each) for each in cited.values()]))
     question = " ".join(turn.question.text.split())[:200]
     name = f"{KEPT}/" + "-".join([turn.question.date, *re.findall(r"[^\W_]+", question.lower())[:6]])
-    answer = Source(name, question, behind=tuple(each.identity.hash for each in kept if each.identity))
+    behind = tuple(each.identity.hash for each in kept if each.identity)
+    viewed = {page for claim in turn.end.claims if claim.is_from_image for _, page in claim.pages}
+    answer = Source(name, question, behind=behind, viewed=tuple(sorted(viewed)))
     return [
         *kept,
         await _keep(library, answer, f"Asked on {turn.question.date}: {question}\n\n{turn.answer}"),

@@ -91,7 +91,7 @@ class CitedText:
         distinct = {part.span.of(part.text): part for part in reversed(parts)}
         self.parts = list(distinct.values())[::-1]  # a page may have been fetched twice
         self.source = source
-        self.viewed = {image.page for part in parts for image in part.result.images}  # 0 for a picture
+        self._results = {part.result.id: part.result for part in parts}.values()
         queries = (
             part.result.call.arguments[:_SAMPLE] for part in parts if part.result.call.name == SQL_QUERY
         )
@@ -101,6 +101,14 @@ class CitedText:
     @classmethod
     def of(cls, work: Work) -> "CitedText":
         return cls(list(_parts(work)), work.source)
+
+    @cached_property
+    def viewed(self) -> set[int]:
+        """The pages that the model, or a kept answer, saw as images. A picture is page 0."""
+        beside = (each for result in self._results for each in result.sources if each.viewed)
+        kept = (each for each in beside if self.source.url in (each.url, *(each.behind or ())))
+        images = (image for result in self._results for image in result.images)
+        return {image.page for image in images}.union(*(each.viewed for each in kept))
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -178,8 +186,8 @@ def _parts(work: Work) -> Iterator[Part]:
             for piece in Places(result).pieces:
                 if not (piece.source and work.addresses) or piece.source.url in addresses:
                     yield Part(result, text, piece.span)
-        else:
-            yield Part(result, text, Span(0, len(text)))
+        else:  # the line that goes with an image is not the source's
+            yield Part(result, text, Span(0, 0 if result.images else len(text)))
 
 
 def _hit_around(text: str, at: int) -> Span:

@@ -374,6 +374,16 @@ def test_what_was_read_from_an_image_gets_neither_tick_nor_cross(said, mark, is_
     verdicts = (Verdict(0, "unsupported"),) if is_from_image else ()
     (found,) = marked(end, Verification(1, "judge", verdicts))
     assert (found.mark, found.claim.is_from_image, end.stray_citations) == (mark, is_from_image, ())
+    assert found.opinion == ""
+    assert found.claim.has_only_image == (is_from_image and "14" not in said)  # so no judge is asked
+
+
+@pytest.mark.parametrize(("page", "mark"), [(2, "unconfirmed"), (3, "wrong")])
+def test_a_page_that_a_kept_answer_viewed_still_counts_as_viewed(page, mark):
+    kept = Source("kept/curve", behind=(URL,), viewed=(2,))
+    paper = result(PAGES, [Source(URL, pages=3), kept], url=URL)
+    (found,) = marked(ended(f"The weir is 14 metres wide and 73 long [1, p. {page}].\n\n[1] {URL}", paper))
+    assert found.mark == mark and "support is on page" not in found.reason
 
 
 @pytest.mark.parametrize(
