@@ -15,7 +15,9 @@ from agent.tables.plan import Price
 from agent.text.money import dollars
 from store.documents.corpus import Corpus
 from store.documents.roots import name_of
+from tui.access import resolved
 from tui.figures import compact, counted
+from tui.parsing import path_from
 from tui.workspace import Workspace
 
 
@@ -31,6 +33,12 @@ def scopes(conversation: Conversation) -> list[Scope]:
         Scope(collection=access.collection) if access.has_library else None,
     ]
     return list(dict.fromkeys(filter(None, possible)))
+
+
+def folder_scope(typed: str) -> Scope:
+    if not (path := path_from(typed)).is_dir():
+        raise SatchelError(f"{path} is not a folder.")
+    return Scope((resolved(path),))
 
 
 def scope_name(scope: Scope) -> str:

@@ -1,6 +1,7 @@
 """Checks which addresses, identifiers and figures survived a fold, and appends those that did not."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -214,7 +215,7 @@ def _of_turn(turn: Turn) -> Iterator[Fact]:
 
 def _source(url: str, result_id: str, title: str) -> Fact:
     """A path is its own title."""
-    title = " ".join(title.split())[:_TITLE] if is_web(url) else ""
+    title = textwrap.shorten(title, _TITLE, placeholder="…") if is_web(url) else ""
     return Fact("url", url, "kept", f"({result_id}) {title}".strip())
 
 

@@ -19,6 +19,7 @@ _TURNS_ALONE = re.compile(r"(?:[\d\s,;–—-]|\.\.|last|all)*", re.IGNORECASE)
 
 async def export(chat: Controller, argument: str) -> None:
     from store import blobs, exporting
+    from tui.screens.dialogs import Confirm
 
     log, journal = chat.conversation.log, chat.conversation.journal
     if not log.turns:
@@ -31,7 +32,9 @@ async def export(chat: Controller, argument: str) -> None:
         exporting.export, log, journal.title, journal.created, form, turns=turns, blobs=kept
     )
     path = path_from(target) if "." in target else _unused_name(journal.title, ending_of(form))
-    chat.view.say(saved(form, await asyncio.to_thread(save, path, text, overwrite=False)))
+    is_taken = path.is_file()
+    if not is_taken or await chat.view.ask(Confirm("Export", f"{path} exists. Replace it?")):
+        chat.view.say(saved(form, await asyncio.to_thread(save, path, text, overwrite=is_taken)))
 
 
 def _read(argument: str) -> tuple[str, str]:
@@ -42,7 +45,8 @@ def _read(argument: str) -> tuple[str, str]:
         return "md", argument
     raise SatchelError(
         f"{argument!r} is not a kind of export.",
-        "Give md, html, bib, csl, json, csv, table, xlsx, or a file; then the turns, such as 2-4.",
+        "Give md, html, bib, csl, json, csv, table or xlsx, or a file with such an ending. "
+        "Then give the turns, such as 2-4.",
     )
 
 

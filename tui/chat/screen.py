@@ -296,6 +296,8 @@ class Chat(Screen[None]):
     def on_composer_submitted(self, event: Composer.Submitted) -> None:
         if commands.parse(event.text):
             self.action_run(event.text)
+        elif event.text.strip().lower() in ("exit", "quit"):
+            self.action_run("/quit")
         elif not self.conversation.choices.model:
             self.give_back(event.text)
             self.action_run("/model")

@@ -22,11 +22,12 @@ from tui.parsing import whole_number
 from tui.safe_text import one_line
 from tui.screens.dialogs import Ask, Edit, Pick
 from tui.screens.interruption import Interruption
-from tui.tables import price_words, scope_name
+from tui.tables import folder_scope, price_words, scope_name
 from tui.widgets.rows import MUTED
 
 _FIRST_ROWS = 3
 _SHOWN_COLUMNS = 8
+_ANOTHER = "another folder…"
 
 Planner = Callable[[str, tuple[str, ...], Scope], Awaitable[TablePlan]]
 
@@ -92,6 +93,8 @@ class TablePlanDialog(Interruption[Approved]):
             for model in self._models
             if model != table.model
         ]
+        if not table.columns[1:] and "," in table.columns[0]:
+            notes.append("That is one column. Semicolons part columns, and e edits them.")
         if price.in_excerpts:
             notes.append(
                 f"Too long to send whole, so sent as excerpts: {counted(price.in_excerpts, 'document')}."
@@ -155,8 +158,11 @@ class TablePlanDialog(Interruption[Approved]):
     def action_documents(self) -> None:
         async def choose() -> None:
             scopes = {scope_name(each): each for each in self._scopes}
-            if name := await Pick("A row for each document in", list(scopes)).answer(self):
+            name = await Pick("A row for each document in", [*scopes, _ANOTHER]).answer(self)
+            if name in scopes:
                 await self._replan(scope=scopes[name])
+            elif name and (typed := await Ask("A folder of documents").answer(self)):
+                await self._replan(scope=folder_scope(typed))
 
         self.attempt(choose())
 

@@ -175,7 +175,10 @@ async def test_fork_copy_and_export(server, tmp_path, monkeypatch):
         await chat.enter("/export my log.JSON")
         await chat.told("Saved")
         await chat.enter("/export my log.JSON")
-        await chat.told("File exists")
+        await chat.see("exists. Replace it?")
+        (tmp_path / "my log.JSON").write_text("stale")
+        await chat.press("y")
+        await chat.until(lambda: (tmp_path / "my log.JSON").read_text() != "stale")
         await chat.enter("/export")
         await chat.told("stored.md")
     assert json.loads((tmp_path / "my log.JSON").read_text())["title"] == "Fork at turn 1: Stored"

@@ -29,3 +29,19 @@ async def test_a_table_is_priced_tried_on_three_rows_filled_read_and_corrected(s
         await app.press("x", "enter")
         await app.told(".xlsx")
         await app.see("5 requests", "/table opens every row")
+
+
+async def test_the_plan_takes_another_folder_and_says_that_commas_make_one_column(
+    server, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    papers(tmp_path / "few", 2)
+    async with chatting(server, size=(80, 24), model=CLAUDE, docs=papers(tmp_path / "papers", 5)) as app:
+        await app.enter("/table Sample size, Place")
+        await app.see("5 documents in papers", "That is one column.")
+        await app.press("d")
+        await app.see("another folder")
+        await app.press("down", "enter")
+        await app.see("A folder of documents")
+        await app.press(*"few", "enter")
+        await app.see("2 documents in few")
