@@ -1,5 +1,6 @@
 """Which sentences of a result an answer drew on."""
 
+from functools import cache, partial
 from typing import NamedTuple
 
 from agent.claims.answer.literals import literals
@@ -35,18 +36,18 @@ def usage(result: Result, question: str, findings: Findings) -> Usage:
         comparisons += (compare(Search(said, [text])) for said in findings.recalled[:_MOST_STATEMENTS])
     comparisons.sort(key=lambda each: not each.places)  # where room runs short, figures are what must stay
     needed = [sentence for each in comparisons for sentence in _needed(each)]
-    closest = (_closest(said, text) for said in without)
-    needed += (sentence for sentence, share in closest if sentence and share >= _DRAWN_ON)
+    closest = cache(partial(_closest, text))
+    needed += (sentence for sentence, share in map(closest, without) if sentence and share >= _DRAWN_ON)
     if result.call.name != RECALL and not any(each.part.result.id == result.id for each in needed):
         said = (*findings.uncited[:_MOST_STATEMENTS], question[:_LONGEST_QUESTION])
-        nearest = sorted((_closest(each, text) for each in said), key=lambda each: -each[1])
+        nearest = sorted(map(closest, said), key=lambda each: -each[1])
         helpful += (sentence for sentence, _ in nearest if sentence)
     return Usage(
         *([each.span for each in some if each.part.result.id == result.id] for some in (needed, helpful))
     )
 
 
-def _closest(said: str, text: CitedText) -> tuple[Sentence | None, float]:
+def _closest(text: CitedText, said: str) -> tuple[Sentence | None, float]:
     """With the share of the words that it has. One word in common is chance, and counts as none."""
     search = Search(said, [text])
     sentence = search.closest()
@@ -66,5 +67,5 @@ def _uncited(result: Result, findings: Findings) -> tuple[list[str], list[str]]:
     if result.call.name == RECALL:  # no evidence, so no figure is ever traced to it
         return [said for said in statements if literals(said)], []
     traced = {each.text for each in findings.end.citations if each.result_id == result.id}
-    own = [said for said in statements if any(each.text in traced for each in literals(said))]
+    own = [said for said in statements if traced and any(each.text in traced for each in literals(said))]
     return own, [said for said in statements if said not in own]

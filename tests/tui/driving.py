@@ -38,10 +38,10 @@ class Driver:
         return [notification.message for notification in self.app._notifications]
 
     async def until(self, condition):
-        for _ in range(700):
+        for tries in range(1, 160):
             if condition():
                 return
-            await asyncio.sleep(0.03)
+            await asyncio.sleep(min(0.03 * tries, 0.15))  # looking costs as much as drawing
         raise AssertionError(f"It never happened. {self.notices} The screen:\n{self.text}")
 
     async def see(self, *texts):

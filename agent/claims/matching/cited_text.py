@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -200,11 +200,17 @@ def _is_heading(row: str) -> bool:
     return not any(_MEASUREMENT.fullmatch(cell.strip()) for cell in cells(row))
 
 
+@lru_cache(maxsize=2_048)  # a result is gone through for its claims, and again for its receipt
+def _analysed(sentence: str) -> tuple[str, frozenset[str]]:
+    text = words_only(sentence)
+    return text, frozenset((*keys(text), *initials(text)))
+
+
 def _sentences(part: Part) -> Iterator[Sentence]:
     previous = None
     for span in units(part.text, part.span):
-        text = words_only(span.of(part.text))
-        sentence = Sentence(part, span, text, frozenset((*keys(text), *initials(text))), previous)
+        text, its_keys = _analysed(span.of(part.text))
+        sentence = Sentence(part, span, text, its_keys, previous)
         if previous:
             previous.following = sentence
             if 1 < len(cells(text)) == len(cells(previous.text)):

@@ -26,7 +26,8 @@ _BETWEEN = (
     r"|(?<=<sup>)\d+|\\[nrt]|[\W_]){0,200}"
 )
 _LETTER = rf"[^\W_{UNSPACED}]"
-_BOUNDARY = rf"(?:(?<!{_LETTER})|(?!{_LETTER})|(?<=\\[nrt]))"
+# Letter case is off here, since folding these wide ranges would take most of the time to compile a pattern.
+_BOUNDARY = rf"(?-i:(?<!{_LETTER})|(?!{_LETTER})|(?<=\\[nrt]))"
 
 
 def occurrences(wanted: LiteralSpan, text: str, *within: Span) -> Iterator[Span]:

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 
-from agent.claims.answer.literals import literals
+from agent.claims.answer.literals import LiteralSpan, literals
 from agent.claims.answer.masks import blank
 from agent.claims.matching.cited_text import CitedText, Sentence
-from agent.claims.matching.words import words
+from agent.claims.matching.words import Word, words
 from agent.text.terms import word_pairs
 
 _STRANGER = 3  # times its weight, for a name that the source never mentions
@@ -18,6 +19,12 @@ _MOST_TIED = 50
 _BESIDE = 1.3  # times its gain, for a sentence next to one that is chosen
 
 
+@lru_cache(maxsize=256)  # a statement that cites nothing is looked for in each result of its turn
+def _parsed(clause: str, mark: str) -> tuple[Sequence[LiteralSpan], Sequence[Word]]:
+    found = literals(clause.replace("`", " "), mark)
+    return found, words(blank(clause, (each.amount.whole for each in found if each.amount)))
+
+
 class Search:
     def __init__(
         self, clause: str, cited: Sequence[CitedText], mark: str = "", row: str = "", column: str = ""
@@ -25,8 +32,7 @@ class Search:
         """`mark` is the answer's decimal mark. The names of a cell's `row` and `column` help to find it."""
         self.clause, self.cited, self.mark, self.row = clause, cited, mark, row
         self.labels = labels = f"{row} {column}".strip()
-        self.literals = literals(clause.replace("`", " "), mark)
-        self.words = words(blank(clause, (each.amount.whole for each in self.literals if each.amount)))
+        self.literals, self.words = _parsed(clause, mark)
         sought = [
             *re.findall(r"\w+", f"{clause} {labels}"),
             *(each.amount.plain for each in self.literals if each.amount),
