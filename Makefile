@@ -14,8 +14,9 @@ run: .venv/.has-app
 	@$(BIN)/satchel $(ARGS)
 
 # Every child process would compile the source again, if the caller had turned bytecode off.
+# A third process uses the time in which the tests of the screen wait.
 test: .venv/.has-test
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --quiet --numprocesses 3 --dist worksteal $(ARGS)
 
 # Downloads a 270 MB model, and runs the three adapters against llama.cpp's server.
 test-real: .venv/.has-test
