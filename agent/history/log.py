@@ -8,6 +8,7 @@ from typing import Any
 
 from agent.history.checks import TurnEnd, Verification
 from agent.history.entries import (
+    ATTACH,
     Entry,
     Interjection,
     Lookup,
@@ -44,6 +45,7 @@ class Log:
         self.setup = Setup("")
         self.choices = Choices("")
         self.access = Access()
+        self._attaching: set[int] = set()  # the turns that may have files
         self.steered: set[int] = set()  # the turns that may hold a pin, so that planning need not visit all
         self.corrected: Callable[[Source], Source] = lambda source: source
         self.has_images = False
@@ -88,6 +90,12 @@ class Log:
     def evidence(self) -> list[Outcome]:
         """All that a citation can refer to. A worker's outcome has its position in that worker's log."""
         return sorted([*self.delegated, *self.outcomes.values()], key=lambda outcome: outcome.turn)
+
+    @property
+    def attached(self) -> list[Result]:
+        """The user's files, of every turn. Each request asks for them, so no other turn is gone through."""
+        turns = (self.turns[number - 1] for number in sorted(self._attaching) if number <= len(self.turns))
+        return [result for turn in turns for result in turn.attached]
 
     @property
     def last_answer_request(self) -> RequestRecord | None:
@@ -211,6 +219,8 @@ class Log:
         self.outcomes[outcome.result.id] = outcome
         self.result_ids.add(outcome.result.id)
         self.has_images |= bool(outcome.result.images)
+        if outcome.result.call.name == ATTACH:
+            self._attaching.add(outcome.turn)
 
     def _change_outcome(self, result_id: str, **changes: Any) -> None:
         old = self.outcomes[result_id]

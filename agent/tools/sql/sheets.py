@@ -74,7 +74,7 @@ class SheetFiles:
 
     def _attached(self, arriving: Iterable[Result] = ()) -> dict[str, _File]:
         """A file that is attached again replaces itself."""
-        results = (*(each for turn in self._log.turns for each in turn.attached), *arriving)
+        results = (*self._log.attached, *arriving)
         return {
             name: _File(each.file) for each in results if each.file and is_sheet(name := attached_name(each))
         }
