@@ -16,7 +16,7 @@ from agent.progress import Progress, paced
 
 _PATIENCE = 15.0  # seconds that the first searches wait for the download, in all
 _DEADLINE_SECONDS = 10.0  # for a few passages, which take a tenth of a second
-_RIGHT_OF_WAY = 0.2  # seconds for which the background keeps off after someone has waited for the model
+_RIGHT_OF_WAY = 0.5  # seconds for which the background keeps off when someone wants the model
 
 
 class Embedder:
@@ -70,6 +70,10 @@ class Embedder:
             if not can_wait:
                 self._reserved_until = time.monotonic() + _RIGHT_OF_WAY
         return vectors
+
+    def reserve(self) -> None:
+        """For a search that will soon need the model, and meanwhile the core that it runs on."""
+        self._reserved_until = max(self._reserved_until, time.monotonic() + _RIGHT_OF_WAY)
 
     def later(self, work: Callable[[], object]) -> None:
         with suppress(RuntimeError):  # it was closed meanwhile

@@ -4,6 +4,7 @@ import hashlib
 import re
 import shutil
 import struct
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -21,6 +22,7 @@ EFFORT = 44_000  # characters that may be embedded while the user waits: two sec
 _DONE = ".done"  # ends the name of an empty file that says that every passage has its vector
 _RECORD = struct.Struct(f"<I{DIMENSIONS}s")  # a passage's start, and its vector
 _BATCH = 4  # passages: a tenth of a second, for which another search may have to wait
+_BRIEF = 0.2  # seconds
 _LINKS = re.compile(r"^Links: .*>$| <https?://[^\s>]+>", re.MULTILINE)
 _MOST_UNASKED = 1_000_000  # characters of a result that are embedded in the background
 _LONGEST_QUERY = 1_000  # characters
@@ -45,6 +47,10 @@ class Vectors:
     def learn(self, text: str, effort: int, first: Sequence[Span] = ()) -> int:
         """Embeds up to `effort` characters now, starting with those passages. Returns the effort left."""
         return effort - self._embed(text, effort, first, can_wait=False)
+
+    def learn_briefly(self, text: str, effort: int, first: Sequence[Span]) -> None:
+        """The same, but a slow machine does less, so that a search of many texts stays quick."""
+        self._embed(text, effort, first, can_wait=False, until=time.monotonic() + _BRIEF)
 
     def learn_whole(self, text: str) -> None:
         """Gives way to every search."""
@@ -79,18 +85,20 @@ class Vectors:
         )
         return _cosines(asked[0], records) if asked else {}
 
-    def _embed(self, text: str, effort: int, first: Sequence[Span] = (), *, can_wait: bool = True) -> int:
+    def _embed(
+        self, text: str, effort: int, first: Sequence[Span] = (), *, can_wait: bool = True, until: float = 0
+    ) -> int:
         """Returns the characters that it embedded."""
         if not self._embedder.is_usable or self.is_learned(key := digest(text)) or not is_english(text):
             return 0
         outline, spent, seen = Outline(text), 0, 0
         known: set[int] = set()
         lacking = (span for span in dict.fromkeys(chain(first, passages(text))) if span.start not in known)
-        while self._embedder.is_usable and spent < effort:
+        while self._embedder.is_usable and spent < effort and not (spent and 0 < until < time.monotonic()):
             records = self._read(key, seen)  # another search may be at work on the same text
             known.update(start for start, _ in _RECORD.iter_unpack(records))
             seen += len(records)
-            if not (batch := list(islice(lacking, _BATCH))):
+            if not (batch := list(islice(lacking, 1 if until else _BATCH))):
                 self._append(f"{key}{_DONE}", b"")
                 break
             titled = [(outline.heading(span), _LINKS.sub("", span.of(text))) for span in batch]

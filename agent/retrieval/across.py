@@ -17,7 +17,7 @@ from agent.text.terms import share_of_words
 _SHARPNESS = 9.0  # how fast a document's claim to room falls with its score
 _LEAST_WEIGHT = 0.04
 _MOST_OF_ONE = 30  # passages
-_EFFORT = 3_000  # characters that are embedded for one search: a fifth of a second
+_EFFORT = 3_000  # characters that are embedded for one search, at most
 _NONE_OF_IT, _MOST_OF_IT = 0.3, 0.5  # of the query's words
 
 
@@ -72,23 +72,28 @@ async def search(
     texts = {name: await stored_text(documents, catalogue[name]) for name in {each.name for each in weights}}
     named = set(named_in(query, [catalogue[name] for name in texts]))
 
-    def rank() -> tuple[list[StoredPassage], bool]:
+    def rate(parts: list[Likely], effort: int) -> dict[StoredPassage, float]:
         worth: dict[StoredPassage, float] = {}
-        for each, weight in weights.items():
+        for each in parts:
             stored, within = texts[each.name], part_span(each.part)
             spans = [span for span in passages(stored.text) if within.start <= span.start < within.end]
             matcher = Matcher(stored.text, spans, stored.outline, [query])
-            found = matcher.ranked(vectors, _EFFORT if each is likely[0] else 0) or (
-                spans[:1] if each.name in named else []
-            )
+            found = matcher.ranked(vectors, effort) or (spans[:1] if each.name in named else [])
             for place, span in enumerate(found[:_MOST_OF_ONE], 1):
-                worth[StoredPassage(stored, span)] = weight / place
+                worth[StoredPassage(stored, span)] = weights[each] / place
+        return worth
+
+    def rank(worth: dict[StoredPassage, float]) -> tuple[list[StoredPassage], bool]:
         distinct = {each.text: each for each in sorted(worth, key=worth.__getitem__)}
         ranked = sorted(distinct.values(), key=lambda each: -worth[each])
         fit = max((_fit(each, query, vectors) for each in ranked[:8]), default=0)
         return ranked if named or fit >= _NONE_OF_IT else [], not named and fit < _MOST_OF_IT
 
-    return await asyncio.to_thread(rank)
+    # The others are matched by words while the embedding model reads the likeliest.
+    first, others = await asyncio.gather(
+        asyncio.to_thread(rate, likely[:1], _EFFORT), asyncio.to_thread(rate, list(weights)[1:], 0)
+    )
+    return await asyncio.to_thread(rank, first | others)
 
 
 def _fit(passage: StoredPassage, query: str, vectors: Vectors | None) -> float:

@@ -79,10 +79,10 @@ class Matcher:
         """For one text among many. Until every passage has a vector, meaning only reorders the leaders."""
         if vectors and vectors.is_learned(digest(self._text)):
             return self.best(vectors, 0).passages
-        by_words = self._by_words().passages
+        by_words = self._by_words(_RERANKED if effort else _RERANKED // 3).passages
         if not (vectors and effort):
             return by_words
-        vectors.learn(self._text, effort, by_words)
+        vectors.learn_briefly(self._text, effort, by_words)
         cosines = next(vectors.closeness(self._queries[0], [digest(self._text)]))
         compared = list(takewhile(lambda span: span.start in cosines, by_words))
         order = {span: cosines[span.start] - _PER_RANK * rank for rank, span in enumerate(compared)}
@@ -93,7 +93,7 @@ class Matcher:
         holders = sum(self._text.find(name[0], *span) >= 0 for span in self._spans)
         return "it" if holders > max(len(self._spans) * _EVERYWHERE, _FEW) else name[0]
 
-    def _by_words(self) -> Matches:
+    def _by_words(self, reranked: int = _RERANKED) -> Matches:
         total: dict[int, float] = {}
         for index, score in chain.from_iterable(scores.items() for scores in self._words):
             total[index] = total.get(index, 0) + score * self._weights[index]
@@ -104,8 +104,8 @@ class Matcher:
             for index in near
         )
         found = [index for score, index in ranked if -score * self._weights[index] >= best * _WEAK]
-        leaders = [self._spans[index].of(self._text) for index in found[:_RERANKED]]
-        found[:_RERANKED] = [found[index] for index in rerank(leaders, " ".join(self._queries))]
+        leaders = [self._spans[index].of(self._text) for index in found[:reranked]]
+        found[:reranked] = [found[index] for index in rerank(leaders, " ".join(self._queries))]
         rivals = sum(score >= best * _RIVAL for score in total.values())
         is_singled_out = rivals <= max(len(self._spans) // 4, _FEW)
         scope: Scope = "none" if best < _LITERAL else "particular" if is_singled_out else "subject"

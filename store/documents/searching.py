@@ -32,6 +32,7 @@ class Searching:
 
     async def likely(self, query: str, entries: Entries) -> list[Likely]:
         """Best first. Of several copies, the first."""
+        self._embedder.reserve()
         self.learn(entries)
         searchable = [(name, each) for name, each in reversed(list(entries.items())) if each.is_searchable]
         names = {each.content.key: name for name, each in searchable if each.content}

@@ -30,6 +30,7 @@ from tests.fakes.server import Call, FakeServer, Reply
 from tests.shared_data import DATA
 
 SATCHEL = str(Path(sys.executable).with_name("satchel"))
+THINKING = 1  # seconds
 
 
 def lines(name):
@@ -140,11 +141,12 @@ def scale(home):
 
             def script(received, asked_at=asked_at, waiting=waiting):
                 asked_at.append(time.perf_counter())
+                time.sleep(THINKING)  # in which the background embeds, as it would for a real model
                 return Reply(calls=[Call("search_docs", {"query": waiting.pop()})]) if waiting else "Done."
 
             server.script = script
             _, memory = satchel(own, *ask, "--match", "meaning", "--trim-steps")
-            seconds = median(after - before for before, after in pairwise(asked_at))
+            seconds = median(after - before for before, after in pairwise(asked_at)) - THINKING
             added, ratio = (
                 memory - median(empty[1] for _, empty in pairs),
                 median(a[0] / b[0] for a, b in pairs),
