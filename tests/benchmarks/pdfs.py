@@ -1,6 +1,7 @@
 """What PDFs cost to read, and how right their references are: `python -m tests.benchmarks.pdfs`."""
 
 import asyncio
+import gc
 import io
 import json
 import os
@@ -80,6 +81,7 @@ def score(name, record, published):
 
 
 def library():
+    gc.set_threshold(50_000)  # as in the child processes that read
     published = json.loads((DATA / "papers.json").read_text())
     files = {name: (DATA / "papers" / name).read_bytes() for name in sorted(published)}
     scores = [score(name, extract(data).record, published[name]) for name, data in files.items()]

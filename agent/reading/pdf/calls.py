@@ -1,7 +1,7 @@
 """The functions of pdfium that are called for every character or word.
 
 ctypes takes twice as long to check a call's arguments as to make it. These go unchecked, so give them only
-integers and ctypes' own pointers.
+integers and ctypes' own pointers. They are too short for it to pay to let go of the interpreter's lock.
 """
 
 import ctypes
@@ -12,7 +12,7 @@ from pypdfium2 import raw
 
 
 def _unchecked(function: Any, returns: Any = ctypes.c_uint) -> Callable[..., Any]:
-    return ctypes.cast(function, ctypes.CFUNCTYPE(returns))
+    return ctypes.cast(function, ctypes.PYFUNCTYPE(returns))
 
 
 code_at = _unchecked(raw.FPDFText_GetUnicode)

@@ -64,6 +64,7 @@ def _characters(text: object, visible: _Box, unseen: set[int]) -> Iterator[tuple
     at_x, at_y, at_box = ctypes.pointer(x), ctypes.pointer(y), ctypes.pointer(box)
     codes, unnamed = _codes(text)
     pieces = _pieces(codes, unnamed)[::-1]
+    page_left, bottom, page_right, top = visible
     run, follows_space = None, False
     while pieces:
         first, end = pieces.pop()
@@ -76,13 +77,11 @@ def _characters(text: object, visible: _Box, unseen: set[int]) -> Iterator[tuple
             cos, sin = turning(angle)
         get_origin(text, first, at_x, at_y)
         get_box(text, last, at_box)
-        left, baseline, right = x.value, -y.value, box.right
+        left, baseline, right, box_left = x.value, -y.value, box.right, box.left
+        is_off_page = right < page_left or box_left > page_right or box.top < bottom or box.bottom > top
         if angle:
             left, baseline = left * cos - baseline * sin, left * sin + baseline * cos
             right = max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin)
-        is_off_page = (
-            box.right < visible[0] or box.top < visible[1] or box.left > visible[2] or box.bottom > visible[3]
-        )
         if first == last:
             letters = _letter(text, first, letters, style, first in unnamed)
         elif (
@@ -95,16 +94,18 @@ def _characters(text: object, visible: _Box, unseen: set[int]) -> Iterator[tuple
             continue
         if is_off_page or run in unseen:
             continue
-        yield angle, Word(letters, left, max(left, right), baseline, style, first, follows_space), box.left
+        yield angle, Word(letters, left, max(left, right), baseline, style, first, follows_space), box_left
         follows_space = False
 
 
 def _codes(text: object) -> tuple[str, set[int]]:
     """One character for each glyph, and the places of those that their fonts do not name."""
     places = range(raw.FPDFText_CountChars(text))
-    codes = map(code_at, repeat(text), places)
+    codes = list(map(code_at, repeat(text), places))
     unnamed = compress(places, map(is_unnamed, repeat(text), places))
-    return "".join([chr(code) if code <= sys.maxunicode else UNKNOWN for code in codes]), set(unnamed)
+    if max(codes, default=0) > sys.maxunicode:
+        codes = [code if code <= sys.maxunicode else ord(UNKNOWN) for code in codes]
+    return "".join(map(chr, codes)), set(unnamed)
 
 
 def _pieces(codes: str, unnamed: set[int]) -> list[tuple[int, int]]:
