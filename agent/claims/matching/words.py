@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from Stemmer import Stemmer
+from snowballstemmer import stemmer
 
 from agent.text.passages import Span
 from agent.text.terms import UNSPACED, pairs, split_words
@@ -100,4 +100,4 @@ def stem(word: str) -> str:
     """Of a word as `split_words` gives it. The script chooses the stemmer; a stemmer is not thread-safe."""
     language = "russian" if "а" <= word[0] <= "я" else "arabic" if "ء" <= word[0] <= "ي" else "english"
     word = _BRITISH.sub(lambda found: _AMERICAN[found[0]], _SPELLED_OUT.get(word, word))
-    return str(Stemmer(language, 0).stemWord(word))
+    return str(stemmer(language).stemWord(word))
