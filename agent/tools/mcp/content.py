@@ -12,7 +12,7 @@ _LONGEST_ERROR = 4_000  # an error gets no excerpt
 def text_of(result: Json) -> str:
     blocks, data = result.get("content", []), result.get("structuredContent")
     parts = [part for block in blocks if (part := _block(block)).strip()]
-    if data is not None and not _repeats(data, parts):
+    if data is not None and not _repeats(data, blocks, parts):
         parts.append(json.dumps(data, ensure_ascii=False))
     text = "\n\n".join(parts)
     if result.get("isError"):
@@ -24,11 +24,11 @@ def text_of(result: Json) -> str:
     return text or "The tool ran, and returned nothing."
 
 
-def _repeats(data: object, parts: list[str]) -> bool:
-    """Whether the text holds the structured content, which servers often wrap in an object of one key."""
+def _repeats(data: object, blocks: list[Json], parts: list[str]) -> bool:
+    """Whether the blocks hold the structured content, which servers often wrap in an object of one key."""
     forms: list[object] = [data, *(data.values() if isinstance(data, dict) and len(data) == 1 else ())]
     values = list(map(_value, parts))
-    return bool(parts) and any(form in (*parts, *values, parts, values) for form in forms)
+    return bool(parts) and any(form in (*parts, *values, parts, values, *blocks, blocks) for form in forms)
 
 
 def _value(text: str) -> object:

@@ -22,6 +22,13 @@ def test_structured_content_is_dropped_only_where_it_repeats_the_text(texts, dat
     assert text_of({"content": content, "structuredContent": data}) == expected
 
 
+def test_an_image_that_the_structured_content_repeats_is_not_sent_as_base64():
+    image = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
+    for data in ({"content": [image]}, {"result": image}, image):
+        text = text_of({"content": [image], "structuredContent": data})
+        assert text == "[Not shown: image, image/png, 3 bytes]"
+
+
 def test_a_file_of_vs_code_is_understood_or_what_is_not_is_named(tmp_path):
     (tmp_path / ".vscode").mkdir()
     (tmp_path / ".env").write_text("# keys\nexport TOKEN='a b'\n")
