@@ -93,7 +93,7 @@ async def test_a_prompt_past_the_window_is_an_overflow(provider):
 
 
 async def test_facts_give_the_real_window(provider):
-    assert await provider.facts() == ServerFacts(window=WINDOW, drops_tools=False)
+    assert await provider.facts() == ServerFacts(window=WINDOW, drops_tools=False, takes_images=False)
 
 
 async def test_the_server_dies_with_its_parent(weights):
